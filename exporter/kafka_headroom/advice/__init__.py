@@ -1,0 +1,1 @@
+"""The reasoning behind explain, plan and doctor."""

@@ -1,0 +1,1 @@
+"""The audit: one check to a file, with its own explanation."""

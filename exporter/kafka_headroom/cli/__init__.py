@@ -1,0 +1,1 @@
+"""One module to a command; the only place that wires the other packages together."""

@@ -1,0 +1,1 @@
+"""Readers of topic files, one module to a format."""

@@ -1,0 +1,1 @@
+"""Arithmetic: arrays and a time in, arrays out."""

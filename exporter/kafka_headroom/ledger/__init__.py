@@ -1,0 +1,1 @@
+"""SQLite: losses, and what must survive a restart."""

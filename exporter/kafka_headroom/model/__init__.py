@@ -1,0 +1,1 @@
+"""Plain data and the protocols that join the other packages."""

@@ -1,0 +1,1 @@
+"""The schedule, HTTP and the pages."""

@@ -1,0 +1,1 @@
+"""The Cluster protocol on a virtual clock."""

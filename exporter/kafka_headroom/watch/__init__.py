@@ -1,0 +1,1 @@
+"""One poll, and what is remembered between polls."""
