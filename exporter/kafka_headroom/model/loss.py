@@ -1,0 +1,36 @@
+"""A range of offsets that went before a group committed them."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Certainty(StrEnum):
+    PROVEN = "proven"
+    SUSPECTED = "suspected"
+
+
+class LossCause(StrEnum):
+    TIME = "time"
+    SIZE = "size"
+    OFFSETS = "offsets"  # the group's commits vanished with records unread
+    DELETED = "deleted"  # DeleteRecords
+    SKIPPED = "skipped"  # jumped over by a reset
+
+
+@dataclass(frozen=True, slots=True)
+class Loss:
+    """One row of the ledger. It keeps its id while the half-open range grows."""
+
+    id: str
+    cluster_id: str
+    group: str
+    topic: str
+    topic_id: str
+    partition: int
+    start_offset: int
+    end_offset: int
+    certainty: Certainty
+    cause: LossCause | None
+    rewind_offset: int | None  # the first offset of the range that is still in the log; None once it is all gone
+    first_seen: float
+    last_seen: float

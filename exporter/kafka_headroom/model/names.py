@@ -1,0 +1,37 @@
+"""Choosing topics and groups by name. Every pattern must match the whole name."""
+
+from dataclasses import dataclass
+from re import Pattern
+
+
+@dataclass(frozen=True)
+class NameFilter:
+    include: Pattern[str] | None = None
+    exclude: Pattern[str] | None = None
+
+    def allows(self, name: str) -> bool:
+        if self.include and not self.include.fullmatch(name):
+            return False
+        return not (self.exclude and self.exclude.fullmatch(name))
+
+
+@dataclass(frozen=True)
+class Owner:
+    name: str
+    groups: Pattern[str] | None = None
+    topics: Pattern[str] | None = None
+
+
+@dataclass(frozen=True)
+class Owners:
+    """The first owner that matches wins."""
+
+    owners: tuple[Owner, ...] = ()
+
+    def of_topic(self, topic: str) -> str | None:
+        return next((owner.name for owner in self.owners if owner.topics and owner.topics.fullmatch(topic)), None)
+
+    def of_pair(self, group: str, topic: str) -> str | None:
+        """The group's owner can restart it, so comes before the topic's."""
+        of_group = (owner.name for owner in self.owners if owner.groups and owner.groups.fullmatch(group))
+        return next(of_group, None) or self.of_topic(topic)

@@ -1,0 +1,29 @@
+"""The Store protocol: what outlives the process."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from numpy.typing import NDArray
+
+from kafka_headroom.model.loss import Loss
+
+
+@dataclass(frozen=True)
+class Memory:
+    """Named columns, of text or of numbers. The watcher gives them their meaning, and defaults any that is missing."""
+
+    names: Mapping[str, Sequence[str]]
+    arrays: Mapping[str, NDArray[Any]]
+
+
+class Store(Protocol):
+    """No method raises: a store that cannot write says so in the log, keeps the losses and tries again later."""
+
+    def recall(self, cluster_id: str) -> Memory | None: ...
+
+    def losses(self, since: float = 0) -> list[Loss]:
+        """Those of any cluster that last grew at or after `since`, newest first."""
+
+    def save(self, cluster_id: str, losses: Sequence[Loss], memory: Memory | None) -> None:
+        """In one transaction: add or replace these losses by id, and replace the memory if one is given."""
