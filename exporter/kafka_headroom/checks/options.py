@@ -1,0 +1,126 @@
+"""What a team tells the audit: the audit's sections of the settings file."""
+
+import re
+from datetime import date
+from enum import StrEnum
+from re import Pattern
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+
+from kafka_headroom.model.kafka_settings import Version, parse_version
+from kafka_headroom.model.units import parse_duration
+
+
+class Role(StrEnum):
+    STATE = "state"
+    HISTORY = "history"
+    SCHEMAS = "schemas"
+    CONNECT_CONFIGS = "connect-configs"
+    CONNECT_STATE = "connect-state"
+    SCHEMA_HISTORY = "schema-history"
+    COMMAND_LOG = "command-log"
+    CHANGELOG = "changelog"
+    REPARTITION = "repartition"
+    NONE = "none"
+
+
+def _text(value: Any) -> Any:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value) if isinstance(value, int | float) else value
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _pattern(value: Any) -> Any:
+    try:
+        return re.compile(value) if isinstance(value := _text(value), str) else value
+    except re.error as error:
+        raise ValueError(f"{value!r} is not a regular expression: {error}") from None
+
+
+def _version(value: Any) -> Version:
+    version = parse_version(str(value))
+    if version is None:
+        raise ValueError(f"{value!r} is not a version of Kafka; write one such as 3.9 or 4.1.0")
+    return version
+
+
+def _switch(value: Any) -> Any:
+    """YAML reads a bare on or off as a boolean."""
+    return {"true": "on", "false": "off"}.get(str(value).lower(), value)
+
+
+def _check_name(name: str) -> str:
+    return name
+
+
+Text = Annotated[str, BeforeValidator(_text)]
+Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Names = Annotated[Pattern[str], BeforeValidator(_pattern)]
+Seconds = Annotated[float, BeforeValidator(lambda value: parse_duration(str(value)))]
+Count = Annotated[int, Field(ge=1)]
+CheckName = Annotated[str, AfterValidator(_check_name)]
+Globs = Annotated[tuple[Text, ...], BeforeValidator(_listed)]
+Roles = dict[Role, Annotated[tuple[Names, ...], BeforeValidator(_listed)]]
+Choices = dict[CheckName, Annotated[Literal["off", "on", "info", "warning", "error"], BeforeValidator(_switch)]]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class Ignore(Section):
+    check: CheckName
+    reason: Reason
+    topics: Names | None = None
+    cluster: Text | None = None
+    files: Globs = ()
+    expires: date | None = None  # the last day on which it holds
+
+
+class Approval(Section):
+    check: CheckName
+    topic: Text
+    change: Text  # as the finding spells it, so that a later, different change is not covered
+    reason: Reason
+    cluster: Text | None = None
+    expires: date | None = None
+
+
+class Policy(Section):
+    min_replication_factor: Count | None = None
+    min_insync_replicas: Count | None = None
+    max_partitions: Count | None = None
+    min_retention: Seconds | None = None
+    max_retention: Seconds | None = None
+    required_settings: tuple[str, ...] = ()
+    names: Names | None = None
+
+
+class PathRule(Section):
+    """Every rule that matches a file applies, and a later one wins. One without `files` covers live topics too."""
+
+    files: Globs = ()
+    skip: bool = False
+    cluster: Text | None = None
+    kafka_version: Annotated[Version, BeforeValidator(_version)] | None = None
+    brokers: Count | None = None
+    broker_defaults: dict[str, Text] = {}
+    extra_settings: tuple[str, ...] = ()
+    longest_outage: Seconds | None = None
+    roles: Roles = {}
+    checks: Choices = {}
+    policy: Policy = Policy()
+
+
+class AuditOptions(BaseModel):
+    roles: Roles = {}
+    checks: Choices = {}
+    ignore: tuple[Ignore, ...] = ()
+    approve: tuple[Approval, ...] = ()
+    policy: Policy = Policy()
+    paths: tuple[PathRule, ...] = ()
