@@ -1,0 +1,55 @@
+"""The open HTTP connections: each has a deadline, and a new one is never turned away."""
+
+import contextlib
+import socket
+import threading
+import time
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class _Phase:
+    answering: bool
+    since: float
+    deadline: float
+
+
+class Connections:
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._open: dict[socket.socket, _Phase] = {}
+        self._lock = threading.Lock()
+
+    def admit(self, connection: socket.socket, seconds: float) -> None:
+        """At the limit the longest waiter makes room, since refusing the newcomer would let idlers block a scrape."""
+        now = time.monotonic()
+        with self._lock:
+            if len(self._open) >= self._limit:
+                waiting = sum(not phase.answering for phase in self._open.values())
+                # Once slow readers hold most places, the only waiter may be a scrape that has just connected.
+                answering = waiting < self._limit / 2
+                candidates = [each for each, phase in self._open.items() if phase.answering == answering]
+                self._hang_up(min(candidates, key=lambda each: self._open[each].since))
+            self._open[connection] = _Phase(False, now, now + seconds)
+
+    def allow(self, connection: socket.socket, seconds: float, *, answering: bool) -> None:
+        """The deadline covers the whole phase, so trickling bytes does not extend it."""
+        now = time.monotonic()
+        with self._lock:
+            if connection in self._open:
+                self._open[connection] = _Phase(answering, now, now + seconds)
+
+    def forget(self, connection: socket.socket) -> None:
+        with self._lock:
+            self._open.pop(connection, None)
+
+    def close_due(self, now: float) -> None:
+        with self._lock:
+            for connection in [each for each, phase in self._open.items() if phase.deadline <= now]:
+                self._hang_up(connection)
+
+    def _hang_up(self, connection: socket.socket) -> None:
+        del self._open[connection]
+        with contextlib.suppress(OSError):
+            # Wakes the connection's own thread, which closes it. SSLSocket.shutdown would drop TLS under that thread.
+            socket.socket.shutdown(connection, socket.SHUT_RDWR)
