@@ -1,0 +1,3 @@
+from kafka_headroom.cli.main import main
+
+main()

@@ -1,0 +1,88 @@
+"""The kinds of value that settings hold. Each is read alike from a flag, a variable or the settings file."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BeforeValidator
+
+from kafka_headroom.model.units import YEAR, parse_duration
+
+_ADDRESS = re.compile(r"(\[[0-9A-Za-z:.%]+\]|[\w.-]*):([0-9]{1,5})")
+_LISTENER_PREFIX = re.compile(r"^[A-Za-z_]+://")  # Kafka's own clients ignore it too
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if not isinstance(value, str | int | float | Path):
+        raise ValueError("needs one value" if value is None else "needs one value, not a list or a mapping")
+    return str(value)
+
+
+def _duration(value: object) -> float:
+    seconds = parse_duration(_text(value))
+    if seconds > 100 * YEAR:
+        raise ValueError("must be under 100 years")
+    return seconds
+
+
+def _period(value: object) -> float:
+    seconds = _duration(value)
+    if not 0.001 <= seconds <= 7 * 24 * 3600:
+        raise ValueError("must be between 1ms and 7d")
+    return seconds
+
+
+def _pattern(value: object) -> re.Pattern[str]:
+    """A list matches what any of its items matches."""
+    parts = [_text(part) for part in value] if isinstance(value, list) else [_text(value)]
+    text = parts[0] if len(parts) == 1 else "|".join(f"(?:{part})" for part in parts)
+    try:
+        return re.compile(text, re.DOTALL)
+    except (re.error, OverflowError, RecursionError) as error:
+        hint = "; for any text write .*" if text.startswith("*") else ""
+        raise ValueError(f"{text!r} is not a regular expression: {error}{hint}") from None
+
+
+def _addresses(value: object) -> tuple[str, ...]:
+    text = ",".join(map(_text, value)) if isinstance(value, list) else _text(value)
+    if "@" in text:
+        raise ValueError("an address takes no user or password; put them in the --client-config file")
+    addresses = tuple(_LISTENER_PREFIX.sub("", part.strip()) for part in text.split(",") if part.strip())
+    for address in addresses or ("",):
+        match = _ADDRESS.fullmatch(address)
+        if not match or not match[1] or not 0 < int(match[2]) < 65536:
+            raise ValueError(f"{address!r} is not HOST:PORT, such as localhost:9092")
+    return addresses
+
+
+def _listen(value: object) -> str:
+    match = _ADDRESS.fullmatch(_text(value))
+    if not match or int(match[2]) > 65535:
+        raise ValueError(f"{_text(value)!r} is not HOST:PORT, such as 127.0.0.1:9797, or :9797 for every address")
+    return match[0]
+
+
+def _path(value: object) -> Path:
+    text = _text(value)
+    if not text or "\0" in text:
+        raise ValueError("needs a path")
+    try:
+        return Path(text).expanduser()
+    except RuntimeError:
+        raise ValueError(f"the home directory in {text!r} is not known") from None
+
+
+def _several(value: object) -> tuple[str, ...]:
+    return tuple(map(_text, value)) if isinstance(value, list) else (_text(value),)
+
+
+Text = Annotated[str, BeforeValidator(_text)]
+Texts = Annotated[tuple[str, ...], BeforeValidator(_several)]
+Duration = Annotated[float, BeforeValidator(_duration)]
+Period = Annotated[float, BeforeValidator(_period)]
+Regex = Annotated[re.Pattern[str], BeforeValidator(_pattern)]
+Addresses = Annotated[tuple[str, ...], BeforeValidator(_addresses)]
+Listen = Annotated[str, BeforeValidator(_listen)]
+FilePath = Annotated[Path, BeforeValidator(_path)]

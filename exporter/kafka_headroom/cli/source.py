@@ -1,0 +1,68 @@
+"""Opening the cluster that the settings name. The imports are late, so that a command without one stays light."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from kafka_headroom.cli.settings.model import Settings
+from kafka_headroom.model.errors import ClusterError, UserError
+from kafka_headroom.report.terminal import progress
+
+if TYPE_CHECKING:
+    from kafka_headroom.cluster.security import Security
+    from kafka_headroom.model.cluster import Cluster
+    from kafka_headroom.model.finding import AuditResult
+    from kafka_headroom.model.live import LiveCluster
+    from kafka_headroom.model.snapshot import Snapshot
+    from kafka_headroom.watch.watcher import Watcher
+
+
+@dataclass(frozen=True)
+class Polled:
+    cluster: "Cluster"
+    watcher: "Watcher"
+    snapshot: "Snapshot"
+    step: Callable[[str], None]  # shows progress
+
+
+def has_source(settings: Settings) -> bool:
+    return bool(settings.bootstrap or settings.scenario)
+
+
+def security_of(settings: Settings) -> "Security":
+    from kafka_headroom.cluster.security import load_security
+
+    return load_security(settings.client_config, settings.kafka)
+
+
+def open_cluster(settings: Settings) -> "Cluster":
+    """Real brokers, not yet connected; or a scenario that has run as far as `--at`, which is now."""
+    if settings.scenario:
+        from kafka_headroom.simulator.scenario import load_scenario
+        from kafka_headroom.simulator.simulator import Simulator
+
+        scenario = load_scenario(settings.scenario)
+        at = scenario.at if settings.at is None else settings.at
+        simulator = Simulator(scenario, start=time.time() - at)
+        simulator.advance(at)
+        return simulator
+    if not settings.bootstrap:
+        raise UserError("no cluster given; name one with -b HOST:PORT, or try a simulated one with --scenario shop")
+    from kafka_headroom.cluster.brokers import BrokerCluster
+
+    return BrokerCluster(settings.bootstrap, settings.timeout, security_of(settings))
+
+
+@contextmanager
+def one_poll(settings: Settings, audit: "Callable[[LiveCluster], AuditResult] | None" = None) -> Iterator[Polled]:
+    """One thorough poll that stores nothing. The spinner runs until the block ends, so print after it."""
+    from kafka_headroom.watch.watcher import Watcher
+
+    with progress("Connecting") as step, closing(open_cluster(settings)) as cluster:
+        watcher = Watcher(cluster, settings.watch_options(one_shot=True), audit=audit, progress=step)
+        snapshot = watcher.poll()
+        if not snapshot.up:
+            raise ClusterError(snapshot.error)
+        yield Polled(cluster, watcher, snapshot, step)
