@@ -1,0 +1,62 @@
+# The first Python here that is new enough. `make PYTHON=/path/to/python` chooses another.
+PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python; do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+# Most tests wait on a server, so there are more workers than cores.
+WORKERS ?= 4
+PYTEST := $(BIN)/python -m pytest -n $(WORKERS) --dist loadfile
+OLDER_KAFKA := 3.9.2
+KAFKA_VERSIONS ?= 3.3.2 3.9.2 4.3.1 4.4.0
+# Installs the programs that are missing, and puts Java and Maven on the path.
+WITH_PROGRAMS = PATH="$$($(BIN)/python -m tests.lab.programs)" && export PATH &&
+
+.PHONY: help demo test test-matrix lint format generate constraints
+
+help: ## list the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
+
+demo: $(VENV)/has-runtime ## serve a simulated cluster; flags go in ARGS
+	$(BIN)/kafka-headroom demo $(ARGS)
+
+test: lint ## linters, every test on Kafka 4.3.1, and the contract suite on 3.9.2
+	$(WITH_PROGRAMS) $(PYTEST) && KAFKA_VERSION=$(OLDER_KAFKA) $(PYTEST) tests/contract
+
+test-matrix: $(VENV)/has-dev ## the tests that start a broker, on each of KAFKA_VERSIONS
+	$(WITH_PROGRAMS) failed= && for version in $(KAFKA_VERSIONS); do \
+		echo "Kafka $$version"; \
+		KAFKA_VERSION=$$version $(PYTEST) -p tests.lab.real_broker || failed="$$failed $$version"; \
+	done && { test -z "$$failed" || { echo "Failed on Kafka$$failed"; exit 1; }; }
+
+lint: $(VENV)/has-dev ## ruff, mypy and the import rules
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(VENV)/has-dev ## apply ruff's fixes and layout
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+
+generate: $(VENV)/has-dev ## rewrite the rule files and dashboards from their sources
+	$(BIN)/python -m rules.generate
+	$(BIN)/python -m dashboards.generate
+
+constraints: ## pin the newest versions that pyproject.toml allows
+	scratch="$$(mktemp -d)" && trap 'rm -r "$$scratch"' EXIT && $(PYTHON) -m venv "$$scratch" && \
+	"$$scratch/bin/pip" install --quiet --editable '.[dev,msk]' && \
+	"$$scratch/bin/pip" freeze --exclude-editable > constraints.txt
+
+$(BIN)/pip:
+	@test -n "$(PYTHON)" || { echo "Python 3.11 or later is needed: install it, or run make PYTHON=/path/to/python"; exit 2; }
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/has-runtime: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) --editable .
+	@touch $@
+
+$(VENV)/has-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) --editable '.[dev,msk]'
+	@touch $@ $(VENV)/has-runtime
