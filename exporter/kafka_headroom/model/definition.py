@@ -27,10 +27,12 @@ class TopicDefinition:
     replication_factor: Setting | None = None
     configs: Mapping[str, Setting] = field(default_factory=dict)  # only what the topic itself sets
     configs_complete: bool = True  # False after a splice or with an unresolved map: other keys are unknown
+    configs_opaque: bool = False  # the whole map is one thing that cannot be resolved
     location: Location | None = None  # None for a live topic
     format: str = ""
     format_defaults: Mapping[str, str] = field(default_factory=dict)  # also `partitions` and `replication_factor`
     misplaced: Mapping[str, Setting] = field(default_factory=dict)  # written where they have no effect
+    shadowed: Mapping[str, Setting] = field(default_factory=dict)  # written again further down, with another value
     conflicts: Sequence[tuple[str, Location]] = ()  # what the format's own tool would refuse, as sentences
     identity: str | None = None  # a Terraform address or Kubernetes name, for a topic whose name is unknown
     conditional: bool = False  # under `count` or a template's `if`
@@ -58,6 +60,17 @@ class PlannedChange:
 
 
 @dataclass(frozen=True)
+class TopicRelease:
+    """A Terraform `removed` block that stops managing resources without destroying them."""
+
+    address: str
+    location: Location
+
+    def covers(self, identity: str) -> bool:
+        return identity == self.address or identity.startswith((f"{self.address}.", f"{self.address}["))
+
+
+@dataclass(frozen=True)
 class Unreadable:
     location: Location
     message: str  # the cause and the fix
@@ -73,6 +86,8 @@ class Declared:
     unreadable: list[Unreadable] = field(default_factory=list)
     texts: dict[str, str] = field(default_factory=dict)  # by path: each file that a Location points into
     files_skipped: int = 0  # not about topics
+    missing: list[str] = field(default_factory=list)  # paths that were asked for and do not exist
+    released: list[TopicRelease] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""One module to a format of YAML, JSON or plain text."""

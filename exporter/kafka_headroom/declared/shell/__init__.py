@@ -1,0 +1,1 @@
+"""Kafka commands in shell scripts, which are followed and never run."""

@@ -1,0 +1,1 @@
+"""Terraform: parsing, evaluation, and the resources that are topics."""
