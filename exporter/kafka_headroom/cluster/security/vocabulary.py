@@ -1,0 +1,60 @@
+"""Which client properties are honoured, which are harmless to ignore, and which must stop the program."""
+
+import difflib
+
+# Other spellings of one setting.
+ALIASES = {
+    "sasl.mechanisms": "sasl.mechanism",
+    "sasl.oauthbearer.client.credentials.client.id": "sasl.oauthbearer.client.id",
+    "sasl.oauthbearer.client.credentials.client.secret": "sasl.oauthbearer.client.secret",
+}
+LIBRDKAFKA_ONLY = frozenset(
+    {
+        *("sasl.username", "sasl.password", "sasl.oauthbearer.method", "sasl.oauthbearer.extensions"),
+        *("sasl.oauthbearer.client.id", "sasl.oauthbearer.client.secret", "https.ca.location", "https.ca.pem"),
+        *("ssl.ca.location", "ssl.ca.pem", "ssl.certificate.location", "ssl.certificate.pem", "ssl.crl.location"),
+        *("ssl.key.location", "ssl.key.pem", "enable.ssl.certificate.verification"),
+    }
+)
+JAVA_ONLY = frozenset(
+    {
+        *("sasl.jaas.config", "sasl.login.callback.handler.class", "sasl.client.callback.handler.class"),
+        *("sasl.oauthbearer.header.urlencode", "sasl.oauthbearer.jwt.retriever.class"),
+        *("ssl.truststore.location", "ssl.truststore.password", "ssl.truststore.certificates"),
+        *("ssl.keystore.key", "ssl.keystore.certificate.chain", "ssl.protocol", "ssl.enabled.protocols"),
+    }
+)
+HONOURED = (
+    LIBRDKAFKA_ONLY
+    | JAVA_ONLY
+    | {
+        *("security.protocol", "sasl.mechanism", "sasl.oauthbearer.token.endpoint.url", "sasl.oauthbearer.scope"),
+        *("ssl.keystore.location", "ssl.keystore.password", "ssl.key.password", "ssl.cipher.suites"),
+        *("ssl.endpoint.identification.algorithm", "client.id"),
+    }
+)
+
+# Under a security prefix, yet they change neither who we are nor whom we trust. A store's type shows in its bytes.
+_HARMLESS = (
+    *("ssl.truststore.type", "ssl.keystore.type", "ssl.keymanager.algorithm", "ssl.trustmanager.algorithm"),
+    *("ssl.secure.random.implementation", "sasl.kerberos.", "sasl.login.refresh.", "sasl.login.retry."),
+    *("sasl.login.connect.timeout.ms", "sasl.login.read.timeout.ms"),
+    *("sasl.oauthbearer.scope.claim.name", "sasl.oauthbearer.sub.claim.name"),
+)
+_SECURITY_PREFIXES = ("ssl.", "sasl.", "security.", "https.", "oauth.", "enable.ssl.", "enable.sasl.")
+
+
+def objection(key: str) -> str | None:
+    """Why a property that is not honoured cannot be ignored either."""
+    if key.startswith(_HARMLESS):
+        return None
+    plain = key.lower().replace("_", ".").replace("-", ".").removeprefix("kafka.").removeprefix("properties.")
+    if plain.startswith(("producer.", "consumer.", "admin.", "schema.registry.")):
+        return None
+    about_security = plain.startswith(_SECURITY_PREFIXES)
+    candidates = sorted(HONOURED - {"client.id"})
+    if close := difflib.get_close_matches(plain, candidates, n=1, cutoff=0.85):
+        return f"{key} is not a known setting; did you mean {close[0]}?"
+    if about_security:
+        return f"{key} is not supported, and a security setting is never ignored; remove it if it is not needed"
+    return None
