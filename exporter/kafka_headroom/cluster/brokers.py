@@ -1,0 +1,126 @@
+"""The Cluster protocol on real brokers."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from kafka_headroom.cluster import fetch, members
+from kafka_headroom.cluster.commits import CommitLookup
+from kafka_headroom.cluster.configs import ConfigLookup
+from kafka_headroom.cluster.directory import Directory
+from kafka_headroom.cluster.discovery import Discovery
+from kafka_headroom.cluster.layout import Layout
+from kafka_headroom.cluster.offsets import OffsetLookup
+from kafka_headroom.cluster.security import Security
+from kafka_headroom.cluster.sizes import SizeLookup
+from kafka_headroom.cluster.wire.connection import Connection
+from kafka_headroom.cluster.wire.pool import Link, Pool
+from kafka_headroom.model.arrays import Codes, Ints
+from kafka_headroom.model.cluster import Commits, Offsets, Sizes
+from kafka_headroom.model.fault import Fault
+from kafka_headroom.model.group import GroupListing, Membership
+from kafka_headroom.model.names import NameFilter
+from kafka_headroom.model.sample import RecordSample
+from kafka_headroom.model.topic_config import TopicConfig
+from kafka_headroom.model.topology import Topology
+
+_READER_GRACE = 2.0  # seconds past its own deadline that confluent-kafka gets to shut down
+
+
+class BrokerCluster:
+    """Connects in the first `topology()`. `connect` replaces the sockets, for sizes that no test broker holds."""
+
+    _layout: Layout
+    _offsets: OffsetLookup
+
+    def __init__(
+        self,
+        bootstrap: Sequence[str],
+        timeout: float,
+        security: Security,
+        *,
+        connect: Callable[[str, Mapping[str, Any]], Link] = Connection,
+    ) -> None:
+        self._security = security
+        self._pool = Pool(lambda address: connect(address, security.kafka_python()), timeout)
+        self._discovery = Discovery(self._pool, bootstrap, security)
+        self._directory = Directory(self._pool, self._discovery)
+        self._commits = CommitLookup(self._pool, self._directory)
+        self._configs = ConfigLookup(self._pool)
+        self._sizes = SizeLookup(self._pool)
+
+    def now(self) -> float:
+        return time.time()
+
+    def topology(self, topics: NameFilter) -> Topology:
+        if self._security.reload():
+            self._pool.reconnect()
+        layout = self._discovery.refresh(topics)
+        if layout is not getattr(self, "_layout", None):
+            self._layout, self._offsets = layout, OffsetLookup(self._pool, layout, self._discovery.doubt)
+            self._configs.keep_only(layout.topology)
+        return layout.topology
+
+    def configs(self, topics: Sequence[str]) -> Mapping[str, TopicConfig | Fault]:
+        return self._configs.of_topics(self._layout.topology, topics)
+
+    def broker_configs(self) -> Mapping[int, Mapping[str, str] | Fault]:
+        return self._configs.of_brokers()
+
+    def offsets(self, rows: Ints, times_ms: Ints | int, *, stable: bool = False) -> Offsets:
+        return self._offsets.ask(rows, times_ms, stable)
+
+    def groups(self) -> GroupListing:
+        return self._directory.listing()
+
+    def commits(self, groups: Sequence[str]) -> Commits:
+        return self._commits.ask(self._layout, groups)
+
+    def memberships(self, groups: Sequence[str]) -> Mapping[str, Membership]:
+        return members.memberships(self._pool, self._directory, groups)
+
+    def sizes(self) -> Sizes:
+        return self._sizes.ask(self._layout)
+
+    def batches(self, rows: Ints, offsets: Ints) -> Codes:
+        return fetch.batches(self._pool, self._layout, rows, offsets)
+
+    def first_records(self, rows: Ints, offsets: Ints) -> Offsets:
+        deadline = self._pool.deadline()
+        result, sealed = fetch.first_records(self._pool, self._layout, rows, offsets, deadline)
+        if len(sealed):
+            from kafka_headroom.cluster.unsealing import read_first_records  # loads confluent-kafka
+
+            starts = {self._partition(rows[position]): int(offsets[position]) for position in sealed}
+            read = partial(read_first_records, self._reachable(), self._security, starts, deadline)
+            found = self._pool.run(read, deadline - time.monotonic() + _READER_GRACE) or {}
+            for position, partition in zip(sealed, starts, strict=True):
+                if partition in found:
+                    result.offset[position], result.timestamp_ms[position] = found[partition]
+                    result.fault[position] = Fault.NONE
+        return result
+
+    def sample(self, row: int, start_offset: int, end_offset: int, max_records: int) -> RecordSample | Fault:
+        from kafka_headroom.cluster.sampler import sample_records  # loads confluent-kafka
+
+        if self._layout.topology.leader[row] not in self._pool.answering:
+            return Fault.UNAVAILABLE
+        (topic, partition), timeout = self._partition(row), self._pool.timeout
+        read = partial(sample_records, self._reachable(), self._security, topic, partition)
+        sample = self._pool.run(lambda: read(start_offset, end_offset, max_records, timeout), timeout + _READER_GRACE)
+        return Fault.UNAVAILABLE if sample is None else sample
+
+    def requests_sent(self) -> Mapping[str, int]:
+        return self._pool.requests_sent()
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def _partition(self, row: int) -> tuple[str, int]:
+        topology = self._layout.topology
+        return topology.topics[topology.topic_of_row[row]], int(topology.partition_of_row[row])
+
+    def _reachable(self) -> list[str]:
+        """The bootstrap brokers may be long gone."""
+        return [self._pool.brokers[node] for node in self._pool.answering]

@@ -1,0 +1,1 @@
+"""Bytes to and from brokers. Nothing here knows about rows or polls."""
