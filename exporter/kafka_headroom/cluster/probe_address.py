@@ -1,4 +1,7 @@
-"""One address, step by step: its name, the connection, TLS, Kafka's protocol and the login."""
+"""One address, step by step: its name, the connection, TLS, Kafka's protocol and the login.
+
+A broker says little when it turns a client away, so a failure is followed by a second look, made another way.
+"""
 
 import socket
 import ssl
@@ -7,40 +10,41 @@ import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from typing import Any
 
 from kafka_headroom.cluster import probe_causes as causes
 from kafka_headroom.cluster.probe_causes import StepError
-from kafka_headroom.cluster.probe_login import log_in, offered_mechanisms
-from kafka_headroom.cluster.probe_wire import NotKafkaError, Wire, offers_metadata
+from kafka_headroom.cluster.probe_connection import TracedConnection, offered_mechanisms, speaks_tls
 from kafka_headroom.cluster.security.profile import Profile
 from kafka_headroom.cluster.security.tls import Tls
+from kafka_headroom.cluster.security.tokens import TokenError
+from kafka_headroom.cluster.wire.apis import METADATA, Versions
 from kafka_headroom.model.diagnosis import Outcome, Step
-from kafka_headroom.model.units import format_duration
+from kafka_headroom.model.units import DAY, format_duration
 
-_EXPLAIN_SECONDS = 5  # the caller has already waited its whole timeout
-_SECOND_LOOK_SECONDS = 2
-_EXPIRY_NOTICE_SECONDS = 7 * 86400
+_EXPLAIN_SECONDS = 5  # the caller has already waited
+_GRACE_SECONDS = 0.5  # for a socket's own timeout to be reported
+_EXPIRY_NOTICE_SECONDS = 7 * DAY
 
 
 @dataclass
 class Visit:
     address: str
     steps: list[Step] = field(default_factory=list)  # up to the first that failed
-    api_versions: dict[int, tuple[int, int]] = field(default_factory=dict)
+    versions: Versions = field(default_factory=dict)
+    sees_every_topic: bool | None = None
 
     @property
     def failure(self) -> Step | None:
         return next((step for step in self.steps if step.outcome is Outcome.FAILED), None)
 
 
-def visit_all(addresses: Sequence[str], profile: Profile, timeout: float) -> list[Visit]:
+def visit_all(addresses: Sequence[str], profile: Profile, timeout: float, *, ask_rights: bool = False) -> list[Visit]:
     """All at once. The threads are daemons because nothing can interrupt a name lookup."""
-    visitors = [_Visitor(address, profile, timeout) for address in addresses]
+    visitors = [_Visitor(address, profile, timeout, ask_rights) for address in addresses]
     threads = [threading.Thread(target=visitor.run, name="probe", daemon=True) for visitor in visitors]
     for thread in threads:
         thread.start()
-    deadline = time.monotonic() + timeout + _SECOND_LOOK_SECONDS + 1
+    deadline = time.monotonic() + timeout + _GRACE_SECONDS
     for thread in threads:
         thread.join(max(deadline - time.monotonic(), 0))
     return [visitor.result() for visitor in visitors]
@@ -50,28 +54,29 @@ def explain_failure(bootstrap: Sequence[str], profile: Profile, timeout: float) 
     visits = visit_all(bootstrap, profile, min(timeout, _EXPLAIN_SECONDS))
     if working := [visit.address for visit in visits if not visit.failure]:
         return (
-            f"{working[0]} accepts a connection now, but the cluster did not answer within {format_duration(timeout)}; "
-            "raise --timeout, or run `kafka-headroom doctor` to check the addresses that the brokers advertise"
+            f"{working[0]} accepts a connection now, but did not give the cluster's metadata in time; "
+            "raise --timeout, or run `kafka-headroom doctor`"
         )
     addresses_of: dict[str, list[str]] = {}
     for visit in visits:
         if step := visit.failure:
-            addresses_of.setdefault(f"{step.detail}; {step.fix}", []).append(visit.address)
-    return ". ".join(f"{', '.join(addresses)}: {cause}" for cause, addresses in addresses_of.items())
+            addresses_of.setdefault(f"{step.message}; {step.fix}", []).append(visit.address)
+    return ". ".join(f"cannot connect to {', '.join(each)}: {cause}" for cause, each in addresses_of.items())
 
 
 class _Visitor:
-    def __init__(self, address: str, profile: Profile, timeout: float) -> None:
-        self._visit, self._profile, self._timeout = Visit(address), profile, timeout
-        host, colon, port = address.rpartition(":")
-        self._host, self._port = (host.strip("[]"), port) if colon else (address, "9092")
-        self._peer: tuple[Any, ...] = ()
-        self._step, self._finished = "name", False
+    def __init__(self, address: str, profile: Profile, timeout: float, ask_rights: bool) -> None:
+        self._address, self._profile, self._ask_rights = address, profile, ask_rights
+        self._deadline = time.monotonic() + timeout
+        self._host = address.rpartition(":")[0].strip("[]")
+        self._connection = TracedConnection(address, profile)
+        self._visit, self._finished = Visit(address), False
 
     def run(self) -> None:
         try:
-            with closing(self._connect(self._resolve())) as wire:
-                self._converse(wire)
+            self._resolve()
+            with closing(self._connection):
+                self._converse()
         except StepError as error:
             self._visit.steps.append(self._failed(error))
         self._finished = True
@@ -79,113 +84,93 @@ class _Visitor:
     def result(self) -> Visit:
         if self._finished:
             return self._visit
-        return Visit(self._visit.address, [*self._visit.steps, self._failed(causes.silence(self._step, self._timeout))])
+        return Visit(self._address, [*self._visit.steps, self._failed(causes.silence(self._step))])
+
+    @property
+    def _step(self) -> str:
+        return self._connection.step if self._visit.steps else "name"
 
     def _failed(self, error: StepError) -> Step:
-        return Step(error.step or self._step, Outcome.FAILED, error.detail, self._visit.address, error.fix)
+        return Step(error.step or self._step, Outcome.FAILED, error.cause, self._address, error.fix)
 
-    def _passed(self, detail: str, warning_fix: str | None = None) -> None:
+    def _passed(self, name: str, message: str, warning_fix: str | None = None) -> None:
         outcome = Outcome.WARNING if warning_fix else Outcome.OK
-        self._visit.steps.append(Step(self._step, outcome, detail, self._visit.address, warning_fix))
+        self._visit.steps.append(Step(name, outcome, message, self._address, warning_fix))
 
-    def _resolve(self) -> list[tuple[Any, ...]]:
-        if not (self._port.isdecimal() and 0 < int(self._port) < 65536):
-            raise StepError("the port is not a number from 1 to 65535", "write HOST:PORT")
+    def _resolve(self) -> None:
         try:
-            found = socket.getaddrinfo(self._host, int(self._port), type=socket.SOCK_STREAM)
+            found = socket.getaddrinfo(self._host, None, type=socket.SOCK_STREAM)
         except (OSError, ValueError):
-            detail = f"cannot resolve the host name {self._host}"
-            raise StepError(detail, "check its spelling, and this machine's DNS") from None
-        peers: list[tuple[Any, ...]] = list(dict.fromkeys(entry[4] for entry in found))
-        self._passed("resolves to " + ", ".join(peer[0] for peer in peers))
-        return peers
+            cause = f"cannot resolve the host name {self._host}"
+            raise StepError(cause, "check its spelling, and this machine's DNS") from None
+        self._passed("name", "resolves to " + ", ".join(dict.fromkeys(str(entry[4][0]) for entry in found)))
 
-    def _connect(self, peers: list[tuple[Any, ...]]) -> Wire:
-        self._step = "connection"
-        errors = []
-        for self._peer in peers:
-            try:
-                wire = Wire(self._host, self._peer, self._timeout)
-            except OSError as error:
-                errors.append(error)
-            else:
-                self._passed("the port is open")
-                return wire
-        raise causes.no_connection(errors[-1], self._timeout)
-
-    def _converse(self, wire: Wire) -> None:
-        profile = self._profile
+    def _converse(self) -> None:
+        connection, failure = self._connection, None
         try:
-            self._step = "tls" if profile.tls else "protocol"
-            secured = wire.start_tls(profile.tls.context) if profile.tls else None
-            # In TLS 1.3 a refused client certificate shows only on the first read.
-            self._visit.api_versions = wire.api_versions()
-        except OSError as error:
-            raise self._why_no_kafka(error) from None
-        if secured and profile.tls:
-            self._describe_tls(secured, profile.tls)
-        self._step = "protocol"
-        if not offers_metadata(self._visit.api_versions):
-            raise StepError("this is a controller's port, not a broker's", "use a port from advertised.listeners")
-        self._step = "login"
-        try:
-            self._passed(self._log_in(wire))
-        except TimeoutError:
-            raise causes.silence("login", self._timeout) from None
+            connection.open(self._deadline)
+            if METADATA.version_for(connection.versions) is not None:
+                self._visit.sees_every_topic = connection.try_metadata(self._deadline, name_a_topic=self._ask_rights)
+        except Exception as error:  # what is not Kafka can make a decoder raise anything
+            failure = error
+        if connection.step != "connection":
+            self._passed("connection", "the port is open")
+        if connection.step == "login" and self._profile.tls:
+            self._describe_tls(self._profile.tls)
+        if failure:
+            raise self._why(failure)
+        if METADATA.key not in connection.versions:
+            cause = "wrong port type: this is a controller's port, not a broker's"
+            raise StepError(cause, "use a port from the brokers' advertised.listeners", "protocol")
+        self._visit.versions = connection.versions
+        self._passed("login", self._how_logged_in())
 
-    def _describe_tls(self, secured: ssl.SSLSocket, tls: Tls) -> None:
-        version = secured.version()
-        if not (certificate := secured.getpeercert()):
-            detail = f"{version}, but the broker's certificate is not verified"
-            return self._passed(detail, "remove enable.ssl.certificate.verification")
-        if not tls.verifies_host_names:
-            detail = f"{version}, but the broker's host name is not verified"
-            return self._passed(detail, "remove ssl.endpoint.identification.algorithm")
-        left = ssl.cert_time_to_seconds(str(certificate["notAfter"])) - time.time()
-        detail = f"{version}; the broker's certificate is trusted, and expires in {format_duration(left)}"
-        return self._passed(detail, "renew the broker's certificate" if left < _EXPIRY_NOTICE_SECONDS else None)
+    def _describe_tls(self, tls: Tls) -> None:
+        version, expires = self._connection.tls_version, self._connection.certificate_expires
+        if expires is None:
+            message = f"{version}, but the broker's certificate is not verified"
+            self._passed("tls", message, "remove enable.ssl.certificate.verification")
+        elif not tls.verifies_host_names:
+            message = f"{version}, but the broker's host name is not verified"
+            self._passed("tls", message, "remove ssl.endpoint.identification.algorithm")
+        else:
+            left = expires - time.time()
+            message = f"{version}; the broker's certificate is trusted, and expires in {format_duration(left)}"
+            self._passed("tls", message, "renew the broker's certificate" if left < _EXPIRY_NOTICE_SECONDS else None)
 
-    def _log_in(self, wire: Wire) -> str:
-        if self._profile.login:
-            return log_in(wire, self._profile, self._profile.login)
-        try:
-            wire.metadata(self._visit.api_versions)
-        except TimeoutError:
-            raise
-        except OSError:
-            raise causes.login_needed(self._profile, self._mechanisms(self._profile.tls)) from None
-        shown = self._profile.tls and self._profile.tls.chain
-        return "a client certificate is set, and no SASL login is asked for" if shown else "none is asked for"
+    def _how_logged_in(self) -> str:
+        if login := self._profile.login:
+            return f"logged in with {'MSK IAM' if login.is_iam else login.mechanism}"
+        has_certificate = self._profile.tls and self._profile.tls.chain
+        return "a client certificate is set, and nothing more is asked for" if has_certificate else "none is asked for"
 
-    def _why_no_kafka(self, error: OSError) -> StepError:
+    def _why(self, error: Exception) -> StepError:
+        if isinstance(error, TimeoutError):
+            return causes.silence(self._step)
+        if self._step == "connection":
+            return causes.no_connection(error)
+        if isinstance(error, TokenError):
+            return causes.no_token(error)
+        if self._step != "login":
+            return self._why_no_kafka(error)
+        if self._profile.login and self._profile.login.tokens:
+            self._profile.login.tokens.distrust()
+        return causes.no_login(self._profile, self._mechanisms(self._profile.tls))
+
+    def _why_no_kafka(self, error: Exception) -> StepError:
         tls = self._profile.tls
         if isinstance(error, ssl.SSLCertVerificationError):
             return causes.untrusted(error, self._host, has_ca=bool(tls and tls.trusted))
-        if isinstance(error, TimeoutError):
-            return causes.silence(self._step, self._timeout)
         if tls and (mechanisms := self._mechanisms(None)) is not None:
             return causes.wrong_port_type(wants_tls=False, mechanisms=mechanisms)
-        speaks_tls = self._speaks_tls()
-        if speaks_tls and not tls:
-            return causes.wrong_port_type(wants_tls=True, mechanisms=self._mechanisms(Tls(verifies=False)))
-        if tls and not isinstance(error, NotKafkaError) and (speaks_tls or "ALERT" in str(error)):
+        if not speaks_tls(self._address, self._deadline):
+            return causes.not_kafka(error)
+        if tls:
             return causes.refused_by_broker(error, has_certificate=bool(tls.chain))
-        return causes.not_kafka(error)
-
-    # A second look sends no credentials but the client certificate that was already shown.
-
-    def _speaks_tls(self) -> bool:
-        try:
-            with closing(Wire(self._host, self._peer, _SECOND_LOOK_SECONDS)) as wire:
-                wire.start_tls(Tls(verifies=False).context)
-        except OSError as error:
-            return "ALERT" in str(error)
-        return True
+        return causes.wrong_port_type(wants_tls=True, mechanisms=self._mechanisms(Tls(verifies=False)))
 
     def _mechanisms(self, tls: Tls | None) -> list[str] | None:
         """Empty if the listener wants no login; None if Kafka cannot be spoken that way."""
-        with suppress(OSError), closing(Wire(self._host, self._peer, _SECOND_LOOK_SECONDS)) as wire:
-            if tls:
-                wire.start_tls(tls.context)
-            return offered_mechanisms(wire)
+        with suppress(Exception):
+            return offered_mechanisms(self._address, tls, self._deadline)
         return None

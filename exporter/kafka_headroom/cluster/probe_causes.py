@@ -2,9 +2,10 @@
 
 import ssl
 
-from kafka_headroom.cluster.probe_wire import NotKafkaError
+from kafka_headroom.cluster.security.login import Login
 from kafka_headroom.cluster.security.profile import Profile, protocol_name
-from kafka_headroom.model.units import format_duration
+from kafka_headroom.cluster.security.tokens import TokenError
+from kafka_headroom.cluster.wire.connection import ProtocolError
 
 # OpenSSL's X509_V_ERR codes.
 _NOT_YET_VALID, _EXPIRED, _REVOKED, _WRONG_HOST, _WRONG_ADDRESS = 9, 10, 23, 62, 64
@@ -13,26 +14,26 @@ _CA_SETTINGS = "ssl.ca.location (or ssl.truststore.location)"
 
 
 class StepError(Exception):
-    def __init__(self, detail: str, fix: str, step: str | None = None) -> None:
-        super().__init__(detail)
-        self.detail, self.fix, self.step = detail, fix, step
+    def __init__(self, cause: str, fix: str, step: str | None = None) -> None:
+        super().__init__(cause)
+        self.cause, self.fix, self.step = cause, fix, step
 
 
-def silence(step: str, timeout: float) -> StepError:
-    waited = format_duration(timeout)
+def silence(step: str) -> StepError:
     if step == "name":
-        return StepError(f"cannot resolve the host name: no answer within {waited}", "check this machine's DNS")
+        return StepError("cannot resolve the host name: the lookup timed out", "check this machine's DNS")
     if step == "connection":
-        return StepError(f"the connection timed out after {waited}", "check the address, routes and firewalls")
-    return StepError(f"connected, but got no answer within {waited}", "check that this is a broker, and a healthy one")
+        return StepError("the connection timed out", "check the address, routes and firewalls")
+    if step == "login":
+        return StepError("the login timed out", "check the broker, and the issuer if there is one; or raise --timeout")
+    return StepError("the port is open, but the request timed out", "check that it is a broker's, and a healthy one")
 
 
-def no_connection(error: OSError, timeout: float) -> StepError:
-    if isinstance(error, TimeoutError):
-        return silence("connection", timeout)
+def no_connection(error: Exception) -> StepError:
     if isinstance(error, ConnectionRefusedError):
         return StepError("connection refused", "check the port, and that the broker is running")
-    return StepError(f"cannot connect ({error.strerror})", "check the address, routes and firewalls")
+    cause = getattr(error, "strerror", None) or "not a valid address"
+    return StepError(f"unreachable ({cause})", "check the address, routes and firewalls")
 
 
 def untrusted(error: ssl.SSLCertVerificationError, host: str, *, has_ca: bool) -> StepError:
@@ -54,7 +55,9 @@ def untrusted(error: ssl.SSLCertVerificationError, host: str, *, has_ca: bool) -
     return StepError(f"the broker's TLS certificate is not trusted ({error.verify_message})", fix)
 
 
-def refused_by_broker(error: OSError, *, has_certificate: bool) -> StepError:
+def refused_by_broker(error: Exception, *, has_certificate: bool) -> StepError:
+    if isinstance(error, ProtocolError):
+        return not_kafka(error)
     reason = getattr(error, "reason", None) or ""
     if "PROTOCOL_VERSION" in reason or "HANDSHAKE_FAILURE" in reason:
         fix = "check ssl.enabled.protocols and ssl.cipher.suites against the broker's"
@@ -67,26 +70,56 @@ def refused_by_broker(error: OSError, *, has_certificate: bool) -> StepError:
 
 
 def wrong_port_type(*, wants_tls: bool, mechanisms: list[str] | None) -> StepError:
-    detail = "this port expects TLS, not plaintext" if wants_tls else "this port is plaintext, not TLS"
+    cause = "this port expects TLS, not plaintext" if wants_tls else "this port is plaintext, not TLS"
     needed = protocol_name(tls=wants_tls, sasl=bool(mechanisms))
     other_port = "" if wants_tls else "use the broker's TLS port, or "
-    return StepError(f"wrong port type: {detail}", f"{other_port}set security.protocol={needed} in the client config")
+    return StepError(f"wrong port type: {cause}", f"{other_port}set security.protocol={needed} in the client config")
 
 
-def login_needed(profile: Profile, mechanisms: list[str] | None) -> StepError:
+def no_token(error: TokenError) -> StepError:
+    cause, _, fix = str(error).partition("; ")
+    return StepError(f"authentication failed for lack of a token: {cause}", fix or "check its URL, and that it is up")
+
+
+def no_login(profile: Profile, mechanisms: list[str] | None) -> StepError:
+    """`mechanisms` are those that the port offers, or None if it would not say."""
+    login, tls = profile.login, profile.tls is not None
+    if mechanisms is None or not (login or mechanisms):
+        return StepError("the broker hung up after the first request", "check that it is up, and look in its log")
+    if login is None:
+        return StepError(
+            f"wrong port type: this port requires SASL authentication ({', '.join(mechanisms)})",
+            f"set security.protocol={protocol_name(tls=tls, sasl=True)}, sasl.mechanism and the credentials "
+            "in the client config",
+        )
     if not mechanisms:
-        return StepError("the broker hung up on the first request", "look in the broker's log")
-    needed = protocol_name(tls=profile.tls is not None, sasl=True)
-    return StepError(
-        f"wrong port type: this port requires SASL authentication ({', '.join(mechanisms)})",
-        f"set security.protocol={needed}, sasl.mechanism and the credentials in the client config",
-    )
+        return StepError(
+            "wrong port type: this port takes no SASL login",
+            f"use the broker's SASL port, or set security.protocol={protocol_name(tls=tls, sasl=False)} "
+            "and remove the credentials",
+        )
+    if login.mechanism not in mechanisms:
+        return StepError(
+            f"this port does not offer the SASL mechanism {login.mechanism}",
+            f"set sasl.mechanism to one of {', '.join(mechanisms)}",
+        )
+    return _refused_credentials(login)
 
 
-def not_kafka(error: OSError) -> StepError:
+def _refused_credentials(login: Login) -> StepError:
+    """The broker's own words are left out, since they may quote what was sent."""
+    if login.is_iam:
+        fix = "check AWS_REGION, and that the identity is allowed kafka-cluster:Connect"
+        return StepError("authentication failed: the broker refused the IAM signature", fix)
+    if login.tokens:
+        fix = "check its expiry, issuer, audience and scope against the broker's sasl.oauthbearer settings"
+        return StepError("authentication failed: the broker refused the OAUTHBEARER token", fix)
+    fix = "check sasl.username and sasl.password (or sasl.jaas.config)"
+    return StepError(f"authentication failed: wrong user name or password for {login.mechanism}", fix)
+
+
+def not_kafka(error: Exception) -> StepError:
     fix = "use a port from the broker's advertised.listeners"
-    if not isinstance(error, NotKafkaError | ssl.SSLError) or isinstance(error, ssl.SSLEOFError):
+    if isinstance(error, ConnectionError | ssl.SSLEOFError):
         return StepError("the other side hung up without speaking Kafka", f"{fix}, and check that it is up", "protocol")
-    speaks_http = isinstance(error, NotKafkaError) and error.first_bytes in (b"HTTP", b"<!DO", b"<htm")
-    detail = "this port speaks HTTP, not Kafka" if speaks_http else "this port does not speak Kafka"
-    return StepError(f"wrong port type: {detail}", fix, "protocol")
+    return StepError("wrong port type: this port does not speak Kafka", fix, "protocol")
