@@ -1,36 +1,26 @@
 """The web config file of Prometheus's own exporters: TLS, client certificates, users and response headers."""
 
-import difflib
 import re
 import ssl
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated, Any, Literal
 
-import yaml
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
 
-from kafka_headroom.model.errors import UserError
+from kafka_headroom.model.yaml_file import YamlFile, read_yaml
 
+_TLS = "tls_server_config"
 _BCRYPT_HASH = re.compile(r"\$2[aby]\$(0[4-9]|[12][0-9]|3[01])\$[./A-Za-z0-9]{21}[.Oeu][./A-Za-z0-9]{31}")
 _VERSIONS = {"TLS12": ssl.TLSVersion.TLSv1_2, "TLS13": ssl.TLSVersion.TLSv1_3}
-_NO_CERTIFICATE, _REQUIRED = "NoClientCert", "RequireAndVerifyClientCert"
-_CLIENT_AUTH_TYPES = (_NO_CERTIFICATE, "VerifyClientCertIfGiven", _REQUIRED)
-_SECTIONS = ("tls_server_config", "http_server_config", "basic_auth_users")
-_TLS_KEYS = (
-    *("cert_file", "key_file", "client_auth_type", "client_ca_file", "client_allowed_sans"),
-    *("min_version", "max_version", "prefer_server_cipher_suites"),
-)
-_HEADERS = (
-    *("Content-Security-Policy", "Strict-Transport-Security"),
-    *("X-Content-Type-Options", "X-Frame-Options", "X-XSS-Protection"),
-)
 _UNSUPPORTED = {
-    "cert": "put the certificate in a file and set cert_file",
-    "key": "put the key in a file and set key_file",
-    "client_ca": "put the CA in a file and set client_ca_file",
-    "cipher_suites": "remove it; only forward-secret suites are offered, and min_version: TLS13 narrows them",
-    "curve_preferences": "remove it",
-    "rate_limit": "remove it; a scrape only returns the last poll",
+    (_TLS, "cert"): "put the certificate in a file and set cert_file",
+    (_TLS, "key"): "put the key in a file and set key_file",
+    (_TLS, "client_ca"): "put the CA in a file and set client_ca_file",
+    (_TLS, "cipher_suites"): "only forward-secret suites are offered, and min_version: TLS13 narrows them",
+    (_TLS, "curve_preferences"): "remove it",
+    ("rate_limit",): "remove it; a scrape only returns the last poll",
 }
 
 
@@ -44,134 +34,115 @@ class WebConfig:
     files: tuple[Path, ...] = ()  # everything that it was read from
 
 
+def _bcrypt_hash(value: object) -> str:
+    if not _BCRYPT_HASH.fullmatch(text := str(value).strip()):
+        raise ValueError("must be a bcrypt hash, not a password; `htpasswd -nBC 10 USER` makes one")
+    return text
+
+
+def _header_value(text: str) -> str:
+    if not text.isascii():
+        raise ValueError("must be ASCII text")
+    return " ".join(text.split())
+
+
+_Version = Literal["TLS12", "TLS13"]
+_HeaderName = Literal[
+    "Content-Security-Policy",
+    "Strict-Transport-Security",
+    "X-Content-Type-Options",
+    "X-Frame-Options",
+    "X-XSS-Protection",
+]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty_keys(cls, data: Any) -> Any:
+        return (
+            {key: value for key, value in data.items() if value not in (None, {})} if isinstance(data, dict) else data
+        )
+
+
+class _TlsSection(_Section):
+    cert_file: str
+    key_file: str
+    client_auth_type: Literal["NoClientCert", "VerifyClientCertIfGiven", "RequireAndVerifyClientCert"] = "NoClientCert"
+    client_ca_file: str = ""
+    client_allowed_sans: list[str] = []
+    min_version: _Version = "TLS12"
+    max_version: _Version = "TLS13"
+    prefer_server_cipher_suites: bool = True  # the server's order always applies
+
+
+class _HttpSection(_Section):
+    http2: bool = False  # clients fall back to HTTP/1.1
+    headers: dict[_HeaderName, Annotated[str, AfterValidator(_header_value)]] = {}
+
+
+class _File(_Section):
+    tls_server_config: _TlsSection | None = None
+    http_server_config: _HttpSection = _HttpSection()
+    basic_auth_users: dict[str, Annotated[str, BeforeValidator(_bcrypt_hash)]] = {}
+
+
 def read_web_config(path: Path) -> WebConfig:
-    top = _Section(path, _compose(path), _SECTIONS)
-    tls = top.section("tls_server_config", _TLS_KEYS)
-    headers = top.section("http_server_config", ("http2", "headers")).section("headers", _HEADERS)
-    users = top.section("basic_auth_users", None)
-    for name in users.nodes:
-        if not _BCRYPT_HASH.fullmatch(users.text(name)):
-            raise users.error(name, "the password must be a bcrypt hash; `htpasswd -nBC 10 USER` makes one")
-    return WebConfig(
-        tls=_context(tls) if tls.nodes else None,
-        requires_certificate=tls.text("client_auth_type") == _REQUIRED,
-        allowed_names=frozenset(tls.texts("client_allowed_sans")),
-        users={name: users.text(name).encode() for name in users.nodes},
-        headers={
-            name: " ".join(headers.text(name).encode("ascii", "replace").decode().split()) for name in headers.nodes
-        },
-        files=(path, *(tls.file(key) for key in tls.nodes if key.endswith("_file"))),
-    )
+    source = read_yaml(path)
+    for location, fix in _UNSUPPORTED.items():
+        if location in source.lines:
+            raise source.error(location, f"is not supported: {fix}")
+    parsed = source.validate(_File)
+    users = {name: hashed.encode() for name, hashed in parsed.basic_auth_users.items()}
+    headers = {str(name): value for name, value in parsed.http_server_config.headers.items()}
+    if (tls := parsed.tls_server_config) is None:
+        return WebConfig(users=users, headers=headers, files=(path,))
+    keys = ["cert_file", "key_file"] + (["client_ca_file"] if tls.client_ca_file else [])
+    files = {key: _readable(source, key, getattr(tls, key), path.parent) for key in keys}
+    context = _context(source, tls, files)
+    _verify_clients(source, tls, files, context)
+    required = tls.client_auth_type == "RequireAndVerifyClientCert"
+    return WebConfig(context, required, frozenset(tls.client_allowed_sans), users, headers, (path, *files.values()))
 
 
-def _compose(path: Path) -> yaml.Node | None:
+def _readable(source: YamlFile, key: str, name: str, folder: Path) -> Path:
+    if "-----BEGIN" in name or "\0" in name:
+        raise source.error((_TLS, key), "must name a file, not hold its contents")
+    path = folder / name.strip()
     try:
-        node: yaml.Node | None = yaml.compose(path.read_bytes(), yaml.SafeLoader)
+        path.open("rb").close()
     except OSError as error:
-        raise UserError(f"cannot read the web config {path}: {error.strerror}") from None
-    except yaml.MarkedYAMLError as error:  # its own text quotes the line, which may hold a password
-        line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise UserError(f"{path}{line}: not valid YAML; check the quotes, and indent with spaces") from None
-    except (yaml.YAMLError, RecursionError):
-        raise UserError(f"{path}: not YAML text; save it as UTF-8") from None
-    return node
+        raise source.error((_TLS, key), f"cannot read {path}: {error.strerror}") from None
+    return path
 
 
-class _Section:
-    """A YAML mapping whose errors give the line and never a value. A key without a value counts as absent."""
-
-    def __init__(self, path: Path, node: yaml.Node | None, known: Collection[str] | None) -> None:
-        self.path = path
-        self.nodes: dict[str, yaml.Node] = {}
-        if node is None or node.tag.endswith(":null"):
-            return
-        if not isinstance(node, yaml.MappingNode):
-            raise self._error_at(node, "expected `key: value` lines here")
-        for key_node, value in node.value:
-            key = self._scalar(key_node)
-            if key in self.nodes:
-                raise self._error_at(key_node, f"{key} is given twice; remove one")
-            if known is not None and key not in known:
-                raise self._error_at(key_node, _unknown_key(key, known))
-            if known is None or not value.tag.endswith(":null"):
-                self.nodes[key] = value
-
-    def section(self, key: str, known: Collection[str] | None) -> "_Section":
-        return _Section(self.path, self.nodes.get(key), known)
-
-    def text(self, key: str) -> str:
-        return self._scalar(self.nodes[key]) if key in self.nodes else ""
-
-    def texts(self, key: str) -> list[str]:
-        node = self.nodes.get(key)
-        items = node.value if isinstance(node, yaml.SequenceNode) else [node] if node else []
-        return [self._scalar(item) for item in items]
-
-    def choice(self, key: str, choices: Collection[str], default: str) -> str:
-        if (value := self.text(key) or default) not in choices:
-            raise self.error(key, f"{key} must be one of {', '.join(choices)}")
-        return value
-
-    def file(self, key: str) -> Path:
-        if "-----BEGIN" in self.text(key):
-            raise self.error(key, f"{key} must name a file, not hold its contents")
-        path = self.path.parent / self.text(key)
-        try:
-            path.open("rb").close()
-        except (OSError, ValueError) as error:
-            raise self.error(key, f"cannot read {key} {path}: {getattr(error, 'strerror', error)}") from None
-        return path
-
-    def error(self, key: str, problem: str) -> UserError:
-        return self._error_at(self.nodes.get(key) or next(iter(self.nodes.values())), problem)
-
-    def _scalar(self, node: yaml.Node) -> str:
-        if not isinstance(node, yaml.ScalarNode):
-            raise self._error_at(node, "expected a single value here")
-        return str(node.value).strip()
-
-    def _error_at(self, node: yaml.Node, problem: str) -> UserError:
-        return UserError(f"{self.path}:{node.start_mark.line + 1}: {problem}")
-
-
-def _unknown_key(key: str, known: Collection[str]) -> str:
-    if key in _UNSUPPORTED:
-        return f"{key} is not supported: {_UNSUPPORTED[key]}"
-    if close := difflib.get_close_matches(key, known, n=1):
-        return f"unknown key {key!r}; did you mean {close[0]}?"
-    return f"unknown key; this level takes {', '.join(known)}"
-
-
-def _context(tls: _Section) -> ssl.SSLContext:
-    for key in ("cert_file", "key_file"):
-        if not tls.text(key):
-            raise tls.error(key, f"tls_server_config needs {key}")
+def _context(source: YamlFile, tls: _TlsSection, files: Mapping[str, Path]) -> ssl.SSLContext:
+    if _VERSIONS[tls.min_version] > _VERSIONS[tls.max_version]:
+        raise source.error((_TLS, "max_version"), "is below min_version")
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.minimum_version = _VERSIONS[tls.choice("min_version", _VERSIONS, "TLS12")]
-    context.maximum_version = _VERSIONS[tls.choice("max_version", _VERSIONS, "TLS13")]
-    if context.minimum_version > context.maximum_version:
-        raise tls.error("max_version", "max_version is below min_version")
+    context.minimum_version, context.maximum_version = _VERSIONS[tls.min_version], _VERSIONS[tls.max_version]
     try:
         # Without a password OpenSSL would ask for one on the terminal.
-        context.load_cert_chain(tls.file("cert_file"), tls.file("key_file"), password="")
+        context.load_cert_chain(files["cert_file"], files["key_file"], password="")
     except OSError:
-        problem = "cert_file and key_file must be a PEM certificate and its own unencrypted PEM key"
-        raise tls.error("key_file", problem) from None
-    _verify_clients(tls, context)
+        problem = "must be the unencrypted PEM key of the PEM certificate in cert_file"
+        raise source.error((_TLS, "key_file"), problem) from None
     return context
 
 
-def _verify_clients(tls: _Section, context: ssl.SSLContext) -> None:
-    if tls.choice("client_auth_type", _CLIENT_AUTH_TYPES, _NO_CERTIFICATE) == _NO_CERTIFICATE:
+def _verify_clients(source: YamlFile, tls: _TlsSection, files: Mapping[str, Path], context: ssl.SSLContext) -> None:
+    if tls.client_auth_type == "NoClientCert":
         for key in ("client_ca_file", "client_allowed_sans"):
-            if key in tls.nodes:
-                raise tls.error(key, f"{key} has no effect without client_auth_type: {_REQUIRED}")
+            if getattr(tls, key):
+                raise source.error((_TLS, key), "has no effect without client_auth_type: RequireAndVerifyClientCert")
         return
-    if not tls.text("client_ca_file"):
-        raise tls.error("client_auth_type", "verifying clients needs client_ca_file")
+    if not tls.client_ca_file:
+        raise source.error((_TLS, "client_auth_type"), "verifying clients needs client_ca_file")
     try:
-        context.load_verify_locations(tls.file("client_ca_file"))
+        context.load_verify_locations(files["client_ca_file"])
     except OSError:
-        raise tls.error("client_ca_file", "client_ca_file holds no PEM certificate") from None
+        raise source.error((_TLS, "client_ca_file"), "holds no PEM certificate") from None
     # Optional in the handshake so that probes get through; each request is then checked for one.
     context.verify_mode = ssl.CERT_OPTIONAL

@@ -22,8 +22,13 @@ _EXTENSIONS = "sasl.oauthbearer.extensions"
 KEYS = (URL, _ID, _SECRET, _SCOPE, _EXTENSIONS)
 # The same settings as options of the login module: Kafka's own, then Strimzi's.
 _OPTIONS = {
-    "clientId": _ID, "clientSecret": _SECRET, "scope": _SCOPE,
-    "oauth.client.id": _ID, "oauth.client.secret": _SECRET, "oauth.scope": _SCOPE, "oauth.token.endpoint.uri": URL,
+    "clientId": _ID,
+    "clientSecret": _SECRET,
+    "scope": _SCOPE,
+    "oauth.client.id": _ID,
+    "oauth.client.secret": _SECRET,
+    "oauth.scope": _SCOPE,
+    "oauth.token.endpoint.uri": URL,
 }
 _TIMEOUT_SECONDS = 5
 _UNSTATED_LIFETIME = 300

@@ -1,0 +1,75 @@
+"""`doctor`: connection, rights and APIs."""
+
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing
+
+import typer
+
+from kafka_headroom.cli.options import SOURCE, TABLE_OR_JSON, with_settings
+from kafka_headroom.cli.settings.model import Settings
+from kafka_headroom.cli.source import open_cluster, security_of
+from kafka_headroom.model.diagnosis import Diagnosis, Grantee, Outcome, Step
+from kafka_headroom.model.errors import ClusterError
+from kafka_headroom.report.doctor import doctor_json, print_diagnosis
+from kafka_headroom.report.json_text import to_json
+from kafka_headroom.report.terminal import console, progress
+
+
+@with_settings(*SOURCE, "at", formats=TABLE_OR_JSON)
+def command(settings: Settings) -> None:
+    """Check the connection, login and rights: what works, what is missing, and the ACL to add.
+
+    Exits 1 if the main job lacks a right, and 2 if the cluster or one of its brokers cannot be used.
+    """
+    with progress("Connecting") as show:
+        real = settings.bootstrap and not settings.scenario
+        diagnosis = _of_brokers(settings, show) if real else _of_scenario(settings)
+    if settings.format == "json":
+        sys.stdout.write(to_json(doctor_json(diagnosis)))
+    else:
+        print_diagnosis(diagnosis, console())
+    if failed := next((step for step in diagnosis.steps if step.outcome is Outcome.FAILED), None):
+        raise ClusterError(failed.message)
+    raise typer.Exit(1 if diagnosis.has(Outcome.MISSING) else 0)
+
+
+def _of_scenario(settings: Settings) -> Diagnosis:
+    from kafka_headroom.advice.doctor_rights import RightsProbe
+
+    options, grantee = settings.watch_options(one_shot=True), Grantee()
+    with closing(open_cluster(settings)) as cluster:
+        try:
+            topology = cluster.topology(options.topics)
+        except ClusterError as error:
+            return Diagnosis([Step("cluster", Outcome.FAILED, str(error))])
+        steps = [Step("cluster", Outcome.OK, "simulated, so there is no connection, login or clock to check")]
+        steps += RightsProbe(cluster, topology, options, grantee).steps(None)
+    return Diagnosis(steps, topology.cluster_id, grantee.principal)
+
+
+def _of_brokers(settings: Settings, show: Callable[[str], None]) -> Diagnosis:
+    from kafka_headroom.advice.doctor_clock import clock_step
+    from kafka_headroom.advice.doctor_rights import RightsProbe
+    from kafka_headroom.cluster.brokers import BrokerCluster
+    from kafka_headroom.cluster.probe_brokers import grantee_of, probe_bootstrap, probe_brokers
+
+    options, security = settings.watch_options(one_shot=True), security_of(settings)
+    entrance = probe_bootstrap(settings.bootstrap or (), security.profile, settings.timeout)
+    steps = entrance.steps
+    if Diagnosis(steps).has(Outcome.FAILED):
+        return Diagnosis(steps)
+    grantee = grantee_of(security.profile, entrance.open_addresses[0])
+    with closing(BrokerCluster(entrance.open_addresses, settings.timeout, security)) as cluster:
+        try:
+            topology = cluster.topology(options.topics)
+        except ClusterError as error:
+            return Diagnosis([*steps, Step("cluster", Outcome.FAILED, str(error))], principal=grantee.principal)
+        show("Trying each broker")
+        steps += probe_brokers(topology.brokers, security.profile, settings.timeout)
+        show("Trying each right")
+        rights = RightsProbe(cluster, topology, options, grantee)
+        steps.append(clock_step(cluster, topology, rights.configs, time.sleep))
+        steps += rights.steps(entrance.sees_every_topic)
+    return Diagnosis(steps, topology.cluster_id, grantee.principal)
