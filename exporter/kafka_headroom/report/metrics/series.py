@@ -1,0 +1,83 @@
+"""Writing many series at once: labels are cached text, and each distinct value is formatted once."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+PREFIX = "kafka_headroom_"
+_LINES_AT_ONCE = 20_000  # bounds memory, and how long a scrape waits for the interpreter
+_INFINITIES = {"inf": "+Inf", "-inf": "-Inf"}
+
+Texts = NDArray[np.object_]
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+
+
+class Latest(Generic[Key, Value]):
+    """A function's result, kept for as long as it is called with the very same object."""
+
+    def __init__(self, compute: Callable[[Key], Value]) -> None:
+        self._compute = compute
+        self._last: tuple[Key, Value] | None = None
+
+    def __call__(self, key: Key) -> Value:
+        if self._last is None or self._last[0] is not key:
+            self._last = key, self._compute(key)
+        return self._last[1]
+
+
+def labels(**values: str) -> str:
+    return ",".join(f'{name}="{_escaped(value)}"' for name, value in values.items())
+
+
+def _escaped(value: str) -> str:
+    if not value.isascii():  # one byte that is not UTF-8 would make Prometheus refuse the whole scrape
+        value = value.encode(errors="backslashreplace").decode()
+    return value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+
+
+def texts(items: Iterable[str]) -> Texts:
+    return np.array(list(items), dtype=object)
+
+
+def header(name: str, meaning: str) -> str:
+    return f"# HELP {name} {meaning}\n# TYPE {name} {'counter' if name.endswith('_total') else 'gauge'}\n"
+
+
+def lines(name: str, values: NDArray[Any], *label_parts: Texts, last_label: str = "", digits: int = 3) -> Iterator[str]:
+    """One line for each value but NaN. A line's labels are its entries of `label_parts`, and `last_label`, joined."""
+    if values.dtype.kind == "f":
+        known = np.flatnonzero(~np.isnan(values))
+        values, label_parts = values[known].round(digits), tuple(part[known] for part in label_parts)
+    opening = name + "{"
+    for start in range(0, len(values), _LINES_AT_ONCE):
+        block = slice(start, start + _LINES_AT_ONCE)
+        distinct, which = np.unique(values[block], return_inverse=True)
+        endings = texts([f"{last_label}}} {number}\n{opening}" for number in _numbers(distinct)])
+        pieces = np.column_stack([*(part[block] for part in label_parts), endings[which]]).ravel().tolist()
+        pieces[0], pieces[-1] = opening + pieces[0], pieces[-1].removesuffix(opening)
+        yield "".join(pieces)
+
+
+def family(name: str, meaning: str, values: NDArray[Any], *label_parts: Texts) -> Iterator[str]:
+    yield header(name, meaning)
+    yield from lines(name, values, *label_parts)
+
+
+def small_family(name: str, meaning: str, values: Mapping[str, float]) -> str:
+    """`values` maps the text of each series' labels, which may be empty, to its value."""
+    numbers = _numbers(np.array(list(values.values()), dtype=np.float64).round(3))
+    series = (f"{name}{{{text}}}" if text else name for text in values)
+    return header(name, meaning) + "".join(f"{left} {right}\n" for left, right in zip(series, numbers, strict=True))
+
+
+def _numbers(values: NDArray[Any]) -> list[Any]:
+    """Each as something whose plain text is what Prometheus reads."""
+    if values.dtype.kind != "f":
+        return list(values.astype(np.int64).tolist())
+    return [
+        int(value) if value.is_integer() else _INFINITIES.get(text := f"{value:.14g}", text)
+        for value in values.tolist()
+    ]

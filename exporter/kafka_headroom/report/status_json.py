@@ -1,0 +1,73 @@
+"""The result of `status` and of /api/v1/status."""
+
+import math
+from typing import Any
+
+from kafka_headroom.model.consumer import Cause, Risk, State
+from kafka_headroom.model.snapshot import Pairs, Snapshot
+from kafka_headroom.model.units import format_time
+from kafka_headroom.report.json_text import SCHEMA, number
+
+_NO_DEADLINE = dict.fromkeys(("partition", "headroom_seconds", "time_to_loss_seconds", "used_ratio"))
+
+
+def status_json(snapshot: Snapshot) -> dict[str, Any]:
+    return {
+        "schema": SCHEMA,
+        "cluster_id": snapshot.cluster_id,
+        "time": format_time(snapshot.time),
+        "error": snapshot.error,
+        "consumers": _consumers(snapshot.pairs),
+        "unknown": [{"kind": each.kind.value, "count": each.count, "reason": each.reason} for each in snapshot.unknown],
+    }
+
+
+def _consumers(pairs: Pairs) -> list[dict[str, Any]]:
+    """From whole columns, which is several times faster than a Consumer for each pair."""
+    states, risks = [state.label for state in State], [risk.label for risk in Risk]
+    cause_names = {int(cause): cause.label for cause in Cause}
+    columns = (pairs.state, pairs.risk, pairs.stale, pairs.last_active, pairs.cause)
+    amounts = (pairs.lag_offsets, pairs.lag_seconds, pairs.lost_offsets)
+    consumers = []
+    for index, causes, state, risk, stale, last_active, worst, lag_offsets, lag_seconds, lost_offsets in zip(
+        pairs.riskiest_first.tolist(),
+        _causes(pairs),
+        *(column[pairs.riskiest_first].tolist() for column in (*columns, *amounts)),
+        strict=True,
+    ):
+        group, topic, owner = pairs.names[index]
+        consumers.append(
+            {
+                "group": group,
+                "topic": topic,
+                "owner": owner,
+                "state": states[state],
+                "risk": risks[risk],
+                "stale": stale,
+                "last_active": None if math.isnan(last_active) else format_time(last_active),
+                "lag_offsets": number(lag_offsets),
+                "lag_seconds": number(lag_seconds),
+                "lost_offsets": number(lost_offsets),
+                "cause": cause_names.get(worst),
+                **causes.get(cause_names.get(worst), _NO_DEADLINE),
+                "causes": causes,
+            }
+        )
+    return consumers
+
+
+def _causes(pairs: Pairs) -> list[dict[str, Any]]:
+    deadlines, order = pairs.deadlines, pairs.riskiest_first
+    figures = (deadlines.partition, deadlines.headroom, deadlines.time_to_loss, deadlines.used_ratio)
+    causes: list[dict[str, Any]] = [{} for _ in order]
+    for cause in Cause:
+        (places,) = deadlines.applies[cause, order].nonzero()
+        label, columns = cause.label, [figure[cause, order[places]].tolist() for figure in figures]
+        for place, partition, headroom, time_to_loss, used_ratio in zip(places.tolist(), *columns, strict=True):
+            causes[place][label] = {
+                "partition": None if partition < 0 else partition,
+                "headroom_seconds": number(headroom),
+                "time_to_loss_seconds": number(time_to_loss),
+                "used_ratio": number(used_ratio, 6),
+            }
+    return causes

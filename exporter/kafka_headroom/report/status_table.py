@@ -1,0 +1,101 @@
+"""`status` for people. It reads the JSON result, so that a running `serve` is shown just like a poll."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from rich.console import Console
+from rich.text import Text
+
+from kafka_headroom.model.units import format_duration, plural
+from kafka_headroom.report.table import Column, print_table, rows_that_fit
+from kafka_headroom.report.text import printable
+
+Entry = Mapping[str, Any]
+
+UNKNOWN = "?"
+_RISK_STYLES = {"lost": "bold magenta", "critical": "bold red", "warning": "yellow", "unknown": "cyan", "ok": "green"}
+_LEGEND = "LOSS IN: at the group's recent pace. HEADROOM: if it stood still from now."
+
+
+def print_status(out: Console, status: Entry) -> None:
+    consumers = status["consumers"]
+    shown = consumers[: rows_that_fit(out, len(consumers))]
+    if shown:
+        print_table(out, _columns(shown), spare=("UNREAD", "OWNER", "LAG"))
+        if len(shown) < len(consumers):
+            out.print(f"and {len(consumers) - len(shown):,} more; to see all, pipe this or use --format json")
+        out.print()
+        out.print(_summary(consumers))
+        for note in _notes(shown):
+            out.print(note, style="dim")
+    elif status["unknown"] or status.get("error"):
+        out.print("No consumer group could be seen.")
+    else:
+        out.print("No consumer group has commits on the topics watched.")
+    for unknown in status["unknown"]:
+        out.print(printable(f"Unknown {unknown['kind']} ({unknown['count']:,}): {unknown['reason']}"), style="cyan")
+
+
+def _columns(consumers: Sequence[Entry]) -> list[Column]:
+    styles = [_RISK_STYLES.get(each["risk"], "") for each in consumers]
+    columns = [
+        Column("RISK", [each["risk"] for each in consumers], styles=styles),
+        Column("GROUP", [each["group"] for each in consumers], is_name=True),
+        Column("TOPIC", [each["topic"] for each in consumers], is_name=True),
+        Column("LOSS IN", [_loss_in(each) for each in consumers], right=True, styles=styles),
+        Column("HEADROOM", [_headroom(each) for each in consumers], right=True),
+        Column("CAUSE", [each["cause"] or "-" for each in consumers]),
+        Column("STATE", ["stale" if each["stale"] else each["state"].replace("_", " ") for each in consumers]),
+        Column("LAG", [_duration(each["lag_seconds"]) for each in consumers], right=True),
+        Column("UNREAD", [_count(each["lag_offsets"]) for each in consumers], right=True),
+    ]
+    if any(each["owner"] for each in consumers):
+        columns.append(Column("OWNER", [each["owner"] or "-" for each in consumers]))
+    return columns
+
+
+def _loss_in(consumer: Entry) -> str:
+    """In JSON both never and unknown are null; the risk and the state tell them apart."""
+    seconds = consumer["time_to_loss_seconds"]
+    if consumer["risk"] == "lost":
+        return f"{_count(consumer['lost_offsets'])} lost"
+    if seconds is not None:
+        return _duration(seconds) if seconds else "now"
+    lacks_pace = consumer["state"] == "active" and consumer["cause"]
+    return UNKNOWN if lacks_pace or consumer["risk"] == "unknown" or _headroom(consumer) == UNKNOWN else "never"
+
+
+def _headroom(consumer: Entry) -> str:
+    if consumer["headroom_seconds"] is not None:
+        return _duration(consumer["headroom_seconds"])
+    unlimited = consumer["used_ratio"] == 0 or (consumer["cause"] is None and consumer["risk"] == "ok")
+    return "no limit" if unlimited else UNKNOWN
+
+
+def _duration(seconds: float | None) -> str:
+    return UNKNOWN if seconds is None else format_duration(int(seconds))
+
+
+def _count(count: int | None) -> str:
+    return UNKNOWN if count is None else f"{count:,}"
+
+
+def _summary(consumers: Sequence[Entry]) -> Text:
+    risks = Counter(each["risk"] for each in consumers)
+    counts = Text(", ").join(
+        Text(f"{risks[risk]:,} {risk}", style) for risk, style in _RISK_STYLES.items() if risks[risk]
+    )
+    groups, topics = ({each[key] for each in consumers} for key in ("group", "topic"))
+    return Text.assemble(f"{plural(len(groups), 'group')} on {plural(len(topics), 'topic')}: ", counts)
+
+
+def _notes(consumers: Sequence[Entry]) -> list[str]:
+    notes = [_LEGEND]
+    if any((each["headroom_seconds"] or 0) < 0 and each["risk"] != "lost" for each in consumers):
+        notes.append("Negative headroom: overdue, and the broker may delete it at any moment.")
+    if any(each["state"] == "active" and _loss_in(each) == UNKNOWN for each in consumers):
+        notes.append("An active group's pace takes several polls: run `serve`, and ask it with --url.")
+    if any(each["stale"] for each in consumers):
+        notes.append("Stale: cannot be read now, so its last deadline keeps counting down.")
+    return notes
