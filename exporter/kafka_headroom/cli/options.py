@@ -56,6 +56,7 @@ FLAGS = {
 CONNECTION = ("bootstrap", "scenario", "client_config", "timeout")
 FILTERS = ("topics", "exclude_topics", "groups", "exclude_groups", "expect_groups")
 SOURCE = (*CONNECTION, *FILTERS)
+SERVING = ("listen", "web_config", "max_pairs", "compat")
 
 TABLE_OR_JSON = Choice(("table", "json"), default="table")
 AUDIT_FORMATS = Choice(("table", "json", "sarif", "github", "junit", "markdown"), default="table")

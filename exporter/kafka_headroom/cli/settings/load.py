@@ -52,7 +52,7 @@ def load_settings(flags: Mapping[str, Any], choices: Mapping[str, Choice]) -> Se
                 merged.setdefault(key, value)
     if "bootstrap" in merged and "scenario" in merged:
         raise UserError("bootstrap and scenario are both set; keep one, or choose with -b or --scenario")
-    return Settings.model_construct(**{key: choice.default for key, choice in choices.items()} | merged)
+    return Settings.of({key: choice.default for key, choice in choices.items()}).model_copy(update=merged)
 
 
 def flag_name(key: str) -> str:

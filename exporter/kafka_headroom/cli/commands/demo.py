@@ -1,0 +1,50 @@
+import time
+from typing import Annotated
+
+import typer
+
+from kafka_headroom.cli.lifetime import until_signalled, wait_for_signal
+from kafka_headroom.cli.options import FILTERS, SERVING, with_settings
+from kafka_headroom.cli.settings.model import Settings
+from kafka_headroom.report.text import printable
+
+
+@with_settings("speed", *SERVING, *FILTERS, log_level="info")
+def command(
+    settings: Settings,
+    scenario: Annotated[str, typer.Argument(metavar="[SCENARIO]", help="A built-in scenario, or a file.")] = "shop",
+) -> None:
+    """Serve a simulated cluster, faster than life.
+
+    Needs no Kafka and stores nothing. `simulate` lists the built-in scenarios.
+    """
+    with until_signalled():
+        _demonstrate(settings, scenario)
+
+
+def _demonstrate(settings: Settings, name: str) -> None:
+    from kafka_headroom.cli.auditing import live_auditor
+    from kafka_headroom.cli.serving import exporter_for, serving
+    from kafka_headroom.ledger.in_memory import InMemoryStore
+    from kafka_headroom.server.pacing import TICK_SECONDS, Pacer
+    from kafka_headroom.server.routes import exporter_routes
+    from kafka_headroom.simulator.scenario import load_scenario
+    from kafka_headroom.simulator.simulator import Simulator
+    from kafka_headroom.watch.watcher import Watcher
+
+    scenario = load_scenario(name)
+    simulator, store = Simulator(scenario, start=time.time()), InMemoryStore()
+    options = settings.watch_options(one_shot=False)
+    watcher = Watcher(simulator, options, store=store, audit=live_auditor(settings), clock=time.time)
+    pacer = Pacer(simulator.advance, watcher.poll, settings.speed or scenario.speed)
+    exporter = exporter_for(settings, pacer.tick, simulator, store, dict)
+    with serving(settings, exporter, exporter_routes(exporter), TICK_SECONDS, interrupt=simulator.close) as url:
+        print(
+            f"Serving {printable(name)} at {url} with time running {pacer.speed:g} times as fast. Ctrl-C stops it.",
+            f"  Metrics:     {url}/metrics",
+            f"  Who is next: kafka-headroom status --url {url}",
+            f"  What's lost: kafka-headroom losses --url {url}",
+            sep="\n",
+            flush=True,
+        )
+        wait_for_signal()

@@ -1,0 +1,39 @@
+import sys
+import time
+from typing import Any
+
+from kafka_headroom.cli.options import TABLE_OR_JSON, with_settings
+from kafka_headroom.cli.settings.model import Settings
+from kafka_headroom.model.units import format_duration
+from kafka_headroom.report.json_text import to_json
+from kafka_headroom.report.losses_json import losses_json
+from kafka_headroom.report.losses_table import last_seen, print_losses
+from kafka_headroom.report.terminal import console
+
+
+@with_settings("url", "state_dir", "since", "timeout", formats=TABLE_OR_JSON)
+def command(settings: Settings) -> None:
+    """Show what consumer groups have lost, and what can still be recovered.
+
+    Reads the ledger that `serve` keeps, from its state directory or over HTTP, newest first.
+    """
+    ledger, now = _ledger(settings), time.time()
+    if settings.since is not None:
+        # Times in the ledger's JSON are whole seconds.
+        ledger["losses"] = [loss for loss in ledger["losses"] if last_seen(loss) >= int(now - settings.since)]
+    if settings.format == "json":
+        sys.stdout.write(to_json(ledger))
+    elif ledger["losses"]:
+        print_losses(console(), ledger["losses"], now)
+    else:
+        print("No loss is recorded" + (f" in the last {format_duration(settings.since)}." if settings.since else "."))
+
+
+def _ledger(settings: Settings) -> dict[str, Any]:
+    if settings.url:
+        from kafka_headroom.cli.remote import fetch
+
+        return fetch(settings.url, "losses", "losses", settings.timeout)
+    from kafka_headroom.ledger.store import read_ledger
+
+    return losses_json(*read_ledger(settings.state_dir))

@@ -1,0 +1,54 @@
+import sys
+from typing import Any
+
+import typer
+from pydantic import SecretStr
+
+from kafka_headroom.cli.options import FAIL_ON_RISK, SOURCE, TABLE_OR_JSON, with_settings
+from kafka_headroom.cli.settings.model import Settings
+from kafka_headroom.cli.source import one_poll
+from kafka_headroom.model.errors import UserError
+from kafka_headroom.report.json_text import to_json
+from kafka_headroom.report.status_table import print_status
+from kafka_headroom.report.terminal import console
+
+_FAILING_RISKS = {"never": (), "critical": ("lost", "critical"), "warning": ("lost", "critical", "warning")}
+
+
+@with_settings(*SOURCE, "at", "url", formats=TABLE_OR_JSON, fail_on=FAIL_ON_RISK)
+def command(settings: Settings) -> None:
+    """Show how long each consumer group has until it loses unread records.
+
+    Polls once, lists the riskiest first and stores nothing. Exits 2 if anything but sizes could not be seen.
+    """
+    status = _ask_serve(settings.url, settings) if settings.url else _poll(settings)
+    if settings.format == "json":
+        sys.stdout.write(to_json(status))
+    else:
+        print_status(console(), status)
+
+    if error := status.get("error"):
+        raise UserError(f"the exporter's last poll failed: {error}")
+    if reasons := [each["reason"] for each in status["unknown"] if each["kind"] != "size" and each["count"]]:
+        raise UserError("the result is incomplete: " + "; ".join(dict.fromkeys(reasons)))
+    if any(consumer["risk"] in _FAILING_RISKS[settings.fail_on] for consumer in status["consumers"]):
+        raise typer.Exit(1)
+
+
+def _poll(settings: Settings) -> dict[str, Any]:
+    from kafka_headroom.report.status_json import status_json
+
+    with one_poll(settings) as polled:
+        return status_json(polled.snapshot)
+
+
+def _ask_serve(url: SecretStr, settings: Settings) -> dict[str, Any]:
+    from kafka_headroom.cli.remote import fetch
+
+    status, wanted = fetch(url, "status", "consumers", settings.timeout), settings.watch_options(one_shot=True)
+    status["consumers"] = [
+        each
+        for each in status["consumers"]
+        if wanted.groups.allows(each["group"]) and wanted.topics.allows(each["topic"])
+    ]
+    return status

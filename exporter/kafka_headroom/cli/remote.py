@@ -1,0 +1,87 @@
+"""Asking a running `serve`. The URL may hold a password, so it is shown only without its user."""
+
+import base64
+import gzip
+import json
+import ssl
+import urllib.request
+import zlib
+from http import HTTPStatus
+from http.client import HTTPException, HTTPMessage
+from typing import Any
+from urllib.error import HTTPError, URLError
+from urllib.parse import unquote, urlsplit
+
+from pydantic import SecretStr
+
+from kafka_headroom.model.errors import UserError
+from kafka_headroom.report.json_text import SCHEMA
+
+_NOT_OURS = "did not answer as kafka-headroom does; is that the address of `serve`?"
+_BY_STATUS: dict[int, str] = {
+    HTTPStatus.UNAUTHORIZED: "wants a valid user and password; put them in KAFKA_HEADROOM_URL as USER:PASSWORD@HOST",
+    HTTPStatus.FORBIDDEN: "refused access; it may want a client certificate, which --url cannot present",
+    HTTPStatus.SERVICE_UNAVAILABLE: "is not ready; try again when its first poll has finished",
+}
+
+
+def fetch(url: SecretStr, resource: str, list_key: str, timeout: float) -> dict[str, Any]:
+    """The JSON of /api/v1/<resource>, which must hold a list under `list_key`."""
+    request = _request(url.get_secret_value(), f"/api/v1/{resource}")
+    try:
+        with urllib.request.urlopen(request, timeout=timeout) as reply:
+            document = json.loads(_unpacked(reply.read(), reply.headers))
+    except HTTPError as error:
+        problem = _BY_STATUS.get(error.code, f"answered with HTTP status {error.code}; is that the address of `serve`?")
+    except (OSError, HTTPException) as error:
+        problem = _connection_problem(error.reason if isinstance(error, URLError) else error)
+    except (ValueError, EOFError, zlib.error):
+        problem = _NOT_OURS
+    else:
+        if not isinstance(document, dict) or not isinstance(document.get(list_key), list):
+            problem = _NOT_OURS
+        elif document.get("schema") != SCHEMA:
+            problem = "answers in another version's format; use the same release on both sides"
+        else:
+            return document
+    raise UserError(f"{request.full_url} {problem}")
+
+
+def _request(url: str, path: str) -> urllib.request.Request:
+    try:
+        parts = urlsplit(url if "://" in url else f"http://{url}")
+        # A password with a raw / ? or # would end up in the path, and from there in messages.
+        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        sound = sound and "@" not in parts.path + parts.query + parts.fragment
+    except ValueError:
+        sound = False
+    if not sound:
+        raise UserError(
+            "--url: write it as http[s]://[USER:PASSWORD@]HOST:PORT, with any / ? # in the password %-encoded"
+        )
+    prefix = parts.path.rstrip("/").removesuffix(path).removesuffix("/metrics")
+    address = parts.netloc.rpartition("@")[2]
+    request = urllib.request.Request(f"{parts.scheme}://{address}{prefix}{path}", headers={"Accept-Encoding": "gzip"})
+    if parts.username:
+        login = f"{unquote(parts.username)}:{unquote(parts.password or '')}".encode()
+        request.add_unredirected_header("Authorization", "Basic " + base64.b64encode(login).decode())
+    return request
+
+
+def _unpacked(body: bytes, headers: HTTPMessage) -> bytes:
+    return gzip.decompress(body) if headers.get("Content-Encoding") == "gzip" else body
+
+
+def _connection_problem(error: object) -> str:
+    match error:
+        case ssl.SSLCertVerificationError():
+            return f"has a certificate that is not trusted ({error.verify_message}); name its CA in SSL_CERT_FILE"
+        case ssl.SSLError():
+            return f"failed the TLS handshake ({error.reason}); does it serve plain http://?"
+        case TimeoutError():
+            return "did not answer in time; check the address, or raise --timeout"
+        case ConnectionResetError():
+            return "closed the connection; does it serve https://?"
+        case OSError(strerror=str(reason)):
+            return f"cannot be reached ({reason}); is `serve` running there?"
+    return _NOT_OURS

@@ -1,0 +1,52 @@
+"""Bodies that are built once and served to every client."""
+
+import gzip
+import re
+import threading
+import zlib
+from collections.abc import Callable, Iterable, Mapping
+from typing import Generic, TypeVar
+
+from kafka_headroom.report.json_text import to_json
+from kafka_headroom.server.http import Request, Response
+
+JSON = "application/json"
+_GZIP_WINDOW = 16 + zlib.MAX_WBITS
+_ACCEPTS_GZIP = re.compile(r"(^|,)\s*gzip\s*(,|$|;(?!\s*q=0(\.0*)?\s*(,|$)))", re.IGNORECASE)
+
+Value = TypeVar("Value")
+
+
+class Once(Generic[Value]):
+    """Built for the first who asks, while others wait."""
+
+    def __init__(self, build: Callable[[], Value]) -> None:
+        self._build = build
+        self._built: list[Value] = []
+        self._lock = threading.Lock()
+
+    def __call__(self) -> Value:
+        with self._lock:
+            if not self._built:
+                self._built.append(self._build())
+            return self._built[0]
+
+
+class Body:
+    """Kept gzipped, as Prometheus and browsers want it, and a twentieth of the size. Others get it unpacked, once."""
+
+    def __init__(self, pieces: Iterable[str], content_type: str) -> None:
+        packer = zlib.compressobj(1, wbits=_GZIP_WINDOW)
+        gzipped = self._gzipped = b"".join([*(packer.compress(piece.encode()) for piece in pieces), packer.flush()])
+        self._plain = Once(lambda: gzip.decompress(gzipped))
+        self._content_type = content_type
+
+    def respond(self, request: Request, status: int = 200) -> Response:
+        headers = {"Vary": "Accept-Encoding", "Cache-Control": "no-store"}
+        if _ACCEPTS_GZIP.search(request.headers.get("accept-encoding", "")):
+            return Response(status, self._gzipped, self._content_type, headers | {"Content-Encoding": "gzip"})
+        return Response(status, self._plain(), self._content_type, headers)
+
+
+def json_body(document: Mapping[str, object]) -> Body:
+    return Body([to_json(document, indent=None)], JSON)

@@ -1,0 +1,52 @@
+"""Which path serves what. A request only ever reads the last poll's result."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+
+from kafka_headroom.report.json_text import SCHEMA
+from kafka_headroom.server.bodies import json_body
+from kafka_headroom.server.exporter import Exporter
+from kafka_headroom.server.http import Handler, Request, Response
+
+Routes = Mapping[tuple[str, str], Handler]  # by method and path
+
+_NOT_READY = "the first poll has not finished"
+
+
+def exporter_routes(exporter: Exporter) -> dict[tuple[str, str], Handler]:
+    def ready(_: Request) -> Response:
+        if exporter.published.health.polls:
+            return _text(HTTPStatus.OK, "ready")
+        return _text(HTTPStatus.SERVICE_UNAVAILABLE, _NOT_READY)
+
+    def status(request: Request) -> Response:
+        if body := exporter.published.status:
+            return body().respond(request)
+        return json_body({"schema": SCHEMA, "error": _NOT_READY}).respond(request, HTTPStatus.SERVICE_UNAVAILABLE)
+
+    by_path: dict[str, Handler] = {
+        "/metrics": lambda request: exporter.published.metrics.respond(request),
+        "/healthz": lambda _: _text(HTTPStatus.OK, "ok"),
+        "/readyz": ready,
+        "/api/v1/status": status,
+        "/api/v1/losses": lambda request: exporter.published.losses().respond(request),
+        "/api/v1/findings": lambda request: exporter.published.findings().respond(request),
+    }
+    index = "\n".join(["kafka-headroom", "", *by_path])
+    by_path["/"] = lambda _: _text(HTTPStatus.OK, index)
+    return {("GET", path): handler for path, handler in by_path.items()}
+
+
+def router(routes: Routes) -> Handler:
+    def handle(request: Request) -> Response:
+        if handler := routes.get((request.method, request.path)):
+            return handler(request)
+        if allowed := [method for method, path in routes if path == request.path]:
+            return _text(HTTPStatus.METHOD_NOT_ALLOWED, "method not allowed", Allow=", ".join(allowed))
+        return _text(HTTPStatus.NOT_FOUND, "not found")
+
+    return handle
+
+
+def _text(status: HTTPStatus, line: str, **headers: str) -> Response:
+    return Response(status.value, f"{line}\n".encode(), headers=headers)
