@@ -1,0 +1,22 @@
+version: 1
+description: A topic promises seven days, but its size limit holds six hours, and a stopped group finds out.
+history: 12h
+duration: 9h
+at: 5h 30m
+speed: 240
+
+topics:
+  app-logs:
+    partitions: 2
+    config:
+      retention.ms: 604800000 # 7d
+      retention.bytes: 1073741824 # 1 GiB
+      segment.bytes: 134217728 # 128 MiB
+    producer: {rate: 50, record_bytes: 1000, keys: none}
+
+groups:
+  alerting: {topics: [app-logs]}
+  indexer: {topics: [app-logs]}
+
+events:
+  - {at: 30m, do: change_group, group: indexer, state: stopped, note: Seven days seem plenty for a day of maintenance.}

@@ -1,0 +1,19 @@
+"""A simulated topic."""
+
+from dataclasses import dataclass, field
+
+from kafka_headroom.model.topic_config import TopicConfig
+from kafka_headroom.simulator.partition import Partition
+from kafka_headroom.simulator.producer import Producer
+
+
+@dataclass(eq=False)
+class Topic:
+    name: str
+    id: str
+    replicas: int
+    first_broker: int  # an index into the brokers, for partition 0
+    config: TopicConfig
+    producer: Producer
+    first_rate: float  # what a group's relative speed refers to; 0 until the topic has had a producer
+    partitions: list[Partition] = field(default_factory=list)
