@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
-from kafka_headroom.model.kafka_settings import Version, parse_version
+from kafka_headroom.model.kafka_settings import SETTINGS, TOPIC_KEY_OF, Version, as_topic_value, parse_version, refusal
 from kafka_headroom.model.units import parse_duration
 
 
@@ -55,7 +55,23 @@ def _switch(value: Any) -> Any:
 
 
 def _check_name(name: str) -> str:
-    return name
+    from kafka_headroom.checks.catalog import known_check  # late, since the checks import this module
+
+    return known_check(name)
+
+
+def _broker_key(key: str) -> str:
+    if key in SETTINGS and key not in TOPIC_KEY_OF:
+        synonyms = SETTINGS[key].synonyms
+        raise ValueError(f"{key} is a topic's setting" + (f"; a broker calls it {synonyms[0]}" if synonyms else ""))
+    return key
+
+
+def _broker_values(values: dict[str, str]) -> dict[str, str]:
+    for name, text in values.items():
+        if name in TOPIC_KEY_OF and (form := refusal(TOPIC_KEY_OF[name], as_topic_value(name, text))):
+            raise ValueError(f"{name} must be {form}")
+    return values
 
 
 Text = Annotated[str, BeforeValidator(_text)]
@@ -64,7 +80,8 @@ Names = Annotated[Pattern[str], BeforeValidator(_pattern)]
 Seconds = Annotated[float, BeforeValidator(lambda value: parse_duration(str(value)))]
 Count = Annotated[int, Field(ge=1)]
 CheckName = Annotated[str, AfterValidator(_check_name)]
-Globs = Annotated[tuple[Text, ...], BeforeValidator(_listed)]
+BrokerDefaults = Annotated[dict[Annotated[str, AfterValidator(_broker_key)], Text], AfterValidator(_broker_values)]
+Texts = Annotated[tuple[Text, ...], BeforeValidator(_listed)]
 Roles = dict[Role, Annotated[tuple[Names, ...], BeforeValidator(_listed)]]
 Choices = dict[CheckName, Annotated[Literal["off", "on", "info", "warning", "error"], BeforeValidator(_switch)]]
 
@@ -78,7 +95,7 @@ class Ignore(Section):
     reason: Reason
     topics: Names | None = None
     cluster: Text | None = None
-    files: Globs = ()
+    files: Texts = ()
     expires: date | None = None  # the last day on which it holds
 
 
@@ -88,6 +105,7 @@ class Approval(Section):
     change: Text  # as the finding spells it, so that a later, different change is not covered
     reason: Reason
     cluster: Text | None = None
+    files: Texts = ()
     expires: date | None = None
 
 
@@ -97,20 +115,20 @@ class Policy(Section):
     max_partitions: Count | None = None
     min_retention: Seconds | None = None
     max_retention: Seconds | None = None
-    required_settings: tuple[str, ...] = ()
+    required_settings: Texts = ()
     names: Names | None = None
 
 
 class PathRule(Section):
     """Every rule that matches a file applies, and a later one wins. One without `files` covers live topics too."""
 
-    files: Globs = ()
+    files: Texts = ()
     skip: bool = False
     cluster: Text | None = None
     kafka_version: Annotated[Version, BeforeValidator(_version)] | None = None
     brokers: Count | None = None
-    broker_defaults: dict[str, Text] = {}
-    extra_settings: tuple[str, ...] = ()
+    broker_defaults: BrokerDefaults = {}
+    extra_settings: Texts = ()
     longest_outage: Seconds | None = None
     roles: Roles = {}
     checks: Choices = {}

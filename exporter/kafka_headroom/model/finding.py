@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from kafka_headroom.model.definition import Location, TopicDefinition
+from kafka_headroom.model.definition import Location, TopicDefinition, Unreadable
 
 
 class Level(StrEnum):
@@ -12,8 +12,16 @@ class Level(StrEnum):
     WARNING = "warning"
     INFO = "info"
 
+    @property
+    def rank(self) -> int:
+        """0 is the worst."""
+        return _RANKS[self]
 
-@dataclass(frozen=True)
+
+_RANKS = {level: rank for rank, level in enumerate(Level)}
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
     check: str
     level: Level
@@ -24,6 +32,17 @@ class Finding:
     owner: str | None = None
     location: Location | None = None
     fingerprint: str = ""
+    subject: str = ""  # what sets it apart from the check's other findings on the topic; an approval quotes it
+    identity: str | None = None  # the topic's Terraform address or Kubernetes name
+
+    @property
+    def label(self) -> str | None:
+        """What to call the topic, even if its name cannot be resolved."""
+        return self.identity if self.topic is None else self.topic
+
+    def reaches(self, fail_on: str) -> bool:
+        """Whether it is at or above `never`, `warning` or `error`."""
+        return fail_on != "never" and self.level.rank <= Level(fail_on).rank
 
 
 @dataclass(frozen=True)
@@ -39,3 +58,7 @@ class AuditResult:
     findings: Sequence[Finding] = ()
     suppressed: int = 0
     skipped: Sequence[Skipped] = ()
+    unreadable: Sequence[Unreadable] = ()
+
+    def reaches(self, fail_on: str) -> bool:
+        return any(finding.reaches(fail_on) for finding in self.findings)

@@ -1,0 +1,80 @@
+import math
+
+from kafka_headroom.checks.change.impact_words import impact_words
+from kafka_headroom.checks.check import Check, Needs, Problem, Problems
+from kafka_headroom.checks.settings import UNRESOLVED
+from kafka_headroom.checks.subjects import Basis, Change
+from kafka_headroom.checks.values import POLICY, RETENTION, RETENTION_BYTES, TOMBSTONES, UnknownError, shown
+from kafka_headroom.model.finding import Level
+from kafka_headroom.model.live import Impact
+
+
+def _on_change(change: Change) -> Problems:
+    if change.after is None or change.destroyed:
+        return
+    old, new = change.old, change.new
+    unknown = None
+    for key in (RETENTION, RETENTION_BYTES, TOMBSTONES):
+        try:
+            if old.value(key).text != new.value(key).text or old.value(POLICY).text != new.value(POLICY).text:
+                yield from _cut(change, key)
+            elif old.value(key).text is None:
+                raise UnknownError(UNRESOLVED)
+        except UnknownError as error:
+            unknown = error
+    if unknown:
+        raise unknown
+
+
+def _cut(change: Change, key: str) -> Problems:
+    old, new = change.old, change.new
+    before, after = old.limit(key), new.limit(key)
+    if key == TOMBSTONES:
+        applies = after < before and old.compacts and new.compacts
+    elif old.value(POLICY).text == "":
+        before, applies = math.inf, new.deletes and math.isfinite(after)  # an empty policy kept everything
+    else:
+        applies = after < before and old.deletes and new.deletes
+    if not applies:
+        return
+    message = f"{key} falls from {shown(key, before)} to {shown(key, after)}."
+    marked = after < 0.9 * before
+    level = Level.ERROR
+    if change.basis is not Basis.REVISION:
+        impact = change.impact(key)
+        level = _live_level(change, impact)
+        marked = marked or level is Level.ERROR
+        message += f" {impact_words(impact)}" if key != TOMBSTONES or level is Level.ERROR else ""
+    if marked:
+        fix = {key: old.text(key)} if before == old.limit(key) else {}
+        yield Problem(message, [key], fix, level, change.subject(key))
+
+
+def _live_level(change: Change, impact: Impact | None) -> Level:
+    if impact and impact.unread_by_group:
+        return Level.ERROR
+    # By the time that a change is seen, the broker may have deleted what it allows.
+    if change.basis is Basis.OBSERVED or (impact.deleted_offsets if impact else not change.empty):
+        return Level.WARNING
+    return Level.INFO
+
+
+CHECK = Check(
+    name="retention-reduced",
+    needs=Needs.CHANGE,
+    level=Level.ERROR,
+    what=(
+        "`retention.ms`, `retention.bytes` or `delete.retention.ms` falls by over 10%, even through being unset. "
+        "Against a base or in a plan it is an error until approved. Against a cluster it is an error if unread "
+        "records would go, however small the cut; a warning if only read ones would; and otherwise info. A cut "
+        "that `serve` sees happen is at least a warning."
+    ),
+    why=(
+        "The broker deletes everything past the new limit within minutes, read or not, and raising the limit "
+        "again brings nothing back."
+    ),
+    fix="Let readers catch up first; `kafka-headroom plan` shows whose records would go.",
+    bad="retention.ms=604800000 -> retention.ms=86400000",
+    good="retention.ms=86400000 -> retention.ms=604800000",
+    on_change=_on_change,
+)

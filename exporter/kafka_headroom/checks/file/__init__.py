@@ -1,0 +1,1 @@
+"""Checks that need a definition alone. They run on live topics too."""

@@ -1,0 +1,58 @@
+"""Comments in topic files such as `# kafka-headroom: ignore single-replica until 2030-06-30 -- a scratch topic`."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+from kafka_headroom.checks.catalog import known_check
+from kafka_headroom.model.definition import Declared, Location
+
+_MARK = "kafka-headroom:"
+_COMMENT = re.compile(rf"(?:#|//)\s*{_MARK}\s*(ignore\b.*)")
+_FORM = re.compile(r"ignore ([\w-]+(?: ?, ?[\w-]+)*)(?: until (\S+))? -- (\S.*)")
+_NOT_CODE = re.compile(r"\s*(?:#.*|//.*|---.*)?", re.DOTALL)
+
+
+@dataclass(frozen=True, eq=False)
+class InlineIgnore:
+    location: Location
+    check: str = ""
+    expires: date | None = None
+    covers: tuple[Location, ...] = ()  # the line that it is about, and the first of that line's topic
+    fault: str | None = None  # why it cannot be understood
+
+
+def inline_ignores(declared: Declared) -> Iterator[InlineIgnore]:
+    texts = {path: text for path, text in declared.texts.items() if _MARK in text}
+    if not texts:
+        return
+    starts: dict[str, set[int]] = defaultdict(set)
+    for at in [topic.location for topic in declared.topics] + [broker.location for broker in declared.brokers]:
+        if at:
+            starts[at.path].add(at.line)
+    for path, text in texts.items():
+        lines, first_lines = text.split("\n"), sorted(starts[path]) or [1]
+        for number, line in enumerate(lines, 1):
+            if comment := _COMMENT.search(line):
+                target = next(
+                    (n for n in range(number, len(lines) + 1) if not _NOT_CODE.fullmatch(lines[n - 1])), number
+                )
+                start = first_lines[max(bisect_right(first_lines, target) - 1, 0)]
+                yield from _parse(comment[1], Location(path, number), (Location(path, target), Location(path, start)))
+
+
+def _parse(comment: str, at: Location, covers: tuple[Location, ...]) -> list[InlineIgnore]:
+    form = _FORM.fullmatch(" ".join(comment.split()))
+    if not form:
+        return [InlineIgnore(at, fault=f"write `{_MARK} ignore CHECK [until YYYY-MM-DD] -- REASON`")]
+    try:
+        expires = date.fromisoformat(form[2]) if form[2] else None
+    except ValueError:
+        return [InlineIgnore(at, fault=f"{form[2]} is not a date; write it as YYYY-MM-DD")]
+    try:
+        return [InlineIgnore(at, known_check(name.strip()), expires, covers) for name in form[1].split(",")]
+    except ValueError as error:
+        return [InlineIgnore(at, fault=str(error))]

@@ -1,0 +1,43 @@
+"""Which declared brokers give a topic its defaults."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+from operator import eq
+
+from kafka_headroom.checks.scope import inherited_from
+from kafka_headroom.checks.values import Origin, Value
+from kafka_headroom.model.definition import BrokerDefinition
+
+
+@dataclass(frozen=True, eq=False)
+class PlacedBroker:
+    definition: BrokerDefinition
+    cluster: str | None
+    folder: str
+
+
+def nearest_brokers(
+    brokers: Sequence[PlacedBroker], cluster: str | None, folder: str, path: str | None
+) -> tuple[PlacedBroker, ...]:
+    """Of those that the topic names or lies beside or below, the ones that are closest to it."""
+    parts = folder.split("/")
+    closeness = {}
+    for broker in brokers:
+        named = cluster is not None and broker.cluster == cluster
+        above = not broker.folder or f"{folder}/".startswith(f"{broker.folder}/")
+        if named or (above and None in (cluster, broker.cluster)):
+            shared = sum(takewhile(bool, map(eq, parts, broker.folder.split("/"))))
+            closeness[broker] = named, broker.definition.location.path == path, shared, above
+    closest = max(closeness.values(), default=None)
+    return tuple(broker for broker, rank in closeness.items() if rank == closest)
+
+
+def agreed_defaults(brokers: Sequence[PlacedBroker]) -> dict[str, Value]:
+    """Where equally close brokers differ, the value is unknown."""
+    agreed: dict[str, Value] = {}
+    for broker in brokers:
+        for key, value in inherited_from(broker.definition.settings, "on the broker").items():
+            if agreed.setdefault(key, value).text != value.text:
+                agreed[key] = Value(None, Origin.INHERITED)
+    return agreed

@@ -1,0 +1,131 @@
+"""Joins the settings, the readers of topic files and the checks."""
+
+import logging
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from kafka_headroom.checks.audit import Auditor
+from kafka_headroom.checks.path_rules import PathRules
+from kafka_headroom.checks.rationed_samples import RationedSamples
+from kafka_headroom.cli.settings.model import Settings
+from kafka_headroom.declared.read import read_paths
+from kafka_headroom.model.definition import BrokerDefinition, Declared, Location, TopicDefinition
+from kafka_headroom.model.errors import UserError
+from kafka_headroom.model.finding import AuditResult, Skipped
+from kafka_headroom.model.live import LiveCluster
+from kafka_headroom.model.names import NameFilter
+
+log = logging.getLogger(__name__)
+
+SAMPLES_PER_REFRESH = 3  # each reads up to 10,000 records, while the poll waits
+
+
+def auditor(settings: Settings) -> Auditor:
+    return Auditor(settings, settings.owner_map(), settings.cluster)
+
+
+def selected(declared: Declared, settings: Settings) -> Declared:
+    """Without what `paths`, `--cluster` and the topic filters leave out."""
+    if not (settings.paths or settings.cluster or settings.topics or settings.exclude_topics):
+        return declared
+    rules, names = PathRules(settings), NameFilter(settings.topics, settings.exclude_topics)
+
+    def skipped(at: Location | None) -> bool:
+        return at is not None and rules.at(at.path).skip
+
+    def wanted(topic: TopicDefinition) -> bool:
+        in_cluster = settings.cluster in (None, _cluster_of(topic, rules))
+        return in_cluster and not skipped(topic.location) and (topic.name is None or names.allows(topic.name))
+
+    def serves(broker: BrokerDefinition) -> bool:
+        cluster = _cluster_of(broker, rules)
+        return not skipped(broker.location) and (cluster is None or settings.cluster in (None, cluster))
+
+    return replace(
+        declared,
+        topics=list(filter(wanted, declared.topics)),
+        brokers=list(filter(serves, declared.brokers)),
+        planned=[change for change in declared.planned if wanted(change.before)],
+        unreadable=[entry for entry in declared.unreadable if not skipped(entry.location)],
+        texts={path: text for path, text in declared.texts.items() if not rules.at(path).skip},
+    )
+
+
+def clusters_of(declared: Declared, settings: Settings) -> list[str]:
+    rules = PathRules(settings)
+    return sorted({cluster for topic in declared.topics if (cluster := _cluster_of(topic, rules))})
+
+
+def require_one_cluster(declared: Declared, settings: Settings) -> None:
+    if len(clusters := clusters_of(declared, settings)) > 1:
+        raise UserError(
+            f"the files are for {len(clusters)} clusters ({', '.join(clusters)}), and only one can be compared with"
+            " these brokers; choose it with --cluster NAME"
+        )
+
+
+def no_topic_error(paths: Sequence[str], found: Declared, settings: Settings) -> UserError:
+    """`found` is what the files declare before any is left out."""
+    where = ", ".join("standard input" if path == "-" else path for path in paths[:5])
+    if settings.cluster and found.topics and settings.cluster not in (clusters := clusters_of(found, settings)):
+        known = f"they name {', '.join(clusters)}" if clusters else "they name none, so set `cluster` under `paths`"
+        return UserError(f"no topic in {where} is on the cluster {settings.cluster}; {known}")
+    if found.topics:
+        return UserError(f"every topic in {where} is left out by --topics, --exclude-topics or `skip` under `paths`")
+    return UserError(
+        f"no topic was found in {where}; check the path, render templates first, describe a schema of your own under"
+        " `mappings` in the settings file, or give `audit` the flag --allow-empty"
+    )
+
+
+def live_auditor(settings: Settings) -> Callable[[LiveCluster], AuditResult]:
+    """For a server. Files that cannot be used raise UserError now; later they only leave drift unchecked."""
+    checks, samples = auditor(settings), RationedSamples(SAMPLES_PER_REFRESH, time.monotonic)
+    files = _DeclaredFiles(settings) if settings.declared else None
+
+    def audit(cluster: LiveCluster) -> AuditResult:
+        declared, problems = files.read_again() if files else (None, [])
+        result = checks.live(samples.ration(cluster), declared, watching=True)
+        return replace(result, skipped=[*result.skipped, *(Skipped("config-drift", 1, each) for each in problems)])
+
+    return audit
+
+
+class _DeclaredFiles:
+    def __init__(self, settings: Settings) -> None:
+        if "-" in settings.declared:
+            raise UserError("--declared is read again and again, so it cannot be standard input; name a file or folder")
+        self._settings = settings
+        self._logged: list[str] = []
+        self._read()
+
+    def read_again(self) -> tuple[Declared | None, list[str]]:
+        """The files, and what is wrong with them."""
+        try:
+            declared = self._read()
+            problems = _unreadable(declared)
+        except UserError as error:
+            declared, problems = None, [str(error)]
+        for problem in problems:
+            if problem not in self._logged:
+                log.warning("drift is not checked in full: %s", problem)
+        self._logged = problems
+        return declared, problems
+
+    def _read(self) -> Declared:
+        found = read_paths(self._settings.declared, self._settings.schema_mappings())
+        declared = selected(found, self._settings)
+        if not declared.topics:
+            problems = _unreadable(declared)
+            raise UserError(problems[0]) if problems else no_topic_error(self._settings.declared, found, self._settings)
+        require_one_cluster(declared, self._settings)
+        return declared
+
+
+def _unreadable(declared: Declared) -> list[str]:
+    return [f"{entry.location.path}:{entry.location.line}: {entry.message}" for entry in declared.unreadable]
+
+
+def _cluster_of(definition: TopicDefinition | BrokerDefinition, rules: PathRules) -> str | None:
+    return rules.at(definition.location.path if definition.location else None).cluster or definition.cluster

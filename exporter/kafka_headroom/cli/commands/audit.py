@@ -1,0 +1,111 @@
+"""`kafka-headroom audit`."""
+
+import gc
+import sys
+import time
+from typing import Annotated
+
+import typer
+
+from kafka_headroom.checks.baseline import without_baseline
+from kafka_headroom.checks.rationed_samples import RationedSamples
+from kafka_headroom.cli.auditing import auditor, no_topic_error, require_one_cluster, selected
+from kafka_headroom.cli.baseline_file import read_baseline, write_baseline
+from kafka_headroom.cli.options import AUDIT_FORMATS, FAIL_ON_LEVEL, SOURCE, with_settings
+from kafka_headroom.cli.settings.model import Settings
+from kafka_headroom.cli.source import has_source, one_poll
+from kafka_headroom.declared.read import read_paths, read_revision
+from kafka_headroom.model.definition import Declared
+from kafka_headroom.model.errors import UserError
+from kafka_headroom.model.finding import AuditResult
+from kafka_headroom.model.units import plural
+from kafka_headroom.report.audit.audit_report import AuditReport, place
+from kafka_headroom.report.audit.formats import print_report
+from kafka_headroom.report.terminal import progress
+from kafka_headroom.report.text import printable
+
+_OWN_FLAGS = ("at", "base", "baseline", "write_baseline", "cluster", "show_info", "allow_empty")
+_PATHS = typer.Argument(metavar="[PATH]...", help="Files and folders; - is standard input.", show_default=False)
+_MOST_SAMPLES = 50  # each reads up to 10,000 records
+
+
+@with_settings(*SOURCE, *_OWN_FLAGS, formats=AUDIT_FORMATS, fail_on=FAIL_ON_LEVEL)
+def command(settings: Settings, paths: Annotated[list[str] | None, _PATHS] = None) -> None:
+    """Which topic settings will hurt, and what a change would destroy.
+
+    It checks files, a cluster (-b), files against a Git revision (--base), or files against a cluster.
+    """
+    paths = paths or (["."] if settings.base else [])
+    if not paths and not has_source(settings):
+        raise UserError("nothing to audit; name files or folders, as in `audit .`, or a cluster with -b HOST:PORT")
+    accepted = read_baseline(settings.baseline) if settings.baseline and not settings.write_baseline else None
+    result, declared, problems = _audit_files(settings, paths) if paths else _audit_cluster(settings)
+    if settings.write_baseline and not problems:
+        write_baseline(settings.write_baseline, result.findings)
+        print(f"Wrote {plural(len(result.findings), 'finding')} to {settings.write_baseline}.", file=sys.stderr)
+    if accepted is not None:
+        result = without_baseline(result, accepted)
+
+    report = AuditReport(result, declared.texts, declared.files_skipped, settings.show_info, settings.fail_on)
+    print_report(report, settings.format)
+    sys.stdout.flush()
+    if problems and settings.write_baseline:
+        problems.append(f"{settings.write_baseline} was not written, since it would be incomplete")
+    for problem in problems:
+        print("error:", printable(problem), file=sys.stderr)
+    if problems:
+        raise typer.Exit(2)
+    if result.reaches(settings.fail_on) and not settings.write_baseline:
+        raise typer.Exit(1)
+
+
+def _audit_files(settings: Settings, paths: list[str]) -> tuple[AuditResult, Declared, list[str]]:
+    """The result, what was read, and why the job is not done in full."""
+    if not has_source(settings):
+        gc.disable()  # all that this run builds lives until it ends, so collecting would only cost time
+    with progress("Reading files"):
+        found = read_paths(paths, settings.schema_mappings(), missing_ok=bool(settings.base))
+        base = selected(_at_base(settings.base, settings, paths, found), settings) if settings.base else None
+    declared = selected(found, settings)
+    problems = [f"{place(entry.location)}: {entry.message}" for entry in declared.unreadable]
+    if not (declared.topics or declared.planned or (base and base.topics) or problems or settings.allow_empty):
+        problems.append(str(no_topic_error(paths, found, settings)))
+    if not has_source(settings):
+        return auditor(settings).files(declared, base), declared, problems
+
+    require_one_cluster(declared, settings)
+    with one_poll(settings) as polled:
+        polled.step("Comparing the files with the cluster")
+        live = polled.watcher.live()
+        result = auditor(settings).files(declared, base, live)
+    names = {topic.name for topic in declared.topics}
+    return result, declared, problems + _hidden([t.name for t in live.topics if t.config is None and t.name in names])
+
+
+def _at_base(revision: str, settings: Settings, paths: list[str], now: Declared) -> Declared:
+    if "-" in paths:
+        raise UserError("standard input has no history to compare with; leave out --base, or name the files")
+    base = read_revision(revision, paths, settings.schema_mappings())
+    if absent := [path for path in now.missing if path in base.missing]:
+        raise UserError(f"{absent[0]}: no such file or folder, here or at {revision}")
+    return base
+
+
+def _audit_cluster(settings: Settings) -> tuple[AuditResult, Declared, list[str]]:
+    with one_poll(settings) as polled:
+        polled.step("Checking topics")
+        live = polled.watcher.live()
+        result = auditor(settings).live(RationedSamples(_MOST_SAMPLES, time.monotonic).ration(live))
+    problems = _hidden([topic.name for topic in live.topics if topic.config is None])
+    if not (live.topics or settings.allow_empty):
+        problems.append("the cluster shows no topic; check --topics and the Describe right, or pass --allow-empty")
+    return result, Declared(), problems
+
+
+def _hidden(names: list[str]) -> list[str]:
+    if not names:
+        return []
+    return [
+        f"the cluster does not show the settings of {plural(len(names), 'topic')}, such as {names[0]}; grant"
+        " DescribeConfigs (`doctor` tells how), or leave them out with --exclude-topics"
+    ]

@@ -1,0 +1,1 @@
+"""The audit's result in each of its formats."""

@@ -1,0 +1,27 @@
+"""Workflow commands, which GitHub Actions shows on the lines of a pull request."""
+
+from collections.abc import Sequence
+
+from kafka_headroom.checks.path_rules import plain_path
+from kafka_headroom.model.definition import Location
+from kafka_headroom.model.finding import Level
+from kafka_headroom.report.audit.audit_report import AuditReport, in_full
+from kafka_headroom.report.text import printable
+
+_COMMANDS = {Level.ERROR: "error", Level.WARNING: "warning", Level.INFO: "notice"}
+_IN_PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
+
+
+def audit_github(report: AuditReport) -> str:
+    lines = [_annotation("error", "unreadable", entry.location, [entry.message]) for entry in report.result.unreadable]
+    lines += [_annotation(_COMMANDS[each.level], each.check, each.location, in_full(each)) for each in report.listed]
+    return "".join(f"{line}\n" for line in [*lines, report.tally(), *map(printable, report.coverage())])
+
+
+def _annotation(command: str, title: str, location: Location | None, lines: Sequence[str]) -> str:
+    properties = {}
+    if location and location.path != "-":
+        properties = {"file": plain_path(location.path), "line": str(location.line)}
+    properties["title"] = title
+    spelled = ",".join(f"{key}={printable(value).translate(_IN_PROPERTY)}" for key, value in properties.items())
+    return f"::{command} {spelled}::" + "%0A".join(printable(line).replace("%", "%25") for line in lines)
