@@ -28,7 +28,10 @@ class Format(Protocol):
     def read(self, document: Value, reading: Reading) -> None: ...
 
 
-def read_documents(text: str, path: str, formats: Sequence[Format], reading: Reading, first_line: int = 1) -> None:
+def read_documents(
+    text: str, path: str, formats: Sequence[Format], reading: Reading, first_line: int = 1, strict: bool = True
+) -> None:
+    """Unless `strict`, the text is yet to be filled in by something else, so a broken topic is only unknown."""
     try:
         masked = mask(text, first_line) if is_template(text) and not _JSON_START.match(text) else None
     except UnreadableError as error:
@@ -42,7 +45,7 @@ def read_documents(text: str, path: str, formats: Sequence[Format], reading: Rea
             for reader in formats:
                 reader.read(document, reading)
         elif _declares_topics(document.text, formats):
-            _report(document, masked, path, reading)
+            _report(document, masked, path, reading, strict)
 
 
 class _Broken:
@@ -78,10 +81,12 @@ def _declares_topics(text: str, formats: Sequence[Format]) -> bool:
     return any(reader.declares_topics(text) for reader in formats)
 
 
-def _report(broken: _Broken, masked: Masked | None, path: str, reading: Reading) -> None:
+def _report(broken: _Broken, masked: Masked | None, path: str, reading: Reading, strict: bool) -> None:
     logic = masked.logic_lines if masked else []
     # Only rendering can tell whether a template is broken where it builds its own structure.
-    if bisect_left(logic, broken.error.line - _NEAR_LINES) < bisect_left(logic, broken.error.line + _NEAR_LINES):
+    if not strict or bisect_left(logic, broken.error.line - _NEAR_LINES) < bisect_left(
+        logic, broken.error.line + _NEAR_LINES
+    ):
         unknown = Setting(None)
         reading.add(
             TopicDefinition(

@@ -4,7 +4,8 @@ MAX_FILE_BYTES = 32 * 2**20
 MAX_NESTING = 100
 MAX_ALIASED_VALUES = 2_000_000  # in one YAML document, with every alias written out
 MAX_LOOP_ITEMS = 100_000  # of one loop or generated list
-MAX_STEPS = 3_000_000  # to evaluate one Terraform root module or one script
+MAX_TERRAFORM_STEPS = 3_000_000  # for one root module
+MAX_SCRIPT_STEPS = 500_000  # words, in one script
 MAX_TEXT_LENGTH = 2**20  # of a string that is computed
 MAX_DIGITS = 100
 
@@ -15,9 +16,33 @@ class UnreadableError(Exception):
     def __init__(self, message: str, line: int = 1, path: str | None = None) -> None:
         super().__init__(message)
         self.message = message
-        self.line = line
+        self.line = line  # 0 until the caller, who knows it, fills it in
         self.path = path  # if it is not the file that is being read
 
 
 def too_deep(line: int, path: str | None = None) -> UnreadableError:
     return UnreadableError(f"nesting is deeper than the limit of {MAX_NESTING} levels; flatten it", line, path)
+
+
+def too_many_items() -> UnreadableError:
+    return UnreadableError(f"a loop or list expands past the limit of {MAX_LOOP_ITEMS:,} items; split it", 0)
+
+
+def too_long() -> UnreadableError:
+    return UnreadableError(f"a string grows past the limit of {MAX_TEXT_LENGTH:,} characters; shorten it", 0)
+
+
+class Budget:
+    """Counts work, since loops inside loops can stay under every other limit."""
+
+    def __init__(self, steps: int) -> None:
+        self._limit = self._left = steps
+
+    @property
+    def is_spent(self) -> bool:
+        return self._left < 0
+
+    def spend(self, steps: int = 1) -> None:
+        self._left -= steps
+        if self._left < 0:
+            raise UnreadableError(f"evaluation takes more than the limit of {self._limit:,} steps; nest fewer loops", 0)

@@ -45,7 +45,7 @@ def _read(files: Files, paths: Sequence[str], mappings: Sequence[SchemaMapping])
         dispatcher.finish()
         declared = reading.declared
         declared.missing = [path for path in paths if not files.exists(path)]
-        _tidy(declared, reading.texts, walked)
+        _tidy(declared, reading.texts | dict.fromkeys(reading.withheld, ""), walked)
     return declared
 
 

@@ -18,9 +18,11 @@ class Reading:
         self.texts: dict[str, str] = {}  # of the files that may be about topics
         self.named: dict[tuple[str, str], list[Table]] = {}  # by kind and name: what other documents refer to
         self.patches: dict[str, frozenset[str]] = {}  # by folder: the files that Kustomize applies as patches
+        self.withheld: set[str] = set()  # files whose lines must not be shown
         self.postponed: list[Callable[[], None]] = []  # run once every file is read
         self._roots = roots
         self._listings: dict[str, frozenset[str]] = {}
+        self._split: tuple[str, list[str]] = ("", [])
         self._complaints: set[Unreadable] = set()
 
     def add(self, topic: TopicDefinition) -> None:
@@ -46,11 +48,21 @@ class Reading:
             return None
         return found[0] if found else None
 
+    def lines(self, path: str) -> list[str]:
+        if self._split[0] != path:
+            self._split = (path, self.texts[path].split("\n"))
+        return self._split[1]
+
+    def find(self, needle: str, start: Location) -> Location:
+        """The line of a list's item, which the parser keeps only for maps."""
+        following = enumerate(self.lines(start.path)[start.line - 1 : start.line + 500], start.line)
+        return Location(start.path, next((number for number, line in following if needle in line), start.line))
+
     def names_in(self, folder: str) -> frozenset[str]:
         if folder not in self._listings:
             try:
                 entries = self.files.entries(folder)
-            except OSError:
+            except (OSError, ValueError):
                 entries = []
             self._listings[folder] = frozenset(entry.name for entry in entries if not entry.is_folder)
         return self._listings[folder]
@@ -59,9 +71,9 @@ class Reading:
         """The text of a file that an audited file depends on; None if it is absent or outside the audited tree."""
         if path in self.texts:
             return self.texts[path]
-        if "\0" in path or posixpath.basename(path) not in self.names_in(folder_of(path)):
+        if posixpath.basename(path) not in self.names_in(folder_of(path)):
             return None
-        if not any(is_within(self.files.real(path), tree) for tree in self._trees):
+        if not self.is_audited(path):
             return None
         try:
             data = self.files.read(path)
@@ -71,6 +83,10 @@ class Reading:
             return None
         self.texts[path] = decode(data, lenient=True)
         return self.texts[path]
+
+    def is_audited(self, path: str) -> bool:
+        real = self.files.real(path)
+        return any(is_within(real, tree) for tree in self._trees)
 
     @cached_property
     def _trees(self) -> set[str]:

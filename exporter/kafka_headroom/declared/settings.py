@@ -1,5 +1,6 @@
 """From a file's values to settings as the broker would be given them."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from decimal import Decimal
@@ -13,6 +14,11 @@ Rename = Callable[[str, Setting], tuple[str, Setting] | None]
 
 _TRUTH = {"yes": "true", "on": "true", "true": "true", "no": "false", "off": "false", "false": "false"}
 _SECRET_WORDS = ("password", "secret", "jaas", "token", ".key", "credential")
+
+
+def has_keys(text: str, *keys: str) -> bool:
+    """Whether YAML or JSON seems to have all these keys, judged without parsing it."""
+    return all(re.search(rf"""{key}["']?[ \t]*:""", text) for key in keys)
 
 
 def name_of(value: Value) -> str | None:
@@ -108,7 +114,8 @@ def _broker_text(key: str, value: Value) -> str | None:
         return None
     if isinstance(value, Table):
         return None if value.open or any(map(is_placeholder, value)) or _is_one_word(value) else "{...}"
-    items = [_broker_text(key, item) for item in value or () if item is not None]  # type: ignore[union-attr]
+    listed = value if isinstance(value, list) else []
+    items = ["[...]" if isinstance(item, list) else _broker_text(key, item) for item in listed]
     return None if None in items else ",".join(filter(None, items))
 
 

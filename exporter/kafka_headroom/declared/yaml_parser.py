@@ -1,4 +1,4 @@
-"""YAML and JSON as values. Built from the parser's events, so that no tag is acted on and limits hold from the start."""
+"""YAML and JSON as values. Built from the parser's events, so no tag is acted on and limits hold from the start."""
 
 import re
 from collections.abc import Iterator

@@ -5,7 +5,7 @@ from kafka_headroom.declared.formats import server_properties
 from kafka_headroom.declared.reading import Reading
 from kafka_headroom.declared.settings import literal_setting, name_of, settings_of, whole_number, without_secrets
 from kafka_headroom.declared.values import Table
-from kafka_headroom.model.definition import BrokerDefinition, Location
+from kafka_headroom.model.definition import BrokerDefinition
 
 _NODE_POOL = "kafka.strimzi.io/KafkaNodePool"
 
@@ -52,13 +52,11 @@ def _brokers_in(pools: list[Table]) -> int | None:
 
 def _confluent(resource: Table, reading: Reading) -> BrokerDefinition:
     overrides, settings = resource.table("spec", "configOverrides"), {}
-    pairs, line = overrides.get("server"), overrides.where("server").line
-    lines = reading.texts[resource.path].split("\n")
+    pairs = overrides.get("server")
     for pair in pairs if isinstance(pairs, list) else ():
         if isinstance(pair, str) and "=" in pair:
             key, _, value = (part.strip() for part in pair.partition("="))
-            line = next((number for number, text in enumerate(lines[line - 1 : line + 50], line) if key in text), line)
-            settings[key] = literal_setting(value, Location(resource.path, line))
+            settings[key] = literal_setting(value, reading.find(key, overrides.where("server")))
     return BrokerDefinition(
         settings=without_secrets(settings),
         location=resource.location,

@@ -19,6 +19,11 @@ def may_hold(text: str) -> bool:
     return _BROKER_KEY.search(text) is not None
 
 
+def is_plain(text: str) -> bool:
+    """Whether it is nothing but properties, as a log or a note that quotes some is not."""
+    return may_hold(text) and not re.search(r"^(?![ \t]*+(?:[#!{]|[\w.-]++[ \t]*+=|$))", text, re.MULTILINE)
+
+
 def read(text: str, path: str, reading: Reading, first_line: int = 1) -> None:
     settings = {key: literal_setting(value, Location(path, line)) for key, value, line in _pairs(text, first_line)}
     roles = settings.get("process.roles")
