@@ -1,5 +1,7 @@
 """Array types. In floats NaN means unknown and infinity means never; in offsets -1 means unknown."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,3 +9,8 @@ Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Codes = NDArray[np.int8]
+
+
+def pick(values: NDArray[Any], index: Ints, missing: float) -> NDArray[Any]:
+    """values[index], with `missing` where the index is -1."""
+    return np.append(values, np.array(missing, values.dtype))[index]

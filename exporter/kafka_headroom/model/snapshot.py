@@ -51,7 +51,7 @@ class Pairs:
     state: Codes
     risk: Codes
     cause: Codes  # the worst; -1 if none applies
-    stale: Flags
+    stale: Flags  # its columns hold the last figures, so that no series is dropped; `consumer` gives no sums for it
     left_behind: Flags
     last_active: Floats
     lag_offsets: Floats
@@ -64,19 +64,19 @@ class Pairs:
 
     def consumer(self, index: int) -> Consumer:
         group, topic, owner = self.names[index]
-        last_active = float(self.last_active[index])
+        last_active, stale = float(self.last_active[index]), bool(self.stale[index])
         return Consumer(
             group=group,
             topic=topic,
             owner=owner,
             state=State(int(self.state[index])),
             risk=Risk(int(self.risk[index])),
-            stale=bool(self.stale[index]),
+            stale=stale,
             left_behind=bool(self.left_behind[index]),
             last_active=None if math.isnan(last_active) else last_active,
-            lag_offsets=_count(self.lag_offsets[index]),
-            lag_seconds=float(self.lag_seconds[index]),
-            lost_offsets=_count(self.lost_offsets[index]),
+            lag_offsets=None if stale else _count(self.lag_offsets[index]),
+            lag_seconds=math.nan if stale else float(self.lag_seconds[index]),
+            lost_offsets=None if stale else _count(self.lost_offsets[index]),
             cause=None if self.cause[index] < 0 else Cause(int(self.cause[index])),
             causes={cause: self._deadline(cause, index) for cause in Cause if self.deadlines.applies[cause, index]},
         )

@@ -20,6 +20,9 @@ class Memory:
 class Store(Protocol):
     """No method raises: a store that cannot write says so in the log, keeps the losses and tries again later."""
 
+    def last_cluster_id(self) -> str | None:
+        """Of the cluster that was last reached at the address that is being watched now."""
+
     def recall(self, cluster_id: str) -> Memory | None: ...
 
     def losses(self, since: float = 0) -> list[Loss]:

@@ -49,3 +49,11 @@ class Topology:
     def rows_of(self, topic: str) -> Ints:
         index = self.topic_index[topic]
         return self.all_rows[self.first_row[index] : self.first_row[index + 1]]
+
+    def has_rows_of(self, other: "Topology") -> bool:
+        """True if at most the leaders and replicas differ."""
+        return self is other or (
+            list(self.topics) == list(other.topics)
+            and list(self.topic_ids) == list(other.topic_ids)
+            and np.array_equal(self.first_row, other.first_row)
+        )

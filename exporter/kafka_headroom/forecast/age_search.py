@@ -1,0 +1,124 @@
+"""How old each first unread record is known to be, and which time to ask a broker about next."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from kafka_headroom.forecast import periods
+from kafka_headroom.forecast.facts import Neighbours
+from kafka_headroom.forecast.runs import Runs
+from kafka_headroom.model.arrays import Flags, Floats, Ints
+
+MILLISECOND = 0.001
+ROUGH = 10  # tolerances: a bracket wider than this is no answer
+PAST_THE_GUESS = 0.45  # tolerances: two such lookups on either side of a good guess end the search
+AGE_SHIFT = 100  # seconds: bisecting in ln(age + this) spends few steps on young records and on ancient ones alike
+
+
+@dataclass(frozen=True)
+class Targets:
+    """The first unread offsets whose ages are wanted, sorted by pair."""
+
+    pair: Ints
+    row: Ints
+    offset: Ints
+    end: Ints
+    window: Floats  # the shortest that is counted in record time; infinite without one
+    pace_span: Floats
+    arrival: Floats  # a guess from earlier log ends, which proves nothing; NaN without one
+    prunable: Flags  # it is enough to show that another partition of the pair is as old
+
+    def take(self, index: Ints | Flags) -> "Targets":
+        return Targets(*(getattr(self, column.name)[index] for column in fields(self)))
+
+
+@dataclass(frozen=True)
+class LogBounds:
+    """What is known of each target's partition as a whole."""
+
+    newest: Floats  # no timestamp up to the target exceeds it; NaN if unknown
+    hole_from: Floats  # times in this range got -1 although later records may match; NaN without a hole
+    hole_to: Floats
+
+
+class Brackets:
+    """low <= P(offset) <= high for each target. `low` is the safe side; minus infinity until it is proven."""
+
+    def __init__(self, targets: Targets, near: Neighbours, bounds: LogBounds, now: float) -> None:
+        self.targets, self._near, self._bounds, self._now = targets, near, bounds, now
+        is_first_record = near.above_asked == 0
+        exact = is_first_record | (near.below_offset == targets.offset)
+        self.low: Floats = np.fmax(np.where(is_first_record, near.above_time, near.below_time), -np.inf)
+        ceiling = np.fmin(np.fmin(near.above_asked - MILLISECOND, bounds.newest), now)
+        self.high: Floats = np.where(exact, self.low, np.maximum(ceiling, self.low))
+        self.exact: Flags = exact
+
+        self.at_risk: Flags = now - self.low > periods.CLOSE_WATCH * targets.window
+        self._pairs = Runs(np.cumsum(np.diff(targets.pair, prepend=targets.pair[:1]) > 0), _distinct(targets.pair))
+        # Near the end of the window the oldest partition need not be the first to lose records, so each one counts.
+        oldest_high = self._pairs.least(self.high)[self._pairs.owner]
+        self._pruned = targets.prunable & ~self.at_risk
+        goal = np.where(self._pruned, oldest_high, self.high)
+        self._tolerance = periods.tolerance(now - goal, targets.window, targets.pace_span, self.at_risk)
+        self.settled: Flags = goal - self.low <= self._tolerance
+        self.screened: Flags = now - self.low <= periods.screen(targets.window)
+        self.loose: Flags = (goal - self.low > ROUGH * self._tolerance) & ~self.screened
+
+        in_hole = (bounds.hole_from <= self.high) & (bounds.hole_to > self.low)
+        above_hole = in_hole & (self.high - bounds.hole_to > self._tolerance)
+        below_hole = in_hole & ~above_hole & (bounds.hole_from - np.maximum(self.low, 0) > self._tolerance)
+        self.stuck: Flags = in_hole & ~above_hole & ~below_hole & ~self.settled
+        self._floor = np.where(above_hole, bounds.hole_to, np.maximum(self.low, 0))
+        self._ceiling = np.where(below_hole, bounds.hole_from - MILLISECOND, self.high)
+
+    def width(self) -> Floats:
+        """Of what is left to search, on the scale that is bisected."""
+        return self._scale(self._floor) - self._scale(self._ceiling)
+
+    def urgency(self) -> Floats:
+        """The share of the window that is probably used. Without a window, the oldest come first, after all others."""
+        age = self._now - np.fmax(self._guess(), self._floor)
+        return np.where(np.isfinite(self.targets.window), age / self.targets.window, -1 / (np.abs(age) + 1))
+
+    def next_times(self, steps: Ints, first_width: Floats) -> Floats:
+        """`steps` is how many lookups each target has had since its bracket was `first_width` wide."""
+        targets, guess = self.targets, self._guess()
+        oldest_guess = self._pairs.least_known(guess)[self._pairs.owner]
+        follows = self._pruned & (guess > oldest_guess)
+        upwards = ~follows & (self._ceiling - guess > guess - self._floor)
+        aim = np.where(follows, (guess + oldest_guess) / 2, guess)
+        aim = aim + np.where(upwards, PAST_THE_GUESS, -PAST_THE_GUESS) * self._tolerance
+        times = np.clip(self._guarded(aim, steps, first_width), self._floor + MILLISECOND, self._ceiling)
+        times[np.isneginf(self.low) & ~(self._bounds.hole_from <= 0)] = 0
+
+        # Most groups are close to the end: one lookup a little before the likely arrival proves it for several polls.
+        screen = periods.screen(targets.window)
+        early = np.where(np.isnan(targets.arrival), self._now - 0.9 * screen, targets.arrival - 0.1 * screen)
+        untried = (steps == 0) & ~self.screened & (np.isfinite(targets.arrival) | np.isneginf(self.low))
+        worth_trying = untried & (self._now - early < screen) & (early > self._floor) & (early < self._ceiling)
+        return np.where(worth_trying, early, times)
+
+    def _guess(self) -> Floats:
+        """By offset, between the facts on either side or the log's end. NaN without a fact below."""
+        near, targets = self._near, self.targets
+        far_offset = np.where(np.isnan(near.above_offset), targets.end, near.above_offset)
+        far_time = np.where(np.isnan(near.above_time), self.high, np.minimum(near.above_time, self._now))
+        share = (targets.offset - near.below_offset) / (far_offset - near.below_offset)
+        guess: Floats = np.clip(near.below_time + share * (far_time - near.below_time), self._floor, self._ceiling)
+        return guess
+
+    def _guarded(self, times: Floats, steps: Ints, first_width: Floats) -> Floats:
+        """The ITP method: a guess may stray from the midpoint only so far that bisection's worst case still holds."""
+        middle = (self._scale(self._floor) + self._scale(self._ceiling)) / 2
+        radius = np.maximum(0, first_width * 2.0 ** (1 - steps) - self.width() / 2)
+        wanted = np.where(np.isnan(times), middle, self._scale(times))
+        guarded: Floats = self._now + AGE_SHIFT - np.exp(np.clip(wanted, middle - radius, middle + radius))
+        return guarded
+
+    def _scale(self, times: Floats) -> Floats:
+        scaled: Floats = np.log(np.maximum(self._now - times, 0) + AGE_SHIFT)
+        return scaled
+
+
+def _distinct(ascending: Ints) -> int:
+    return int(np.count_nonzero(np.diff(ascending))) + 1 if len(ascending) else 0

@@ -1,0 +1,30 @@
+"""The thresholds of the alerts, applied to deadlines."""
+
+import numpy as np
+
+from kafka_headroom.model import thresholds
+from kafka_headroom.model.arrays import Codes
+from kafka_headroom.model.consumer import Cause, Risk
+from kafka_headroom.model.snapshot import Deadlines
+
+
+def risk_of_each_cause(deadlines: Deadlines) -> Codes:
+    left, window, used = deadlines.time_to_loss, deadlines.window, deadlines.used_ratio
+    # A missed tombstone corrupts a reader's state, but only if there is one to miss, which cannot be seen.
+    certain = (np.arange(len(Cause)) != Cause.TOMBSTONES)[:, None]
+    critical = certain & (left < thresholds.CRITICAL_WINDOW_SHARE * window) & (left < thresholds.CRITICAL_SECONDS)
+    warning = left < thresholds.WARNING_WINDOW_SHARE * window
+    warning |= certain & (used > thresholds.NO_MARGIN_USED_RATIO)
+    warning |= np.isnan(left) & (used > thresholds.WARNING_USED_RATIO)
+    unknown = deadlines.applies & np.isnan(deadlines.headroom)
+    unknown[Cause.SIZE] = False  # many services refuse sizes, and every pair there would be unknown for good
+    choices = [Risk.CRITICAL, Risk.WARNING, Risk.UNKNOWN]
+    return np.select([critical, warning, unknown], choices, Risk.OK).astype(np.int8)
+
+
+def worst_cause(deadlines: Deadlines, risks: Codes) -> Codes:
+    """By risk, then by least headroom; -1 if none applies."""
+    candidates = deadlines.applies & (risks == risks.min(axis=0))
+    headroom = np.nan_to_num(deadlines.headroom, nan=1e301, posinf=1e300)
+    cause = np.argmin(np.where(candidates, headroom, np.inf), axis=0)
+    return np.where(candidates.any(axis=0), cause, -1).astype(np.int8)

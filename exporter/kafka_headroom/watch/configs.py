@@ -1,0 +1,116 @@
+"""The settings of each topic and broker, as last seen."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from kafka_headroom.model.arrays import Flags, Floats
+from kafka_headroom.model.cluster import Cluster
+from kafka_headroom.model.fault import Fault
+from kafka_headroom.model.topic_config import Limits, Source, TopicConfig
+from kafka_headroom.model.topology import Topology
+from kafka_headroom.model.units import MINUTE
+from kafka_headroom.model.watch_options import Assumptions
+
+UNKNOWN_LIMITS = Limits(False, False, False, math.nan, math.nan, math.nan)
+
+
+class LimitColumns:
+    """One value for each topic, and a last one for index -1, a topic outside the topology. NaN is unknown."""
+
+    def __init__(self, topics: Iterable[str], configs: Iterable[TopicConfig | None]) -> None:
+        limits = [*(config.limits if config else UNKNOWN_LIMITS for config in configs), UNKNOWN_LIMITS]
+        self.seconds: Floats = np.array([each.retention_seconds for each in limits])
+        self.bytes: Floats = np.array([each.retention_bytes for each in limits])
+        self.tombstone_seconds: Floats = np.array([each.tombstone_seconds for each in limits])
+        self.compacts: Flags = np.array([each.compacts for each in limits])
+        self.deletes: Flags = np.array([each.deletes for each in limits])
+        self.tiered: Flags = np.array([each.tiered for each in limits])
+        self.repartition: Flags = np.array([*(topic.endswith("-repartition") for topic in topics), False])
+        self.known: Flags = ~np.isnan(self.seconds) & ~np.isnan(self.tombstone_seconds)
+        self.age_window: Floats = np.maximum(np.fmin(np.fmin(self.seconds, self.tombstone_seconds), np.inf), 1)
+
+
+class Configs:
+    """A config that cannot be read again stays as it was, and is counted in `faults`."""
+
+    def __init__(self, cluster: Cluster, assume: Assumptions) -> None:
+        self._cluster, self._assume = cluster, assume
+        self._topology: Topology | None = None
+        self._shown: dict[str, TopicConfig] = {}
+        self._faults: dict[str, Fault] = {}
+        self.of_topics: list[TopicConfig | None] = []
+        self.limits = LimitColumns((), ())
+        self.faults: Counter[Fault] = Counter()
+        self.brokers: dict[int, Mapping[str, str]] = {}
+        self.hidden: set[str] = set()
+
+    def refresh(self, topology: Topology, wanted: Iterable[str], missing: set[str]) -> dict[str, TopicConfig]:
+        """Read the wanted topics and any new ones. Returns the earlier config of those whose limits changed.
+
+        Metadata omits a topic that we may no longer describe just as it omits a deleted one. DescribeConfigs tells
+        them apart, so the `missing` topics are asked about too, and those that are still there become `hidden`.
+        """
+        same_rows = self._topology is not None and topology.has_rows_of(self._topology)
+        asked = {*wanted, *(name for name, fault in self._faults.items() if fault is Fault.UNAVAILABLE)}
+        if not same_rows:
+            self._forget_others(topology, missing)
+            asked.update(name for name in topology.topics if name not in self._shown and name not in self._faults)
+        asked &= topology.topic_index.keys()
+        replies = self._cluster.configs(sorted(asked | missing)) if asked or missing else {}
+        self.hidden = {name for name in missing if self._still_exists(name, replies.get(name))}
+
+        changed, earlier = not same_rows, {}
+        for name in asked:
+            reply, before = replies.get(name, Fault.UNAVAILABLE), self._shown.get(name)
+            if isinstance(reply, Fault):
+                changed |= self._faults.get(name) is not reply
+                self._faults[name] = reply
+            elif self._faults.pop(name, None) or (reply is not before and reply != before):
+                changed, self._shown[name] = True, reply
+                if before and before.limits != reply.limits:
+                    earlier[name] = before
+        self._topology = topology
+        if changed:
+            self._tabulate(topology)
+        return earlier
+
+    def refresh_brokers(self) -> None:
+        replies = self._cluster.broker_configs()
+        kept = {node: self.brokers[node] for node in replies if node in self.brokers}
+        self.brokers = kept | {node: reply for node, reply in replies.items() if not isinstance(reply, Fault)}
+
+    def commit_retention(self) -> float:
+        """The shortest of any broker, since a coordinator may move there; NaN if none shows it."""
+        key = "offsets.retention.minutes"
+        values = [each[key] for each in self.brokers.values() if key in each] or [self._assume.broker.get(key, "")]
+        return min((int(value) * MINUTE for value in values if value.strip().isdecimal()), default=math.nan)
+
+    def _still_exists(self, name: str, reply: TopicConfig | Fault | None) -> bool:
+        # A refusal is news only if we used to be shown this config.
+        return isinstance(reply, TopicConfig) or (reply is Fault.DENIED and self._faults.get(name) is not Fault.DENIED)
+
+    def _forget_others(self, topology: Topology, missing: set[str]) -> None:
+        before = set(zip(self._topology.topics, self._topology.topic_ids, strict=True)) if self._topology else set()
+        kept = {name for name, _ in before.intersection(zip(topology.topics, topology.topic_ids, strict=True))}
+        self._shown = {name: config for name, config in self._shown.items() if name in kept}
+        self._faults = {name: fault for name, fault in self._faults.items() if name in kept or name in missing}
+
+    def _tabulate(self, topology: Topology) -> None:
+        self.of_topics = [self._with_assumptions(name, self._shown.get(name)) for name in topology.topics]
+        self.limits = LimitColumns(topology.topics, self.of_topics)
+        self.faults = Counter(
+            self._faults.get(name, Fault.UNSUPPORTED)
+            for name, known in zip(topology.topics, self.limits.known.tolist(), strict=False)
+            if not known or (name in self._faults and name in self._shown)
+        )
+
+    def _with_assumptions(self, name: str, shown: TopicConfig | None) -> TopicConfig | None:
+        assumed = next((values for pattern, values in self._assume.topics if pattern.fullmatch(name)), {})
+        shown = shown or (TopicConfig({}) if assumed else None)
+        if shown is None or assumed.keys() <= shown.values.keys():
+            return shown
+        sources = dict.fromkeys(assumed.keys() - shown.values.keys(), Source.ASSUMED)
+        return TopicConfig({**assumed, **shown.values}, {**shown.sources, **sources}, shown.inherited)
