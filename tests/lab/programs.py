@@ -39,10 +39,7 @@ RECIPES = {
     "prometheus": _PROMETHEUS,
     "promtool": _PROMETHEUS,
     "alertmanager": Recipe(
-        "see https://prometheus.io/download/",
-        debian="prometheus-alertmanager",
-        debian_name="prometheus-alertmanager",
-        self_contained=True,
+        "see https://prometheus.io/download/", debian="prometheus-alertmanager", debian_name="prometheus-alertmanager"
     ),
     "helm": Recipe("brew install helm", conda="kubernetes-helm=3.19"),
     "etcd": Recipe("brew install etcd", conda="etcd", debian="etcd-server", self_contained=True),

@@ -1,0 +1,1 @@
+"""The alert rules, with the default thresholds filled in."""
