@@ -1,0 +1,1 @@
+"""The source of the Grafana dashboards. `make generate` writes the JSON."""

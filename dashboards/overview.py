@@ -1,0 +1,142 @@
+"""Who loses data next, and when; recent losses; the exporter's health."""
+
+from grafana_foundation_sdk.builders import stat, timeseries
+from grafana_foundation_sdk.builders.dashboard import Dashboard
+
+from dashboards.deadlines import TIME_LEFT, TIME_TO_LOSS, USED_RATIO, deadlines
+from dashboards.frame import Rows, dashboard, loss_annotations, pair_variables
+from dashboards.panels import COUNT, RATIO, SECONDS, Colours, Column, Line, graph, listing, number
+from dashboards.series import (
+    CAUSE_LEGEND,
+    PAIR_LABELS,
+    findings,
+    finite,
+    least,
+    losses_in_range,
+    most,
+    of_cluster,
+    of_pair,
+)
+from kafka_headroom.model.thresholds import WARNING_WINDOW_SHARE
+
+ANY_IS_BAD: Colours = [(None, "green"), (1, "red")]
+ANY_IS_WORRYING: Colours = [(None, "green"), (1, "orange")]
+EXPORTER = "kafka_cluster, job"
+EXPORTER_LEGEND = "{{kafka_cluster}} {{job}}"
+SINCE_SUCCESS = f"time() - {most(EXPORTER, of_cluster('last_success_timestamp_seconds'))}"
+
+
+def build() -> Dashboard:
+    soonest = graph(
+        "Time to loss",
+        "The ten nearest deadlines. A pair that is not losing ground has no line.",
+        SECONDS,
+        Line(f"bottomk(10, {finite(TIME_TO_LOSS)})", CAUSE_LEGEND),
+    )
+    fullest = graph(
+        "Window used",
+        "The ten most used windows. Past 100%, unread records can go at any moment.",
+        RATIO,
+        Line(f"topk(10, {USED_RATIO})", CAUSE_LEGEND),
+    )
+    losses = listing(
+        "Losses in this time range",
+        "`kafka-headroom losses` gives the offsets, and the command that rewinds where records were only skipped.",
+        SECONDS,
+        f"{PAIR_LABELS}, certainty",
+        Column("How long ago", losses_in_range()),
+    )
+    rows: Rows = {
+        "Now": _numbers(),
+        "Who loses data next": [deadlines("Deadlines", rows=25), soonest, fullest],
+        "Recent losses": [losses.height(7)],
+        "The exporter": _health(),
+    }
+    description = "Which consumer group loses unread records next, and when."
+    built = dashboard("kafka-headroom", "Overview", description, pair_variables(all_groups=True), rows)
+    return built.annotation(loss_annotations())
+
+
+def _or_zero(expression: str) -> str:
+    """Zero only while the cluster can be read: otherwise nothing is known."""
+    return f"{expression} or 0 * max({of_cluster('up')} == 1)"
+
+
+def _numbers() -> list[stat.Panel]:
+    losing = f"{of_pair('time_to_loss_seconds')} < {WARNING_WINDOW_SHARE} * {of_pair('window_seconds')}"
+    errors = findings('level="error"')
+    unreadable = least(f"{EXPORTER}, kind", of_cluster("unknown", 'kind=~"partition|group|config"'))
+    return [
+        number(
+            "Next loss in",
+            "The nearest deadline of any group, dormant ones too, at its recent pace.",
+            f"min({TIME_TO_LOSS})",
+            SECONDS,
+            TIME_LEFT,
+        ),
+        number(
+            "Pairs at risk",
+            "Pairs of group and topic whose time to loss is under half their window.",
+            _or_zero(f"count({least(PAIR_LABELS, losing)})"),
+            COUNT,
+            ANY_IS_WORRYING,
+        ),
+        number(
+            "Pairs with losses",
+            "Pairs with a proven or suspected loss in this time range.",
+            _or_zero(f"count({most(PAIR_LABELS, losses_in_range())})"),
+            COUNT,
+            ANY_IS_BAD,
+        ),
+        number(
+            "Topic errors",
+            "Findings of level error.",
+            _or_zero(f"sum({errors})"),
+            COUNT,
+            ANY_IS_WORRYING,
+        ),
+        number(
+            "Unreadable",
+            "Partitions, groups and configs that no replica can read.",
+            f"sum({unreadable})",
+            COUNT,
+            ANY_IS_WORRYING,
+        ),
+        number(
+            "Age of the data",
+            "Since the last successful poll, on the cluster where that is longest ago.",
+            f"max({SINCE_SUCCESS})",
+            SECONDS,
+            [(None, "green"), (120, "orange"), (300, "red")],
+        ),
+    ]
+
+
+def _health() -> list[timeseries.Panel]:
+    requests = f"sum by ({EXPORTER}, instance, api) (rate({of_cluster('requests_total')}[$__rate_interval]))"
+    return [
+        graph(
+            "Replicas that reach the cluster",
+            "Those whose last poll succeeded. One is enough.",
+            COUNT,
+            Line(f"sum by ({EXPORTER}) ({of_cluster('up')})", EXPORTER_LEGEND),
+        ),
+        graph(
+            "Unknown",
+            "What no replica could read, by kind. `dropped` counts the pairs past --max-pairs.",
+            COUNT,
+            Line(least(f"{EXPORTER}, kind", of_cluster("unknown")), f"{{{{kind}}}} {EXPORTER_LEGEND}"),
+        ),
+        graph(
+            "Poll duration",
+            "Of the slowest replica. It should stay well under the poll interval.",
+            SECONDS,
+            Line(most(EXPORTER, of_cluster("poll_duration_seconds")), EXPORTER_LEGEND),
+        ),
+        graph(
+            "Requests to the brokers",
+            "What one replica sends, by API.",
+            "reqps",
+            Line(most(f"{EXPORTER}, api", requests), f"{{{{api}}}} {EXPORTER_LEGEND}"),
+        ),
+    ]
