@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  {{- include "kafka-headroom.metadata" . | nindent 2 }}
+data:
+  settings.yaml: |
+    {{- include "kafka-headroom.settings" . | nindent 4 }}

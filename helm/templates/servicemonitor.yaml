@@ -1,0 +1,18 @@
+{{- if .Values.serviceMonitor.enabled }}
+{{- $naming := dict "action" "replace" "targetLabel" "kafka_cluster" "replacement" (include "kafka-headroom.clusterName" .) }}
+{{- $endpoint := dict "port" "http" "path" "/metrics" "interval" .Values.serviceMonitor.interval }}
+{{- $_ := set $endpoint "scheme" (ternary "https" "http" .Values.web.https) }}
+{{- $endpoint = mergeOverwrite $endpoint .Values.serviceMonitor.endpoint }}
+{{- $_ = set $endpoint "relabelings" (prepend ($endpoint.relabelings | default list) $naming) }}
+apiVersion: monitoring.coreos.com/v1
+kind: ServiceMonitor
+metadata:
+  {{- include "kafka-headroom.metadata" . | nindent 2 }}
+    {{- with .Values.serviceMonitor.labels }}{{ include "kafka-headroom.strings" . | trim | nindent 4 }}{{ end }}
+spec:
+  selector:
+    matchLabels:
+      {{- include "kafka-headroom.selector" . | nindent 6 }}
+  endpoints:
+    {{- toYaml (list $endpoint) | nindent 4 }}
+{{- end }}
