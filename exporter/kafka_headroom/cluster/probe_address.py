@@ -22,7 +22,7 @@ from kafka_headroom.model.diagnosis import Outcome, Step
 from kafka_headroom.model.units import DAY, format_duration
 
 _EXPLAIN_SECONDS = 5  # the caller has already waited
-_GRACE_SECONDS = 0.5  # for a socket's own timeout to be reported
+_GRACE_SECONDS = 0.8  # after a timeout, for a second look and the report
 _EXPIRY_NOTICE_SECONDS = 7 * DAY
 
 
@@ -146,6 +146,9 @@ class _Visitor:
 
     def _why(self, error: Exception) -> StepError:
         if isinstance(error, TimeoutError):
+            # A plaintext listener may take the start of a TLS handshake for the length of a request, and wait.
+            if self._step == "tls" and (mechanisms := self._mechanisms(None)) is not None:
+                return causes.wrong_port_type(wants_tls=False, mechanisms=mechanisms)
             return causes.silence(self._step)
         if self._step == "connection":
             return causes.no_connection(error)
@@ -172,5 +175,5 @@ class _Visitor:
     def _mechanisms(self, tls: Tls | None) -> list[str] | None:
         """Empty if the listener wants no login; None if Kafka cannot be spoken that way."""
         with suppress(Exception):
-            return offered_mechanisms(self._address, tls, self._deadline)
+            return offered_mechanisms(self._address, tls, self._deadline + _GRACE_SECONDS / 2)
         return None

@@ -1,21 +1,29 @@
-"""A bounded read of one partition. It joins no group, commits nothing, and keeps only counts and hashes of keys."""
+"""A bounded read of one partition, which joins no group and commits nothing.
 
-import hashlib
+confluent-kafka opens every codec, but its Consumer always looks for a group coordinator, and on a cluster that has
+never had a group that request creates `__consumer_offsets`. So it is only for what `sample_fetched` cannot open.
+"""
+
 import logging
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING
 
+from kafka.errors import UnsupportedCodecError
+from kafka.record import MemoryRecords
+
+from kafka_headroom.cluster.sample_tally import Tally
 from kafka_headroom.cluster.security import Security
 from kafka_headroom.model.errors import UserError
 from kafka_headroom.model.fault import Fault
 from kafka_headroom.model.sample import RecordSample
 
-_MAX_BYTES = 256 << 20  # of keys and values, in one sample
-_SETTINGS = {
-    # The library insists on a group, but never contacts it while partitions are assigned and nothing is committed.
-    "group.id": "kafka-headroom",
+if TYPE_CHECKING:
+    from confluent_kafka import Consumer
+
+_READER = {
+    "group.id": "kafka-headroom",  # the library insists on one
     "enable.auto.commit": False,
     "enable.auto.offset.store": False,
     "allow.auto.create.topics": False,
@@ -23,11 +31,48 @@ _SETTINGS = {
     "enable.partition.eof": True,
     "auto.offset.reset": "error",
     "isolation.level": "read_uncommitted",  # an open transaction must not hold the read back
-    "fetch.wait.max.ms": 50,
+    "fetch.wait.max.ms": 10,
     "fetch.queue.backoff.ms": 5,
     "queued.max.messages.kbytes": 4096,
     "log_level": 0,
 }
+
+
+def sample_fetched(
+    fetch: Callable[[int], bytes | Fault], start: int, end: int, max_records: int
+) -> RecordSample | Fault | None:
+    """`fetch` returns the record batches from an offset on. None means that their codec needs `sample_records`."""
+    tally = Tally(start, end, max_records)
+    while tally.wants_more:
+        asked = tally.next_offset
+        if isinstance(data := fetch(asked), Fault):
+            return tally.result(data)
+        try:
+            _count_batches(data, tally)
+        except UnsupportedCodecError:
+            return None
+        if tally.next_offset == asked:  # the log ends here
+            break
+    return tally.result()
+
+
+def _count_batches(data: bytes, tally: Tally) -> None:
+    for batch in MemoryRecords(data):
+        if not tally.wants_more:
+            return
+        modern = batch.magic >= 2
+        for record in () if modern and batch.is_control_batch else batch:
+            tally.add(record.offset, record.timestamp, record.key, record.value)
+        if modern:
+            tally.skip_to(batch.next_offset)
+
+
+def open_reader(brokers: Sequence[str], security: Security) -> "Consumer":
+    """To be given partitions with `assign`. Raises KafkaException."""
+    from confluent_kafka import Consumer
+
+    logger = logging.getLogger("kafka.librdkafka")  # else it writes to standard error itself
+    return Consumer({**security.librdkafka(), **_READER, "bootstrap.servers": ",".join(brokers), "logger": logger})
 
 
 def sample_records(
@@ -40,87 +85,32 @@ def sample_records(
     max_records: int,
     timeout: float,
 ) -> RecordSample | Fault:
-    """If time or the byte budget runs out first, the sample's `end_offset` says how far it got."""
-    tally = _Tally(start, next_offset=start)
-    if start >= end or max_records <= 0:
-        return tally.sample()
-    from confluent_kafka import Consumer, KafkaException, TopicPartition
+    from confluent_kafka import KafkaException, TopicPartition
 
-    settings = {**security.librdkafka(), **_SETTINGS, "bootstrap.servers": ",".join(bootstrap)}
+    tally, deadline = Tally(start, end, max_records), time.monotonic() + timeout
     try:
-        consumer = Consumer(settings, logger=logging.getLogger("kafka.librdkafka"))
+        with closing(open_reader(bootstrap, security)) as reader:
+            reader.assign([TopicPartition(topic, partition, start)])
+            return tally.result(_read(reader, tally, deadline))
     except (KafkaException, UserError):
-        return Fault.UNAVAILABLE
-    try:
-        consumer.assign([TopicPartition(topic, partition, start)])
-        fault = _read(consumer, tally, end, max_records, time.monotonic() + timeout)
-    except (KafkaException, UserError):
-        fault = Fault.UNAVAILABLE
-    finally:
-        consumer.close()
-    return fault if fault and not tally.records else tally.sample()
+        return tally.result(Fault.UNAVAILABLE)
 
 
-def _read(consumer: Any, tally: "_Tally", end: int, max_records: int, deadline: float) -> Fault:
+def _read(reader: "Consumer", tally: Tally, deadline: float) -> Fault:
     from confluent_kafka import KafkaError
 
-    while tally.next_offset < end and tally.records < max_records and tally.size < _MAX_BYTES:
+    while tally.wants_more:
         if (left := deadline - time.monotonic()) <= 0:
             return Fault.UNAVAILABLE
-        if (message := consumer.poll(min(left, 0.2))) is None:
+        if (message := reader.poll(min(left, 0.2))) is None:
             continue
-        code = message.error().code() if message.error() else None
-        if code == KafkaError._PARTITION_EOF or (code is None and message.offset() >= end):
-            tally.next_offset = min(end, message.offset())  # the rest was markers and gaps
+        if (error := message.error()) is None:
+            tally.add(message.offset() or 0, message.timestamp()[1], message.key(), message.value())
+        elif error.code() == KafkaError._PARTITION_EOF:
+            tally.skip_to(message.offset() or 0)
             break
-        if code is None:
-            tally.add(message)
-        elif code == KafkaError.TOPIC_AUTHORIZATION_FAILED:
+        elif error.code() == KafkaError.TOPIC_AUTHORIZATION_FAILED:
             return Fault.DENIED
-        elif code != KafkaError.GROUP_AUTHORIZATION_FAILED:
+        elif error.code() != KafkaError.GROUP_AUTHORIZATION_FAILED:
             return Fault.UNAVAILABLE
     return Fault.NONE
-
-
-@dataclass
-class _Tally:
-    start: int
-    next_offset: int
-    records: int = 0
-    size: int = 0
-    keyless: int = 0
-    key_hashes: set[bytes] = field(default_factory=set)
-    tombstones: int = 0
-    oldest_tombstone_ms: int | None = None
-    first_ms: int | None = None
-    last_ms: int | None = None
-
-    def add(self, message: Any) -> None:
-        key, value, timestamp = message.key(), message.value(), message.timestamp()[1]
-        self.records += 1
-        self.size += len(key or b"") + len(value or b"")
-        self.next_offset = message.offset() + 1
-        if key is None:
-            self.keyless += 1
-        else:
-            self.key_hashes.add(hashlib.blake2b(key, digest_size=12).digest())
-        is_tombstone = key is not None and value is None
-        self.tombstones += is_tombstone
-        if timestamp < 0:
-            return
-        self.first_ms, self.last_ms = timestamp if self.first_ms is None else self.first_ms, timestamp
-        if is_tombstone and (self.oldest_tombstone_ms is None or timestamp < self.oldest_tombstone_ms):
-            self.oldest_tombstone_ms = timestamp
-
-    def sample(self) -> RecordSample:
-        return RecordSample(
-            start_offset=self.start,
-            end_offset=self.next_offset,
-            records=self.records,
-            keyless=self.keyless,
-            distinct_keys=len(self.key_hashes),
-            tombstones=self.tombstones,
-            oldest_tombstone_ms=self.oldest_tombstone_ms,
-            first_timestamp_ms=self.first_ms,
-            last_timestamp_ms=self.last_ms,
-        )
