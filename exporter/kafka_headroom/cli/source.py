@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from kafka_headroom.cli.settings.model import Settings
 from kafka_headroom.model.errors import ClusterError, UserError
-from kafka_headroom.report.terminal import progress
 
 if TYPE_CHECKING:
     from kafka_headroom.cluster.security import Security
@@ -58,6 +57,7 @@ def open_cluster(settings: Settings) -> "Cluster":
 @contextmanager
 def one_poll(settings: Settings, audit: "Callable[[LiveCluster], AuditResult] | None" = None) -> Iterator[Polled]:
     """One thorough poll that stores nothing. The spinner runs until the block ends, so print after it."""
+    from kafka_headroom.report.terminal import progress
     from kafka_headroom.watch.watcher import Watcher
 
     with progress("Connecting") as step, closing(open_cluster(settings)) as cluster:

@@ -1,10 +1,14 @@
 import time
 from contextlib import closing
+from typing import TYPE_CHECKING, cast
 
 from kafka_headroom.cli.lifetime import until_signalled, wait_for_signal
 from kafka_headroom.cli.options import SERVING, SOURCE, with_settings
 from kafka_headroom.cli.settings.model import Settings
 from kafka_headroom.cli.source import open_cluster
+
+if TYPE_CHECKING:
+    from kafka_headroom.simulator.simulator import Simulator
 
 
 @with_settings(*SOURCE, *SERVING, "interval", "state_dir", "declared", "cluster", log_level="info")
@@ -23,14 +27,13 @@ def _serve(settings: Settings) -> None:
     from kafka_headroom.ledger.store import SqliteStore
     from kafka_headroom.model.snapshot import Snapshot
     from kafka_headroom.server.routes import exporter_routes
-    from kafka_headroom.simulator.simulator import Simulator
     from kafka_headroom.watch.watcher import Watcher
 
     cluster, audit = open_cluster(settings), live_auditor(settings)
 
     def poll() -> Snapshot:
-        if isinstance(cluster, Simulator):
-            cluster.advance(max(0, time.time() - cluster.now()))
+        if settings.scenario:  # which runs in real time here
+            cast("Simulator", cluster).advance(max(0, time.time() - cluster.now()))
         return watcher.poll()
 
     with (

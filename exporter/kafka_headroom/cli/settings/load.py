@@ -34,7 +34,7 @@ class Choice:
 
 def load_settings(flags: Mapping[str, Any], choices: Mapping[str, Choice]) -> Settings:
     """`flags` has every flag of the command, None where it was not given. Settings of other commands stay default."""
-    given = {key: value for key, value in flags.items() if value not in (None, [])}
+    given = {key: value for key, value in flags.items() if value not in (None, "", [])}
     _check_flags(given, choices)
     # Only this command's own variables are read: Kubernetes injects others, such as KAFKA_HEADROOM_PORT.
     environment = {key: value for key, value in EnvSettingsSource(Settings)().items() if key in flags.keys() - given}

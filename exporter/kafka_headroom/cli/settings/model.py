@@ -5,12 +5,25 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, SecretStr
+from pydantic import BeforeValidator, Field, SecretStr, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from kafka_headroom.checks.options import Section
 from kafka_headroom.cli.settings.audit import AuditSections
-from kafka_headroom.cli.settings.values import Addresses, Duration, FilePath, Listen, Period, Regex, Text, Texts
+from kafka_headroom.cli.settings.values import (
+    Addresses,
+    BrokerSettings,
+    Count,
+    Duration,
+    FilePath,
+    Listen,
+    Period,
+    Regex,
+    Speed,
+    Text,
+    Texts,
+    TopicSettings,
+)
 from kafka_headroom.model.names import NameFilter, Owner, Owners
 from kafka_headroom.model.watch_options import Assumptions, WatchOptions
 
@@ -26,10 +39,16 @@ class OwnerSection(Section):
     groups: Regex | None = None
     topics: Regex | None = None
 
+    @model_validator(mode="after")
+    def _owns_something(self) -> Self:
+        if not (self.groups or self.topics):
+            raise ValueError("needs groups or topics")
+        return self
+
 
 class AssumeSection(Section):
-    topics: dict[Regex, dict[str, Text]] = Field(default_factory=dict)
-    broker: dict[str, Text] = Field(default_factory=dict)
+    topics: dict[Regex, TopicSettings] = Field(default_factory=dict)
+    broker: BrokerSettings = Field(default_factory=dict)
 
 
 def _default_state_dir() -> Path:
@@ -64,10 +83,10 @@ class Settings(BaseSettings, AuditSections):
     web_config: FilePath | None = None
     interval: Period = 30.0
     state_dir: FilePath = Field(default_factory=_default_state_dir)
-    max_pairs: int = Field(default=20_000, ge=1)
+    max_pairs: Count = 20_000
     declared: Texts = ()
     compat: Literal["kafka-exporter"] | None = None
-    speed: float | None = Field(default=None, gt=0, le=1_000_000)
+    speed: Speed | None = None
     url: Annotated[SecretStr, BeforeValidator(str)] | None = None  # it may hold a password
     since: Duration | None = None
 

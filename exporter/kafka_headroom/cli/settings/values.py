@@ -1,11 +1,13 @@
 """The kinds of value that settings hold. Each is read alike from a flag, a variable or the settings file."""
 
+import difflib
 import re
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, Field
 
+from kafka_headroom.model.kafka_settings import SETTINGS, refusal
 from kafka_headroom.model.units import YEAR, parse_duration
 
 _ADDRESS = re.compile(r"(\[[0-9A-Za-z:.%]+\]|[\w.-]*):([0-9]{1,5})")
@@ -37,6 +39,8 @@ def _period(value: object) -> float:
 def _pattern(value: object) -> re.Pattern[str]:
     """A list matches what any of its items matches."""
     parts = [_text(part) for part in value] if isinstance(value, list) else [_text(value)]
+    if not any(parts):
+        raise ValueError("needs a regular expression; to match everything write .*")
     text = parts[0] if len(parts) == 1 else "|".join(f"(?:{part})" for part in parts)
     try:
         return re.compile(text, re.DOTALL)
@@ -78,6 +82,28 @@ def _several(value: object) -> tuple[str, ...]:
     return tuple(map(_text, value)) if isinstance(value, list) else (_text(value),)
 
 
+def _topic_settings(values: dict[str, str]) -> dict[str, str]:
+    for key, value in values.items():
+        if key not in SETTINGS:
+            nearest = difflib.get_close_matches(key, SETTINGS, 1, cutoff=0)[0]
+            raise ValueError(f"{key} is not a topic setting; did you mean {nearest}?")
+        if form := refusal(key, value):
+            raise ValueError(f"{key} must be {form}")
+    return values
+
+
+def _broker_settings(values: dict[str, str]) -> dict[str, str]:
+    minutes = values.get("offsets.retention.minutes", "1")
+    if not minutes.isdecimal() or int(minutes) < 1:
+        raise ValueError("offsets.retention.minutes must be a whole number, 1 or more")
+    return values
+
+
+def _not_a_switch(value: object) -> object:
+    """pydantic would count `true` as 1."""
+    return _text(value) if isinstance(value, bool) else value
+
+
 Text = Annotated[str, BeforeValidator(_text)]
 Texts = Annotated[tuple[str, ...], BeforeValidator(_several)]
 Duration = Annotated[float, BeforeValidator(_duration)]
@@ -85,4 +111,8 @@ Period = Annotated[float, BeforeValidator(_period)]
 Regex = Annotated[re.Pattern[str], BeforeValidator(_pattern)]
 Addresses = Annotated[tuple[str, ...], BeforeValidator(_addresses)]
 Listen = Annotated[str, BeforeValidator(_listen)]
+Count = Annotated[int, Field(ge=1), BeforeValidator(_not_a_switch)]
+Speed = Annotated[float, Field(gt=0, le=1_000_000), BeforeValidator(_not_a_switch)]
+TopicSettings = Annotated[dict[str, Text], AfterValidator(_topic_settings)]
+BrokerSettings = Annotated[dict[str, Text], AfterValidator(_broker_settings)]
 FilePath = Annotated[Path, BeforeValidator(_path)]
