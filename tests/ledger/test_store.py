@@ -46,7 +46,7 @@ def test_memory_is_a_copy_kept_for_each_cluster_until_it_is_replaced(store):
     changing.arrays["mark"][()] = 9
     store.save("other", [], memory(3))
     store.save("lab", [loss(1)], None)
-    assert (mark_of(store), mark_of(store, "other")) == (2, 3)
+    assert (mark_of(store), mark_of(store, "other"), store.last_cluster_id()) == (2, 3, "lab")
 
 
 def test_reads_from_other_threads_see_whole_saves(store):
@@ -113,6 +113,16 @@ def test_only_the_clusters_saved_last_are_remembered(tmp_path):
         save(tmp_path, [], memory(mark), cluster_id)
     with closing(SqliteStore(tmp_path)) as again:
         assert [mark_of(again, cluster_id) for cluster_id in "abcde"] == [5, None, 3, 4, 6]
+
+
+def test_the_last_cluster_is_the_one_last_saved_under_the_same_address(tmp_path):
+    for address, cluster_id in (("one:1", "a"), ("one:1", "b"), ("one:1", "a"), ("two:2", "c")):
+        with closing(SqliteStore(tmp_path, address)) as opened:
+            opened.save(cluster_id, [], memory(1))
+            assert opened.last_cluster_id() == cluster_id
+    for address, cluster_id in (("one:1", "a"), ("two:2", "c"), ("three:3", None)):
+        with closing(SqliteStore(tmp_path, address)) as opened:
+            assert opened.last_cluster_id() == cluster_id
 
 
 def test_at_the_size_bound_losses_are_still_written(tmp_path, monkeypatch):

@@ -39,7 +39,8 @@ class Database:
         return map(_loss, self._connection.execute("SELECT * FROM losses"))
 
     def addresses(self) -> dict[str, str]:
-        return dict(self._connection.execute("SELECT cluster_id, bootstrap FROM clusters"))
+        """In the order of their last saves."""
+        return dict(self._connection.execute("SELECT cluster_id, bootstrap FROM clusters ORDER BY rowid"))
 
     def memory(self, cluster_id: str) -> list[StoredColumn]:
         query = "SELECT name, type, shape, data FROM memory WHERE cluster_id = ?"

@@ -37,14 +37,19 @@ class InMemoryStore:
     def __init__(self) -> None:
         self._book = LossBook()
         self._memories: dict[str, Memory] = {}
+        self._last_cluster_id: str | None = None
 
     def recall(self, cluster_id: str) -> Memory | None:
         return self._memories.get(cluster_id)
+
+    def last_cluster_id(self) -> str | None:
+        return self._last_cluster_id
 
     def losses(self, since: float = 0) -> list[Loss]:
         return self._book.since(since)
 
     def save(self, cluster_id: str, losses: Sequence[Loss], memory: Memory | None) -> None:
+        self._last_cluster_id = cluster_id
         self._book.add(losses)
         if memory:
             names = {name: list(column) for name, column in memory.names.items()}

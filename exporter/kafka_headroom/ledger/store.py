@@ -30,7 +30,7 @@ class SqliteStore:
         self._bootstrap = bootstrap
         self._lock = DirectoryLock(directory)
         self._book = LossBook(max_losses)
-        self.addresses: dict[str, str] = {}  # bootstrap servers by cluster id
+        self.addresses: dict[str, str] = {}  # bootstrap servers by cluster id, the last saved last
         self._unsaved: dict[str, Loss] = {}
         self._unsaved_memory: dict[str, list[StoredColumn]] = {}
         self._loaded = self._failing = False
@@ -58,11 +58,15 @@ class SqliteStore:
                     self._start_anew(error)  # or the next save would overwrite it
             return None
 
+    def last_cluster_id(self) -> str | None:
+        return next((key for key, address in reversed(self.addresses.items()) if address == self._bootstrap), None)
+
     def losses(self, since: float = 0) -> list[Loss]:
         return self._book.since(since)
 
     def save(self, cluster_id: str, losses: Sequence[Loss], memory: Memory | None) -> None:
-        self.addresses = self.addresses | {cluster_id: self._bootstrap}
+        others = {key: address for key, address in self.addresses.items() if key != cluster_id}
+        self.addresses = others | {cluster_id: self._bootstrap}
         self._unsaved.update((loss.id, loss) for loss in losses)
         for evicted in self._book.add(losses):
             self._unsaved.pop(evicted, None)
