@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from operator import add, gt
 
 from kafka_headroom.simulator.flow import Flow
 from kafka_headroom.simulator.log import MAX_OFFSET_SPAN, Log
@@ -77,16 +78,19 @@ def clean(log: Log, dirty: DirtyRange, now_ms: int) -> Cleaned:
 
 
 def _groups(log: Log, count: int) -> Iterator[list[Segment]]:
-    """Neighbours become one segment while their sizes before the pass fit into one."""
-    group, size = [log.segments[0]], log.segments[0].size
-    for index in range(1, count):
-        segment = log.segments[index]
-        too_far = segment.size and log.base_after(index) - group[0].base > MAX_OFFSET_SPAN
-        if size + segment.size > log.rules.segment_bytes or too_far:
+    """Neighbours become one segment while their files, as they were before the pass, fit into one's."""
+    rules = log.rules
+    limits = (rules.segment_bytes, rules.index_bytes, rules.index_bytes)
+    group: list[Segment] = []
+    totals: tuple[int, ...] = (0, 0, 0)
+    for index, segment in enumerate(log.segments[:count]):
+        sizes = (segment.size, *segment.index_bytes(rules.index_interval))
+        totals = tuple(map(add, totals, sizes))
+        too_far = group and segment.size and log.base_after(index) - group[0].base > MAX_OFFSET_SPAN
+        if group and (too_far or any(map(gt, totals, limits))):
             yield group
-            group, size = [], 0
+            group, totals = [], sizes
         group.append(segment)
-        size += segment.size
     yield group
 
 

@@ -24,7 +24,7 @@ from kafka_headroom.simulator.rules import NEVER, LogRules
 from kafka_headroom.simulator.specs import Backlog, RecordSpec
 
 MAX_SEGMENTS = 20_000  # then writes fail, as they do on a broker that runs out of file handles
-_KEPT_LINES = 40
+_KEPT_LINES, _KEPT_ROUTINE_LINES = 500, 40
 _REASONS = {LossCause.TIME: "retention.ms", LossCause.SIZE: "retention.bytes", LossCause.DELETED: "DeleteRecords"}
 
 
@@ -50,7 +50,7 @@ class Partition:
         self.inflow = inflow
         self.readers: list[Reader] = []
         self.lines: deque[Line] = deque(maxlen=_KEPT_LINES)
-        self.routine_lines: deque[Line] = deque(maxlen=_KEPT_LINES)
+        self.routine_lines: deque[Line] = deque(maxlen=_KEPT_ROUTINE_LINES)
         self.has_spelled_records = False
         self.deleted = False
         self.leader = -1

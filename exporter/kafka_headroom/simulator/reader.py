@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from kafka_headroom.model.group import GroupKind
 from kafka_headroom.model.loss import LossCause
+from kafka_headroom.model.units import plural
 from kafka_headroom.simulator.fields import to_ms
 from kafka_headroom.simulator.flow import ONE
 from kafka_headroom.simulator.journal import MissedTombstones, TrueLoss
@@ -172,7 +173,8 @@ class Reader:
         if position is None:
             self._first_read_ms = now_ms
         elif target != position:
-            self.partition.tell(now_ms, f"{self.group} resets to the {self.spec.reset} offset, {target:,}")
+            gone = f" has lost {plural(log.start - position, 'offset')} and" if position < log.start else ""
+            self.partition.tell(now_ms, f"{self.group}{gone} resets to the {self.spec.reset} offset, {target:,}")
             self._lose(max(position, log.start), target, LossCause.SKIPPED, now_ms)
         self._level = target * ONE
 
@@ -188,5 +190,5 @@ class Reader:
         partition.journal.losses.append(loss)
         if cause is not LossCause.OFFSETS:
             self._last_loss = loss
-            verb = "skips" if cause is LossCause.SKIPPED else "loses"
-            partition.tell(now_ms, f"{self.group} {verb} offsets {start:,} to {end - 1:,}, unread")
+            what = f"skips {end - start:,} unread offsets" if cause is LossCause.SKIPPED else "loses unread records"
+            partition.tell(now_ms, f"{self.group} {what}, from offset {start:,} on")

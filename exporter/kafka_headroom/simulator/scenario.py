@@ -8,10 +8,19 @@ from typing import Any, Literal
 from pydantic import Field, ValidationError
 
 from kafka_headroom.model.errors import UserError
+from kafka_headroom.model.units import format_duration
 from kafka_headroom.model.yaml_file import YamlFile, read_yaml
 from kafka_headroom.simulator.consistency import first_inconsistency
 from kafka_headroom.simulator.events import Event
-from kafka_headroom.simulator.fields import FROM_FILE, BrokerSettings, Duration, GroupName, Spec, TopicName
+from kafka_headroom.simulator.fields import (
+    FROM_FILE,
+    LONGEST_SECONDS,
+    BrokerSettings,
+    Duration,
+    GroupName,
+    Spec,
+    TopicName,
+)
 from kafka_headroom.simulator.specs import GroupSpec, TopicSpec
 
 FORMAT_VERSION = 1
@@ -49,8 +58,8 @@ def built_in_names() -> list[str]:
     return sorted(path.stem for path in BUILT_IN.glob("*.yaml"))
 
 
-def load_scenario(name_or_path: str | Path) -> Scenario:
-    """A built-in name wins over a file of that name, which `./name` reaches."""
+def load_scenario(name_or_path: str | Path, until: float | None = None) -> Scenario:
+    """A built-in name wins over a file of that name, which `./name` reaches. `until` stands in for the file's `at`."""
     names = built_in_names()
     path = BUILT_IN / f"{name_or_path}.yaml" if name_or_path in names else Path(name_or_path)
     if str(name_or_path) == path.stem and not path.is_file():
@@ -63,7 +72,13 @@ def load_scenario(name_or_path: str | Path) -> Scenario:
         raise UserError(f"{file.name}:1: is not a scenario: it must begin with `version: {FORMAT_VERSION}`")
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise file.error(["version"], f"this release reads format {FORMAT_VERSION} only; upgrade kafka-headroom")
-    return _validated(YamlFile(file.name, {"name": path.stem, **file.data}, file.lines), FROM_FILE)
+    scenario = _validated(YamlFile(file.name, {"name": path.stem, **file.data}, file.lines), FROM_FILE)
+    if until is None:
+        return scenario
+    scenario = scenario.model_copy(update={"at": until})
+    if until > LONGEST_SECONDS or first_inconsistency(scenario):
+        raise UserError(f"{format_duration(until)} of {scenario.name} is too much to simulate; give a smaller --at")
+    return scenario
 
 
 def scenario_from(data: Mapping[str, Any] | None = None, /, **fields: Any) -> Scenario:

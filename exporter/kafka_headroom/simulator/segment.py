@@ -87,5 +87,14 @@ class Segment:
     def first_piece_reaching(self, timestamp_ms: int) -> int:
         return bisect_left(self.peaks, timestamp_ms)
 
+    def index_bytes(self, interval: int) -> tuple[int, int]:
+        """The sizes of its offset index and its time index once it is closed."""
+        used = Indexes(interval, offset_room=0, time_room=0)
+        for piece, peak_ms in zip(self.pieces, self.peaks, strict=True):
+            batches = piece.records(piece.base, piece.end) if isinstance(piece, Run) else 1
+            used.add(batches, piece.size // batches, peak_ms)
+        closing_entry = self.max_ms > used.indexed_ms
+        return -used.offset_room * _OFFSET_ENTRY_BYTES, (closing_entry - used.time_room) * _TIME_ENTRY_BYTES
+
     def copy(self) -> "Segment":
         return replace(self, pieces=[replace(piece) for piece in self.pieces], peaks=list(self.peaks))
