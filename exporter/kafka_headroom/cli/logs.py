@@ -13,12 +13,14 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from kafka_headroom.model.errors import UserError
+
 REPEAT_SECONDS = 300
 _MAX_REMEMBERED = 256
 _OWN = "kafka_headroom"
 # These log every retry as an error, and below WARNING they print whole login requests.
 _NOISY_LIBRARIES = ("kafka", "boto3", "botocore", "urllib3")
-_RECORD_FIELDS = frozenset(vars(logging.makeLogRecord({}))) | {"message", "asctime", "color_message"}
+_RECORD_FIELDS = frozenset(vars(logging.makeLogRecord({}))) | {"message", "asctime"}
 _BARE_VALUE = re.compile(r"[\w./:@+,-]+", re.ASCII)
 
 
@@ -66,7 +68,9 @@ def _fields(record: logging.LogRecord) -> dict[str, object]:
         fields["logger"] = record.name
     fields |= {key: value for key, value in vars(record).items() if key not in _RECORD_FIELDS}
     if record.exc_info and (error := record.exc_info[1]):
-        fields["error"] = f"{type(error).__name__}: {error}"
+        # Only our own errors are known to hold no secret.
+        tell = isinstance(error, UserError) or logging.getLogger(_OWN).isEnabledFor(logging.DEBUG)
+        fields["error"] = f"{type(error).__name__}: {error}" if tell else type(error).__name__
         if frames := traceback.extract_tb(error.__traceback__):
             fields["at"] = f"{Path(frames[-1].filename).name}:{frames[-1].lineno}"
     return fields

@@ -3,8 +3,10 @@
 import base64
 import hashlib
 import logging
+import math
 import os
 import threading
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,7 @@ log = logging.getLogger(__name__)
 
 _BCRYPT_BYTES = 72  # bcrypt reads no further
 _MAX_REMEMBERED = 100
+_RETRY_SECONDS = 1
 
 
 class Access:
@@ -23,6 +26,7 @@ class Access:
         self._path = path
         self._config = read_web_config(path) if path else WebConfig()
         self._stamps = _stamps(self._config.files)
+        self._retry_at = math.inf
         self.uses_tls = self._config.tls is not None
         self._reloading, self._hashing = threading.Lock(), threading.Lock()
         self._salt = os.urandom(16)
@@ -33,12 +37,13 @@ class Access:
         if self._path is None:
             return self._config
         with self._reloading:
-            if (stamps := _stamps(self._config.files)) != self._stamps:
-                self._stamps = stamps
+            if (stamps := _stamps(self._config.files)) != self._stamps or time.monotonic() >= self._retry_at:
+                self._stamps, self._retry_at = stamps, math.inf
                 try:
                     self._config = self._reread(self._path)
                     log.info("read the web config again", extra={"path": str(self._path)})
                 except UserError as error:
+                    self._retry_at = time.monotonic() + _RETRY_SECONDS  # it may name a file that is yet to come
                     log.warning("keeping the previous web config", extra={"error": str(error)})
             return self._config
 

@@ -24,6 +24,7 @@ from kafka_headroom.server.connections import Connections
 
 log = logging.getLogger(__name__)
 
+_METHODS = ("GET", "HEAD", "POST")
 MAX_BODY_BYTES = 64 * 1024
 PROBE_PATHS = frozenset({"/healthz", "/readyz"})  # the kubelet has neither a password nor a certificate
 
@@ -171,7 +172,7 @@ class _Exchange(BaseHTTPRequestHandler):
         if self.command != "HEAD":
             self.wfile.write(response.body)
 
-    do_HEAD = do_POST = do_GET  # noqa: N815
+    do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = do_GET  # noqa: N815
 
     def _respond(self) -> Response:
         request = self._read_request()
@@ -187,6 +188,9 @@ class _Exchange(BaseHTTPRequestHandler):
             return _plain(HTTPStatus.INTERNAL_SERVER_ERROR, "the exporter's log has the cause")
 
     def _read_request(self) -> Request | Response:
+        if self.command not in _METHODS:
+            allowed = ", ".join(_METHODS)
+            return _plain(HTTPStatus.METHOD_NOT_ALLOWED, f"use one of {allowed}", Allow=allowed, Connection="close")
         headers = {name.lower(): value for name, value in self.headers.items()}
         length = headers.get("content-length", "0").strip()
         if "transfer-encoding" in headers or not re.fullmatch("[0-9]{1,18}", length):

@@ -47,7 +47,9 @@ def oidc_tokens(properties: Properties, login: jaas.Jaas) -> Tokens:
     url = values.get(URL, "")
     if url.startswith("file:"):
         return Tokens(_token_file(properties, url).fetch, extensions)
-    if not re.fullmatch(r"https?://(\[[0-9a-fA-F:]+\]|[\w.-]+)(:\d{1,5})?([/?][!-~]*)?", url, re.ASCII):
+    if not re.fullmatch(
+        r"https?://(\[[0-9a-fA-F:]+\]|[\w.-]+)(:(\d{1,4}|[1-5]\d{4}|6[0-5]\d{3}))?([/?][!-~]*)?", url, re.ASCII
+    ):
         raise properties.error(URL, "OAUTHBEARER needs the issuer's token URL: https://HOST/PATH, or file:///PATH")
     for key in (_ID, _SECRET):
         if not values.get(key):

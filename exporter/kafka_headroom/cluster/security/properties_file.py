@@ -1,6 +1,6 @@
 """`key=value` files, as Java's Kafka tools and kcat read them. No error quotes a line: any may hold a secret."""
 
-import codecs
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -21,12 +21,11 @@ class Entry:
 
 
 def decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
     try:
-        return data.decode("utf-8-sig")
+        text = data.decode(json.detect_encoding(data))  # UTF-8, -16 or -32, with or without a byte-order mark
     except UnicodeDecodeError:
-        return data.decode("latin-1")  # Java's own encoding for these files
+        text = data.decode("latin-1")  # Java's own encoding for these files
+    return text.replace("\ufeff", "").removesuffix("\x1a")
 
 
 def parse_entries(data: bytes, name: str) -> list[Entry]:
@@ -55,7 +54,7 @@ def unescape(value: str) -> str:
 
 def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
     first, pending = 0, ""
-    for number, physical in enumerate([*re.split(r"\r\n|\r|\n", text), ""], 1):
+    for number, physical in enumerate([*re.split(r"\r*\n|\r", text), ""], 1):
         line = physical.strip()
         if not pending:
             if not line or line.startswith(("#", "!")):

@@ -48,6 +48,8 @@ def objection(key: str) -> str | None:
     """Why a property that is not honoured cannot be ignored either."""
     if key.startswith(_HARMLESS):
         return None
+    if key in ("username", "password", "clientId", "clientSecret", "scope", "awsRoleArn", "awsProfileName"):
+        return f"{key} stands on a line of its own; end each line of sasl.jaas.config but the last with a backslash"
     plain = key.lower().replace("_", ".").replace("-", ".").removeprefix("kafka.").removeprefix("properties.")
     if plain.startswith(("producer.", "consumer.", "admin.", "schema.registry.")):
         return None
