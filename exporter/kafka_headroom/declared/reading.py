@@ -85,6 +85,8 @@ class Reading:
         return self.texts[path]
 
     def is_audited(self, path: str) -> bool:
+        if "\0" in path:
+            return False
         real = self.files.real(path)
         return any(is_within(real, tree) for tree in self._trees)
 

@@ -18,7 +18,7 @@ _SECRET_WORDS = ("password", "secret", "jaas", "token", ".key", "credential")
 
 def has_keys(text: str, *keys: str) -> bool:
     """Whether YAML or JSON seems to have all these keys, judged without parsing it."""
-    return all(re.search(rf"""{key}["']?[ \t]*:""", text) for key in keys)
+    return all(map(text.__contains__, keys)) and all(re.search(rf"""{key}["']?[ \t]*:""", text) for key in keys)
 
 
 def name_of(value: Value) -> str | None:

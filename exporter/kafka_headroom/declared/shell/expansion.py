@@ -10,7 +10,8 @@ from kafka_headroom.declared.limits import MAX_TEXT_LENGTH, too_long
 from kafka_headroom.declared.placeholders import MASK
 from kafka_headroom.declared.shell.lexer import Part, Word
 
-_PARAMETER = re.compile(r"(\w+|[@*])(?:\[([@*]|[0-9]{1,6})\])?(?:(:?[-=?])(.*))?", re.DOTALL)
+_PARAMETER = re.compile(r"(!?\w+|[@*])(?:\[([^\]]+)\])?(?:(:?[-=?]|%%?|##?)(.*))?", re.DOTALL)
+_NAMED = re.compile(r"\$\{?(\w+)\}?")
 _OPERAND = re.compile(r"\$\{(\w+)\}|\$(\w+)|([A-Za-z_]\w*)")
 _OPERATORS: dict[type, Callable[[int, int], int]] = {
     ast.Add: operator.add,
@@ -19,7 +20,7 @@ _OPERATORS: dict[type, Callable[[int, int], int]] = {
     ast.Div: operator.floordiv,
 }
 
-Variables = dict[str, list[str]]  # a scalar is a list of one; `@` holds a function's arguments
+Variables = dict[str, list[str]]  # a scalar is a list of one; `@` is a function's arguments, `!name` an array's keys
 
 
 class Argument(NamedTuple):
@@ -52,22 +53,54 @@ def _values(part: Part, variables: Variables) -> list[str]:
     parameter = _PARAMETER.fullmatch(part.text) if part.kind == "variable" else None
     if parameter is None:
         return [MASK]
-    name, index, fallback, default = parameter.groups()
-    if name in "@*":
+    name, index, sign, operand = parameter.groups()
+    values = _looked_up(name, index, variables)
+    if not sign or values == [MASK]:
+        return values
+    value = "".join(values[:1])
+    if sign[0] in "%#":
+        return [_trimmed(value, sign, operand)]
+    if value:
+        return values
+    return [MASK if sign.endswith("?") or "`" in operand or "$(" in operand else _filled(operand, variables)]
+
+
+def _looked_up(name: str, index: str | None, variables: Variables) -> list[str]:
+    if name in ("@", "*"):
         name, index = "@", "@"
     elif re.fullmatch(r"[1-9][0-9]?", name):
         name, index = "@", str(int(name) - 1)
-    if name not in variables or (variables[name] == [MASK] and index):
-        return [MASK]
-    values = variables[name]
-    if index in ("@", "*"):
+    values = variables.get(name, [MASK])
+    if index in ("@", "*") or values == [MASK]:
         return values
-    value = "".join(values[int(index or 0) :][:1])
-    if value or not fallback:
-        return [value]
-    if fallback.endswith("?") or "`" in default or "$(" in default:
-        return [MASK]
-    return [re.sub(r"\$\{?(\w+)\}?", lambda found: "".join(variables.get(found[1], [MASK])[:1]), default.strip("\"'"))]
+    key, keys = _filled(index or "0", variables), variables.get(f"!{name}")
+    if keys is not None:
+        return values[keys.index(key) :][:1] if key in keys else [MASK]
+    return ["".join(values[int(key) :][:1]) if re.fullmatch(r"[0-9]{1,6}", key) else MASK]
+
+
+def _filled(text: str, variables: Variables) -> str:
+    return _NAMED.sub(lambda found: "".join(_looked_up(found[1], None, variables))[:1000], text.strip("\"'")[:1000])
+
+
+def _trimmed(value: str, sign: str, pattern: str) -> str:
+    """`${entry%%:*}`, `${entry#*:}` and the like, which is how scripts take `name:partitions` apart."""
+    mark = pattern.removesuffix("*") if sign[0] == "%" else pattern.removeprefix("*")
+    if MASK in value or mark == pattern or not re.fullmatch(r"[^*?\[$\\'\"]+", mark):
+        return MASK
+    before, found, after = value.partition(mark) if sign in ("%%", "#") else value.rpartition(mark)
+    return value if not found else before if sign[0] == "%" else after
+
+
+def read_into(arguments: list[str], text: str, variables: Variables) -> Variables:
+    """What `IFS=: read -r name partitions <<< "$entry"` sets. That IFS is the command's alone, so it is taken away."""
+    names = [argument for argument in arguments if not argument.startswith("-")]
+    separator = "".join(variables.pop("IFS", [" "]))
+    if MASK in text + separator or len(separator) != 1:
+        return {name: [MASK] for name in names}
+    as_array = any(argument.startswith("-") and "a" in argument for argument in arguments)
+    fields = text.strip().split(separator.strip() or None, -1 if as_array else len(names) - 1)
+    return {name: fields if as_array else ["".join(fields[index:][:1])] for index, name in enumerate(names)}
 
 
 def _arithmetic(text: str, variables: Variables) -> str:

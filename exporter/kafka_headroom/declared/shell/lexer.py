@@ -12,7 +12,7 @@ _IN_QUOTES = re.compile(r'[^"`$\\]+')
 _NAME = re.compile(r"[A-Za-z_]\w*|[0-9@*#?!$-]")
 _BLANK = re.compile(r"(?:[^\S\n]|\\[ \t]*\n|\\ )*+(?:#.*)?")
 _OPERATOR = re.compile(r"&&|\|\||;;?|\|&?|\n|\(\s*\)|[()]|&(?!>)")
-_REDIRECT = re.compile(r"(?:[0-9]?|&)(?:<<<|>>|[<>]&?)")
+_REDIRECT = re.compile(r"(?!<[\w -]{1,60}>)[0-9&]?(?:<<<|>>|[<>]&?)")  # `<your topic>` is a placeholder
 _HEREDOC = re.compile(r"""<<-?[ \t]*\\?(["']?)(\w+)\1""")
 _BRACKET = re.compile(r"[(){}]")
 
@@ -39,6 +39,7 @@ class Command:
     words: list[Word] = field(default_factory=list)
     guarded: bool = False  # after `&&` or `||`
     array: list[Word] | None = None  # the items, if its last word starts an array
+    input: Word | None = None  # after `<<<`
     heredocs: list[tuple[str, int]] = field(default_factory=list)  # text and first line
 
 
@@ -84,11 +85,10 @@ class Lexer:
                     return
             elif heredoc := self._take(_HEREDOC):
                 self._awaited.append((command, heredoc[2]))
-            elif not _PLAIN.match(self._text, self._position + self._text[self._position].isdigit()) and self._take(
-                _REDIRECT
-            ):
+            elif redirect := self._take(_REDIRECT):
                 self._take(_BLANK)
-                self._word(depth)
+                target = self._word(depth)
+                command.input = target if redirect[0] == "<<<" else command.input
             else:
                 command.words.append(self._word(depth))
         if command.words:

@@ -11,22 +11,23 @@ from kafka_headroom.declared.formats import kubernetes
 from kafka_headroom.declared.limits import MAX_NESTING, MAX_SCRIPT_STEPS, Budget, UnreadableError, too_deep
 from kafka_headroom.declared.placeholders import MASK
 from kafka_headroom.declared.reading import Reading
-from kafka_headroom.declared.shell.expansion import Argument, Variables, expand
+from kafka_headroom.declared.shell.expansion import Argument, Variables, expand, read_into
 from kafka_headroom.declared.shell.lexer import Command, Lexer, Word
 from kafka_headroom.declared.shell.structure import Compound, grouped
 from kafka_headroom.declared.shell.tools import CREATE_TOPICS, Topics, listed_topics
 from kafka_headroom.model.definition import Location
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\[.*\])?(\+?)=")
+_KEYED_ITEM = re.compile(r"\[([^\]]*)\]=(.*)", re.DOTALL)
 _DECLARERS = ("export", "local", "readonly", "declare", "typeset")
 _PRINTERS = ("echo", "@echo", "printf", "log", "print", "grep", "rem", "REM", "Write-Host")
+_ACTION = re.compile(r"-(?:create|alter)(?![\w-])(?<!\w-create)")
+_SUBJECT = re.compile(r"-(?:topic(?<!\w-topic)|-entity-name)(?![\w-])")
 _TOKEN = re.compile(r"[^\W_]+")
 
 
 def may_hold(text: str) -> bool:
-    if CREATE_TOPICS in text:
-        return True
-    return ("-create" in text or "-alter" in text) and ("-topic" in text or "--entity-name" in text)
+    return CREATE_TOPICS in text or bool(_ACTION.search(text) and _SUBJECT.search(text))
 
 
 def read(script: str, path: str, reading: Reading, first_line: int = 1) -> None:
@@ -114,7 +115,9 @@ class _Follower:
         if not arguments or arguments[0].text in _PRINTERS:
             return
         program, rest = arguments[0].text, [argument.text for argument in arguments[1:]]
-        if program in ("read", "mapfile", "readarray", "unset", "getopts"):
+        if program == "read" and command.input:
+            variables.update(read_into(rest, expand(command.input, variables, split=False)[0].text, variables))
+        elif program in ("read", "mapfile", "readarray", "unset", "getopts"):
             variables.update({name: [MASK] for name in rest})
         elif program == "shift" and variables.get("@", [MASK]) != [MASK]:
             variables["@"] = variables["@"][int(rest[0]) if rest and re.fullmatch(r"[0-9]", rest[0]) else 1 :]
@@ -142,12 +145,15 @@ class _Follower:
         if command.array is not None and word is command.words[-1]:
             items = [item.text for item in self._expanded(command.array, variables)]
             value = [*(variables.get(name, [MASK]) if appends else ()), *items]
-            index = index or any(item.startswith("[") for item in items)
+            if pairs := [pair for item in value if (pair := _KEYED_ITEM.fullmatch(item))]:
+                variables[f"!{name}"], value = [pair[1] for pair in pairs], [pair[2] for pair in pairs]
         else:
             text = expand(word, variables, split=False)[0].text[assignment.end() :]
             value = ["".join(variables.get(name, [MASK])[:1]) + text if appends else text]
         self._budget.spend(len(value) + len(value[0]) // 100 if value else 0)
         variables[name] = [MASK] if index or command.guarded else value
+        if index or command.guarded:
+            variables.pop(f"!{name}", None)
         if name == CREATE_TOPICS and value:
             self._list(value[0], word.line, variables)
         return True

@@ -21,9 +21,12 @@ from kafka_headroom.declared.terraform.expressions import (
     Reference,
     Template,
 )
-from kafka_headroom.declared.values import UNKNOWN, Value, parse_number
+from kafka_headroom.declared.values import UNKNOWN, Table, Value, parse_number
 
-_SIMPLE_ENTRY = re.compile(rb'(?:"([^"\\$%]*+)"|([A-Za-z_][\w-]*+)) *+[=:] *+(?:"([^"\\$%]*+)"|(-?[0-9]{1,30}))')
+_ENTRY = rb'(?:"([^"\\$%\n]*+)"|([A-Za-z_][\w-]*+)) *+[=:] *+(?:"([^"\\$%\n]*+)"|(-?[0-9]{1,30}))'
+_SIMPLE_ENTRY = re.compile(_ENTRY)
+_SIMPLE_LINE = re.compile(rb"\s*+(?:%b *+,? *+)?(?:(?:#|//).*)?" % _ENTRY)
+_MAP_ENTRY = re.compile(rb"([A-Za-z_][\w-]*+) *+= *+\{([^{}]*+)\}")
 _ESCAPE = re.compile(r'\\(?:u([0-9a-cA-CefEF][0-9a-fA-F]{3})|([nrt"\\]))')
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 _KEYWORDS: dict[str, Value] = {"true": True, "false": False, "null": None}
@@ -38,7 +41,7 @@ def line_of(node: Node) -> int:
 
 class Compiler:
     def __init__(self, source: bytes, path: str) -> None:
-        self._source = source
+        self.source = source
         self.path = path
         self._depth = 0
 
@@ -48,13 +51,26 @@ class Compiler:
     def entry(self, node: Node) -> tuple[str | Expression, Expression]:
         """The key and value of an attribute or of a map's entry."""
         # Most are literal, and a pattern reads those many times faster than a walk down to their leaves.
-        if simple := _SIMPLE_ENTRY.fullmatch(self._source, node.start_byte, node.end_byte):
-            quoted, bare, text, number = simple.groups()
-            return (bare or quoted).decode(), Constant(int(number) if number else text.decode())
+        if simple := _SIMPLE_ENTRY.fullmatch(self.source, node.start_byte, node.end_byte):
+            name, literal = _literal_entry(simple)
+            return name, Constant(literal)
+        flat = _MAP_ENTRY.fullmatch(self.source, node.start_byte, node.end_byte)
+        if flat and (table := self._literal_map(flat[2], line_of(node))) is not None:
+            return flat[1].decode(), Constant(table)
         key, *_, value = _parts(node)
         name = self.text(key)
         is_bare = key.type == "identifier" or re.fullmatch(r"[\w-]+", name)
         return name if is_bare else self.expression(key), self.expression(value)
+
+    def _literal_map(self, content: bytes, first_line: int) -> Table | None:
+        table = Table(self.path, first_line)
+        for number, line in enumerate(content.split(b"\n"), first_line):
+            simple = _SIMPLE_LINE.fullmatch(line)
+            if simple is None:
+                return None
+            if simple.lastindex:
+                table.put(*_literal_entry(simple), number)
+        return table
 
     def expression(self, node: Node) -> Expression:
         tokens, pending = [], [node]
@@ -163,13 +179,13 @@ class Compiler:
 
     def _quoted(self, node: Node) -> Expression:
         # The grammar counts leading spaces as part of a closing quote, so only the outer bounds can be trusted.
-        start = self._source.index(b'"', node.start_byte) + 1
+        start = self.source.index(b'"', node.start_byte) + 1
         text, inserts = self._template(node, start, node.end_byte - 1)
         return _joined(_ESCAPE.sub(_unescaped, text), inserts, None)
 
     def _heredoc(self, node: Node) -> Expression:
-        start = self._source.find(b"\n", node.children[0].end_byte) + 1
-        text, inserts = self._template(node, start, self._source.rfind(b"\n", 0, node.end_byte) + 1)
+        start = self.source.find(b"\n", node.children[0].end_byte) + 1
+        text, inserts = self._template(node, start, self.source.rfind(b"\n", 0, node.end_byte) + 1)
         indented = self.text(node.children[0]).endswith("-")
         return _joined(textwrap.dedent(text) if indented else text, inserts, line_of(node) + 1)
 
@@ -178,7 +194,7 @@ class Compiler:
         literals, inserts = [], []
         for child in node.named_children:
             if child.type in ("template_interpolation", "template_directive"):
-                opening = self._source.find(b"{", child.start_byte) - 1
+                opening = self.source.find(b"{", child.start_byte) - 1
                 literals.append(self._between(start, opening))
                 start = child.end_byte
                 plain = child.type == "template_interpolation" and len(_parts(child)) == 3
@@ -187,7 +203,12 @@ class Compiler:
         return MASK.join(literals).replace("$${", "${").replace("%%{", "%{"), inserts
 
     def _between(self, start: int, end: int) -> str:
-        return self._source[start:end].decode(errors="replace")
+        return self.source[start:end].decode(errors="replace")
+
+
+def _literal_entry(entry: re.Match[bytes]) -> tuple[str, Value]:
+    quoted, bare, text, number = entry.groups()
+    return (bare or quoted).decode(), int(number) if number else text.decode()
 
 
 def _parts(node: Node) -> list[Node]:

@@ -36,15 +36,8 @@ def read(paths: Sequence[str], reading: Reading) -> None:
 
 
 def _called_folders(source: Source, audited: set[str], reading: Reading) -> set[str]:
-    folders = set()
-    for block in source.blocks:
-        try:
-            folder = called_folder(block, source.folder) if block.path in audited else None
-        except (UnreadableError, RecursionError):  # reported when the block is read
-            continue
-        if folder and folder != source.folder:
-            folders.add(reading.files.real(folder))
-    return folders
+    folders = (called_folder(block, source.folder) for block in source.blocks if block.path in audited)
+    return {reading.files.real(folder) for folder in folders if folder and folder != source.folder}
 
 
 class _RootReader:
@@ -122,7 +115,7 @@ class _RootReader:
         return arguments
 
     def _removed(self, module: Module, block: Block, prefix: str, location: Location) -> None:
-        origin = block.body.attributes.get("from")
+        origin = block.attributes.get("from")
         destroys = module.table(block, {}, ("lifecycle",)).table("lifecycle").get("destroy")
         if destroys is False and origin and isinstance(origin.expression, Reference):
             names = [str(step.value) for step in origin.expression.steps if isinstance(step, Constant)]

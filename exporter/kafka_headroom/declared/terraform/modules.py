@@ -16,7 +16,7 @@ from kafka_headroom.declared.terraform.evaluator import Evaluator
 from kafka_headroom.declared.terraform.expressions import Call, Expression, Operation, Reference, Template
 from kafka_headroom.declared.terraform.resources import TOPIC_RESOURCES
 from kafka_headroom.declared.terraform.sources import Source, Sources, called_folder
-from kafka_headroom.declared.terraform.syntax import Attribute, Block, Body
+from kafka_headroom.declared.terraform.syntax import Attribute, Block
 from kafka_headroom.declared.terraform.variable_types import conformed
 from kafka_headroom.declared.values import UNKNOWN, Table, Unknown, Value, text_of
 from kafka_headroom.model.definition import Location
@@ -44,7 +44,7 @@ class Module:
 
     def instances(self, block: Block) -> list[Instance]:
         """A loop of unknown length gives one instance, in which `each` or `count` is unknown."""
-        attributes = block.body.attributes
+        attributes = block.attributes
         if "count" in attributes:
             count = whole_number(self.value(attributes["count"], {}))
             if count is None:
@@ -65,10 +65,10 @@ class Module:
         """A block's arguments, with nested blocks as lists of maps, which is how a plan gives them too."""
         table = Table(block.path, block.line)
         evaluator = Evaluator(self, block.path, names)
-        for name, (expression, _, line) in block.body.attributes.items():
+        for name, (expression, _, line) in block.attributes.items():
             if wanted is None or name in wanted:
                 table.put(name, evaluator.value(expression), self.origin(expression) or line)
-        for inner in block.body.blocks:
+        for inner in block.blocks:
             name = inner.labels[0] if inner.type == "dynamic" and inner.labels else inner.type
             if wanted is None or name in wanted:
                 earlier = table.get(name)
@@ -128,7 +128,7 @@ class Module:
             return self._variable(name, block)
         if root in TOPIC_RESOURCES:
             return self._resource(block)
-        if attribute is None or block.body.attributes.keys() & {"count", "for_each"}:
+        if attribute is None or block.attributes.keys() & {"count", "for_each"}:
             return UNKNOWN
         if root != "module":
             return self.table(block, {}, (attribute,)).get(attribute, UNKNOWN)
@@ -142,15 +142,15 @@ class Module:
         value = given.find(name)
         if value is None and (name not in given or declared.get("nullable") is False):
             value = declared.get("default", UNKNOWN)
-        if "type" not in block.body.attributes:
+        if "type" not in block.attributes:
             return value
-        return conformed(value, block.body.attributes["type"].expression, Evaluator(self, block.path, {}), self.budget)
+        return conformed(value, block.attributes["type"].expression, Evaluator(self, block.path, {}), self.budget)
 
     @cached_property
     def _automatic_values(self) -> Table:
         values = Table()
         for file in self._sources.automatic_values(self.source.folder):
-            if isinstance(file, Body):
+            if isinstance(file, Block):
                 values.update((name, self.value(attribute, {})) for name, attribute in file.attributes.items())
             elif file.open:
                 values = Table(is_open=True)
@@ -165,19 +165,19 @@ class Module:
             table.open = True  # the provider computes the rest
         if "" in tables or "[*]" in tables:
             return tables.get("", UNKNOWN)
-        if "count" in block.body.attributes:
+        if "count" in block.attributes:
             return list(tables.values())
         by_key = Table(block.path, block.line)
         by_key.update((json.loads(key)[0], table) for key, table in tables.items())
         return by_key
 
     def _dynamic(self, block: Block, name: str, names: Names) -> Iterator[Value]:
-        attributes = block.body.attributes
+        attributes = block.attributes
         if "iterator" in attributes and isinstance(iterator := attributes["iterator"].expression, Reference):
             name = str(iterator.root)
         collection = self.value(attributes["for_each"], names) if "for_each" in attributes else UNKNOWN
         for key, each in self._iterations(collection):
-            for content in block.body.blocks[:1]:
+            for content in block.blocks[:1]:
                 table = self.table(content, {**names, name: each})
                 if isinstance(key, Unknown):  # it may not be there at all
                     table.update(dict.fromkeys(table, UNKNOWN))

@@ -12,7 +12,7 @@ from kafka_headroom.declared.reading import Reading
 from kafka_headroom.declared.terraform.conversions import as_text
 from kafka_headroom.declared.terraform.expressions import Constant, Located
 from kafka_headroom.declared.terraform.resources import SUFFIXES, may_hold
-from kafka_headroom.declared.terraform.syntax import Attribute, Block, Body, parse
+from kafka_headroom.declared.terraform.syntax import Attribute, Block, parse
 from kafka_headroom.declared.values import UNKNOWN, Table, Value
 from kafka_headroom.declared.yaml_parser import parse_documents
 from kafka_headroom.model.definition import Location
@@ -58,22 +58,19 @@ class Sources:
     def of_texts(self, folder: str, texts: list[tuple[str, str]]) -> Source:
         source = Source(folder)
         for path, text in texts:
-            try:
-                body, error = parse(text, path)
-                source.blocks += body.blocks
-                for block in body.blocks:
-                    source.named[block.type, *block.labels] = block
-                    if block.type == "locals":
-                        source.local_values.update(block.body.attributes)
-            except UnreadableError as refusal:
-                error = refusal
+            file, error = parse(text, path)
+            source.blocks += file.blocks
+            for block in file.blocks:
+                source.named[block.type, *block.labels] = block
+                if block.type == "locals":
+                    source.local_values.update(block.attributes)
             if error:
                 source.errors.append(error)
                 if self.leads_to_topics(folder, text):
                     self.reading.complain(path, error)
         return source
 
-    def automatic_values(self, folder: str) -> Iterator[Body | Table]:
+    def automatic_values(self, folder: str) -> Iterator[Block | Table]:
         """The variable files that Terraform loads without being told to, the strongest last."""
         names = filter(_AUTOMATIC_VALUES.fullmatch, self.reading.names_in(folder))
         for name in sorted(names, key=lambda name: (not name.startswith("terraform."), name)):
@@ -83,8 +80,8 @@ class Sources:
                 values = self.decoded(Located.at(text, path, 1), Location(path, 1))
                 yield values if isinstance(values, Table) else Table(is_open=True)
             else:
-                body, error = parse(text, path)
-                yield Table(is_open=True) if error else body
+                file, error = parse(text, path)
+                yield Table(is_open=True) if error else file
 
     def file(self, path: str) -> Value:
         text = self.reading.neighbour(path)
@@ -126,7 +123,7 @@ def is_override(path: str) -> bool:
 
 def called_folder(block: Block, folder: str) -> str | None:
     """Where a module block's source is, if it is local."""
-    source = block.body.attributes.get("source") if block.type == "module" else None
+    source = block.attributes.get("source") if block.type == "module" else None
     if source and isinstance(source.expression, Constant) and isinstance(path := source.expression.value, str):
-        return joined(folder, path) if path.partition("/")[0] in (".", "..") else None
+        return joined(folder, path) if path.partition("/")[0] in (".", "..") and path.isprintable() else None
     return None

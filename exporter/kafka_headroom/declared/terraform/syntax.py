@@ -1,20 +1,24 @@
-"""An HCL file as blocks and attributes. A block's body is compiled only if something asks for it."""
+"""An HCL file as blocks and attributes."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 import tree_sitter_hcl
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node, Parser, Range
 
-from kafka_headroom.declared.limits import UnreadableError
+from kafka_headroom.declared.limits import MAX_NESTING, UnreadableError, too_deep
 from kafka_headroom.declared.terraform.compiler import Compiler, line_of
 from kafka_headroom.declared.terraform.expressions import Expression
 from kafka_headroom.model.definition import Location
 
 # Terraform takes `1e9`, but the grammar wants `1.0e9`.
-_BARE_EXPONENT = re.compile(rb'("(?:[^"\\\n]|\\.)*+")|(?<![\w.])([0-9]++)(?=[eE][-+]?[0-9]++\b)')
+_BARE_EXPONENT = re.compile(rb'("(?:[^"\\\n]|\\.)*+"?)|(?<![\w.])([0-9]++)(?=[eE][-+]?[0-9]++\b)')
+_HEADING = re.compile(rb'([\w-]++)(?: ++"([\w.-]++)")?(?: ++"([\w.-]++)")? *+\{')
+_BETWEEN_BLOCKS = re.compile(rb'^(?=(?:resource|module) ")', re.MULTILINE)
+_PIECE_BYTES = 2**15  # a syntax tree takes a hundred times the memory of its text
 
 
 class Attribute(NamedTuple):
@@ -23,47 +27,61 @@ class Attribute(NamedTuple):
     line: int
 
 
-@dataclass
-class Body:
+@dataclass(slots=True)
+class Block:
+    """A whole file is a block with no type."""
+
+    type: str
+    labels: list[str]
+    path: str
+    line: int
     attributes: dict[str, Attribute] = field(default_factory=dict)
     blocks: list["Block"] = field(default_factory=list)
-
-
-class Block:
-    def __init__(self, node: Node, compiler: Compiler) -> None:
-        self._compiler = compiler
-        self._body: Node | None = None
-        self.path = compiler.path
-        self.line = line_of(node)
-        words = []
-        for child in node.named_children:
-            if child.type == "body":
-                self._body = child
-            elif child.type in ("identifier", "string_lit"):
-                words.append(compiler.text(child).strip(' "'))
-        self.type, *self.labels = words
 
     @property
     def location(self) -> Location:
         return Location(self.path, self.line)
 
-    @cached_property
-    def body(self) -> Body:
-        return _body(self._body.named_children, self._compiler) if self._body else Body()
 
-
-def parse(text: str, path: str) -> tuple[Body, UnreadableError | None]:
+def parse(text: str, path: str) -> tuple[Block, UnreadableError | None]:
     """What is intact in the file, and its first error."""
     source = text.encode(errors="replace") + b"\n"
-    root = _parser().parse(source).root_node
-    if root.has_error and (mended := _BARE_EXPONENT.sub(lambda found: found[1] or found[2] + b".0", source)) != source:
-        source, root = mended, _parser().parse(mended).root_node
-    nodes = [node for child in root.children for node in (child.children if child.type == "body" else [child])]
-    body = _body([node for node in nodes if not node.has_error], Compiler(source, path))
-    if not root.has_error:
-        return body, None
-    line = min(_error_line(root), text.rstrip().count("\n") + 1)
-    return body, UnreadableError("not valid HCL; `terraform validate` says what is wrong here", line, path)
+    file, error = _parse(source, path, _PIECE_BYTES)
+    if error:
+        # A piece may have ended inside a comment or a heredoc.
+        source = _BARE_EXPONENT.sub(lambda found: found[1] or found[2] + b".0", source)
+        file, error = _parse(source, path, len(source))
+    if error:
+        error.line = min(error.line, text.rstrip().count("\n") + 1)
+        file, _ = _parse(source, path, 1)  # block by block, so that the broken one hides no other
+    return file, error
+
+
+def _parse(source: bytes, path: str, piece_bytes: int) -> tuple[Block, UnreadableError | None]:
+    file, compiler, error = Block("", [], path, 1), Compiler(source, path), None
+    parser = _parser()
+    for piece in _pieces(source, piece_bytes):
+        parser.included_ranges = [piece]
+        root = parser.parse(source).root_node
+        if root.has_error and not error:
+            error = UnreadableError("not valid HCL; `terraform validate` says what is wrong", _error_line(root), path)
+        for node in (node for child in root.children for node in (child.children if child.type == "body" else [child])):
+            try:
+                if not node.has_error:
+                    _add(file, node, compiler, 0)
+            except (UnreadableError, RecursionError):
+                error = error or too_deep(line_of(node), path)
+    return file, error
+
+
+def _pieces(source: bytes, piece_bytes: int) -> Iterator[Range]:
+    start = row = 0
+    while start < len(source):
+        boundary = _BETWEEN_BLOCKS.search(source, start + piece_bytes)
+        end = boundary.start() if boundary else len(source)
+        end_row = row + source.count(b"\n", start, end)
+        yield Range((row, 0), (end_row, 0), start, end)
+        start, row = end, end_row
 
 
 @cache
@@ -71,15 +89,24 @@ def _parser() -> Parser:
     return Parser(Language(tree_sitter_hcl.language()))
 
 
-def _body(nodes: list[Node], compiler: Compiler) -> Body:
-    body = Body()
-    for node in nodes:
-        if node.type == "attribute":
-            name, expression = compiler.entry(node)
-            body.attributes[str(name)] = Attribute(expression, compiler.path, line_of(node))
-        elif node.type == "block":
-            body.blocks.append(Block(node, compiler))
-    return body
+def _add(parent: Block, node: Node, compiler: Compiler, depth: int) -> None:
+    kind = node.type
+    if kind == "attribute":
+        name, expression = compiler.entry(node)
+        parent.attributes[str(name)] = Attribute(expression, parent.path, line_of(node))
+    elif kind == "block":
+        if depth >= MAX_NESTING:
+            raise too_deep(line_of(node))
+        children = node.named_children
+        if heading := _HEADING.match(compiler.source, node.start_byte):
+            words = [word.decode() for word in heading.groups() if word]
+        else:
+            words = [compiler.text(word).strip(' "') for word in children if word.type in ("identifier", "string_lit")]
+        block = Block(words[0], words[1:], parent.path, line_of(node))
+        body = next((child for child in reversed(children) if child.type == "body"), None)
+        for child in body.named_children if body else ():
+            _add(block, child, compiler, depth + 1)
+        parent.blocks.append(block)
 
 
 def _error_line(node: Node) -> int:
