@@ -75,14 +75,16 @@ def test_past_the_cap_the_riskiest_stay_and_the_rest_are_counted():
 def test_abandoned_groups_do_not_crowd_out_those_that_can_page():
     overdue = {"risk": Risk.LOST, "last_active": nan, "last_proven_loss": NOW, "causes": {Cause.TIME: (-9, 60, 0)}}
     poll = snapshot(
-        *(pair(f"job-{n}", **overdue) for n in range(50)),
+        *(pair(f"job-{n}", **overdue) for n in range(2000)),
         pair("at-risk", risk=Risk.WARNING),
         pair("healthy"),
         pair("lost-long-ago", last_proven_loss=NOW - 7200),
         pair("reset-just-now", last_suspected_loss=NOW - 60),
         pair("vanished", departed=True, last_suspected_loss=NOW - 60),
     )
-    assert groups(render(poll, Exposition(4))) == {"at-risk", "reset-just-now", "vanished", "job-0"}
+    metrics = render(poll, Exposition(500))
+    assert groups(metrics) == {"at-risk", "reset-just-now", "vanished", *(f"job-{n}" for n in range(497))}
+    assert metrics.value("unknown", kind="dropped") == 1505
 
 
 def test_an_empty_cluster_is_fine():

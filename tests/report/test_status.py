@@ -66,6 +66,13 @@ def test_json_has_null_for_what_is_unknown_or_does_not_apply():
     assert (safe["cause"], safe["partition"], safe["headroom_seconds"], safe["causes"]) == (None, None, None, {})
 
 
+def test_a_stale_pair_keeps_its_deadline_but_claims_no_lag():
+    poll = snapshot(pair("g", stale=True, lag_offsets=5, lag_seconds=5))
+    (stale,) = status_json(poll)["consumers"]
+    assert [stale[key] for key in ("lag_offsets", "lag_seconds", "lost_offsets")] == [None] * 3
+    assert cells(table(poll))[1][4:] == ["1d", "time", "stale", "?", "?"]
+
+
 def test_the_table_reads_at_a_glance():
     text = table(one_of_everything())
     assert cells(text) == [

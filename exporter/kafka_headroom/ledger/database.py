@@ -136,5 +136,5 @@ def _loss(row: Sequence[Any]) -> Loss:
         and cause in _CAUSES
     ):
         raise DamagedError("it holds a loss that makes no sense")
-    fields = [*map(sys.intern, texts), *numbers, _CERTAINTIES[certainty], _CAUSES[cause], rewind, *times]
+    fields: list[Any] = [*map(sys.intern, texts), *numbers, _CERTAINTIES[certainty], _CAUSES[cause], rewind, *times]
     return Loss(*fields)

@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from kafka_headroom.model.consumer import Cause, Risk, State
 from kafka_headroom.model.snapshot import Pairs, Snapshot
 from kafka_headroom.model.units import format_time
@@ -27,9 +29,10 @@ def _consumers(pairs: Pairs) -> list[dict[str, Any]]:
     states, risks = [state.label for state in State], [risk.label for risk in Risk]
     cause_names = {int(cause): cause.label for cause in Cause}
     columns = (pairs.state, pairs.risk, pairs.stale, pairs.last_active, pairs.cause)
-    amounts = (pairs.lag_offsets, pairs.lag_seconds, pairs.lost_offsets)
+    # The columns of a stale pair hold its last amounts, which the metrics go on serving. They are not known now.
+    amounts = np.where(pairs.stale, np.nan, [pairs.lag_offsets, pairs.lag_seconds, pairs.lost_offsets])
     consumers = []
-    for index, causes, state, risk, stale, last_active, worst, lag_offsets, lag_seconds, lost_offsets in zip(
+    for index, causes, state, risk, stale, last_active, worst, lag, lag_seconds, lost in zip(
         pairs.riskiest_first.tolist(),
         _causes(pairs),
         *(column[pairs.riskiest_first].tolist() for column in (*columns, *amounts)),
@@ -45,9 +48,9 @@ def _consumers(pairs: Pairs) -> list[dict[str, Any]]:
                 "risk": risks[risk],
                 "stale": stale,
                 "last_active": None if math.isnan(last_active) else format_time(last_active),
-                "lag_offsets": number(lag_offsets),
+                "lag_offsets": number(lag),
                 "lag_seconds": number(lag_seconds),
-                "lost_offsets": number(lost_offsets),
+                "lost_offsets": number(lost),
                 "cause": cause_names.get(worst),
                 **causes.get(cause_names.get(worst), _NO_DEADLINE),
                 "causes": causes,

@@ -59,7 +59,7 @@ def _loss_in(consumer: Entry) -> str:
     """In JSON both never and unknown are null; the risk and the state tell them apart."""
     seconds = consumer["time_to_loss_seconds"]
     if consumer["risk"] == "lost":
-        return f"{_count(consumer['lost_offsets'])} lost"
+        return f"{consumer['lost_offsets']:,} lost" if consumer["lost_offsets"] else "lost"
     if seconds is not None:
         return _duration(seconds) if seconds else "now"
     lacks_pace = consumer["state"] == "active" and consumer["cause"]

@@ -1,6 +1,5 @@
 """Running a simulated cluster faster than life, while the watcher still sees it as often as it would live."""
 
-import threading
 import time
 from collections.abc import Callable
 
@@ -24,7 +23,6 @@ class Pacer:
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self.speed = speed
-        self.lock = threading.Lock()  # hold it to change the simulator from another thread
         self._advance, self._poll, self._clock = advance, poll, clock
         self._last_tick: float | None = None
         self._longest_step: float = MINUTE
@@ -37,9 +35,8 @@ class Pacer:
         while True:
             in_time = self._clock() - started < _BUSY_SHARE * TICK_SECONDS
             step = min(due, self._longest_step) if in_time else due
-            with self.lock:
-                self._advance(step)
-                snapshot = self._poll()
+            self._advance(step)
+            snapshot = self._poll()
             windows = snapshot.pairs.deadlines.window
             self._longest_step = float(np.min(windows[windows > 0] / _POLLS_IN_A_WINDOW, initial=MINUTE))
             due -= step
