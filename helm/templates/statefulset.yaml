@@ -37,7 +37,7 @@ spec:
           command: [kafka-headroom]
           args:
             - serve
-            - --listen=0.0.0.0:9797
+            - --listen=:9797
             - --state-dir=/var/lib/kafka-headroom
           # In the environment, so that `kubectl exec` can run doctor, status and audit with the same settings.
           env:

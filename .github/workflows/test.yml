@@ -1,0 +1,32 @@
+name: test
+on:
+  push:
+    branches: [main]
+  pull_request:
+  schedule:
+    - cron: "17 3 * * 1"
+permissions:
+  contents: read
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        python: ["3.11", "3.13"]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/kafka-headroom-dev
+          key: programs-${{ hashFiles('tests/lab/programs.py', 'tests/lab/kafka.py') }}
+      # Only root can install this one; `make test` gets the rest.
+      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends prometheus-alertmanager
+      - run: make test
+      - run: make test-matrix
+        if: github.event_name == 'schedule' && matrix.python == '3.13'
