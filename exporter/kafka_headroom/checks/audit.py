@@ -13,6 +13,7 @@ from kafka_headroom.checks.file_estate import FileEstate
 from kafka_headroom.checks.live_estate import LiveEstate
 from kafka_headroom.checks.matching import Matching
 from kafka_headroom.checks.options import AuditOptions
+from kafka_headroom.checks.patches import with_patches_applied
 from kafka_headroom.checks.path_rules import PathRules
 from kafka_headroom.checks.runner import Found, Runner, Verdict
 from kafka_headroom.checks.subjects import Basis, Change, Topic
@@ -55,7 +56,7 @@ class Auditor:
             runner.skip_all("on_change", files.topics, NO_CLUSTER, lambda check: check == _DRIFT)
         if base is not None:
             matching = Matching(FileEstate(base, rules, cluster).topics, files.topics, declared)
-            runner.changes(matching.changes())
+            runner.changes(with_patches_applied(matching.changes(), files))
             runner.skip([_REMOVED], matching.in_doubt, "a file or a name could not be read")
             runner.skip([_REMOVED], len(base.unreadable), "a file could not be read at the base")
         elif not declared.planned:
@@ -98,8 +99,7 @@ class Auditor:
         suppressed, skipped = len(found) - len(kept), runner.skipped()
         chosen = self.options.checks.get(_UNUSED, "on")
         if report_unused and chosen != "off":
-            incomplete = {skip.check for skip in skipped}
-            for problem in suppression.unused(topics, lambda check: check not in incomplete):
+            for problem in suppression.unused(topics, runner.ran_in_full):
                 level = problem.level or (CHECKS[_UNUSED].level if chosen == "on" else Level(chosen))
                 verdict = Verdict(CHECKS[_UNUSED], problem, level, problem.message, problem.subject or "")
                 kept.append(Found(verdict, None, None, problem.location, None))

@@ -15,7 +15,7 @@ from kafka_headroom.checks.subjects import Broker, Topic
 from kafka_headroom.checks.values import PARTITIONS, REPLICAS, Origin, Value, canonical
 from kafka_headroom.model.definition import Declared, TopicDefinition
 from kafka_headroom.model.kafka_settings import parse_integer, parse_version
-from kafka_headroom.model.topic_config import TopicConfig
+from kafka_headroom.model.live import LiveTopic
 
 _FORMAT_COUNTS = {"partitions": PARTITIONS, "replication_factor": REPLICAS}
 
@@ -59,7 +59,7 @@ class FileEstate:
         live = self._live.by_name.get(definition.name or "") if self._live else None
         if cluster != definition.cluster:
             definition = replace(definition, cluster=cluster)
-        settings = self._settings(definition, scope, role.role, live.config if live else None)
+        settings = self._settings(definition, scope, role.role, live)
         topic = Topic(definition, settings, role, folder, live)
         for broker in brokers:
             self._served[broker].append(topic)
@@ -89,19 +89,19 @@ class FileEstate:
             )
         return self._scopes[key]
 
-    def _settings(self, definition: TopicDefinition, scope: Scope, role: Role, config: TopicConfig | None) -> Settings:
+    def _settings(self, definition: TopicDefinition, scope: Scope, role: Role, live: LiveTopic | None) -> Settings:
         own = {key: setting.value for key, setting in definition.configs.items()}
         for count, setting in ((PARTITIONS, definition.partitions), (REPLICAS, definition.replication_factor)):
             if setting and setting.value != "-1":  # which asks for the broker's default
                 own[count] = setting.value
         of_format = definition.format_defaults
-        live_key = self._live and config and self._live.content_number(config)
+        live_key = self._live.likeness(live) if self._live and live else None
         complete = definition.configs_complete and not definition.patch
         key = scope, tuple(own.items()), tuple(of_format.items()), role, complete, definition.patch, live_key
         if key not in self._alike:
             self._alike[key] = Settings(
                 own=own,
-                layers=() if definition.patch else self._layers(scope, of_format, config),
+                layers=() if definition.patch else self._layers(scope, of_format, live),
                 scope=scope,
                 streams=role in STREAMS_ROLES,
                 changelog=role is Role.CHANGELOG,
@@ -109,13 +109,14 @@ class FileEstate:
             )
         return self._alike[key]
 
-    def _layers(self, scope: Scope, of_format: Mapping[str, str], config: TopicConfig | None) -> list[Layer]:
+    def _layers(self, scope: Scope, of_format: Mapping[str, str], live: LiveTopic | None) -> list[Layer]:
         defaults = {
             _FORMAT_COUNTS.get(key, key): Value(text, Origin.INHERITED, "is the default of this kind of file")
             for key, text in of_format.items()
         }
         if not self._live:
             return [defaults.get, scope.defaults.get]
+        config = live.config if live else None
         # An operator writes its format's defaults to the topic, so applying the file would not remove those.
         overrides = {key: canonical(key, text) for key, text in config.overrides.items()} if config else {}
         written = {
@@ -123,6 +124,10 @@ class FileEstate:
             for key, value in defaults.items()
             if key in _FORMAT_COUNTS.values() or overrides.get(key) == canonical(key, value.text or "")
         }
+        counts = {PARTITIONS: live.partitions, REPLICAS: live.replication_factor} if live else {}
+        written = {
+            key: Value(str(n), Origin.INHERITED, "is what the live topic has") for key, n in counts.items()
+        } | written
         return [written.get, partial(self._live.without_override, config), defaults.get, scope.defaults.get]
 
 

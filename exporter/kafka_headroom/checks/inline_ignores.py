@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from datetime import date
 
 from kafka_headroom.checks.catalog import known_check
+from kafka_headroom.checks.options import parse_day
 from kafka_headroom.model.definition import Declared, Location
 
 _MARK = "kafka-headroom:"
 _COMMENT = re.compile(rf"(?:#|//)\s*{_MARK}\s*(ignore\b.*)")
 _FORM = re.compile(r"ignore ([\w-]+(?: ?, ?[\w-]+)*)(?: until (\S+))? -- (\S.*)")
-_NOT_CODE = re.compile(r"\s*(?:#.*|//.*|---.*)?", re.DOTALL)
+_NOT_CODE = re.compile(r"\s*(?:#.*|//.*)?", re.DOTALL)
+_LONGEST_GAP = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +39,19 @@ def inline_ignores(declared: Declared) -> Iterator[InlineIgnore]:
         lines, first_lines = text.split("\n"), sorted(starts[path]) or [1]
         for number, line in enumerate(lines, 1):
             if comment := _COMMENT.search(line):
-                target = next(
-                    (n for n in range(number, len(lines) + 1) if not _NOT_CODE.fullmatch(lines[n - 1])), number
-                )
+                target = _line_meant(lines, number)
                 start = first_lines[max(bisect_right(first_lines, target) - 1, 0)]
                 yield from _parse(comment[1], Location(path, number), (Location(path, target), Location(path, start)))
+
+
+def _line_meant(lines: list[str], number: int) -> int:
+    """The comment's own line if that has code, else the next that does. At a document's end, its own."""
+    for later in range(number, min(len(lines), number + _LONGEST_GAP) + 1):
+        if lines[later - 1].startswith("---"):
+            return later + 1 if later == number else number
+        if not _NOT_CODE.fullmatch(lines[later - 1]):
+            return later
+    return number
 
 
 def _parse(comment: str, at: Location, covers: tuple[Location, ...]) -> list[InlineIgnore]:
@@ -49,10 +59,7 @@ def _parse(comment: str, at: Location, covers: tuple[Location, ...]) -> list[Inl
     if not form:
         return [InlineIgnore(at, fault=f"write `{_MARK} ignore CHECK [until YYYY-MM-DD] -- REASON`")]
     try:
-        expires = date.fromisoformat(form[2]) if form[2] else None
-    except ValueError:
-        return [InlineIgnore(at, fault=f"{form[2]} is not a date; write it as YYYY-MM-DD")]
-    try:
+        expires = parse_day(form[2]) if form[2] else None
         return [InlineIgnore(at, known_check(name.strip()), expires, covers) for name in form[1].split(",")]
     except ValueError as error:
         return [InlineIgnore(at, fault=str(error))]

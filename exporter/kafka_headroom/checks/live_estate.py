@@ -46,18 +46,19 @@ class LiveEstate:
             for node, settings in self.cluster.broker_configs.items()
         ]
 
-    def content_number(self, config: TopicConfig) -> int:
-        """The same number for configs that say the same."""
+    def likeness(self, live: LiveTopic, config: TopicConfig | None = None) -> Hashable:
+        """Equal for topics whose counts and configs say the same."""
+        config = config or live.config or _HIDDEN
         if id(config) not in self._contents:
             content = tuple(tuple(part.items()) for part in (config.values, config.sources, config.inherited))
             self._contents[id(config)] = config, self._numbers.setdefault(content, len(self._numbers))
-        return self._contents[id(config)][1]
+        return self._contents[id(config)][1], live.partitions, live.replication_factor
 
     def topic(self, live: LiveTopic, config: TopicConfig | None) -> Topic:
         """The live topic as it is, was or would be under `config`."""
         role = role_of(live.name, self.scope.rule.roles)
         shown = config or _HIDDEN
-        key = self.content_number(shown), live.partitions, live.replication_factor, role.role
+        key = self.likeness(live, shown), role.role
         if key not in self._alike:
             partitions, replicas = str(live.partitions), str(live.replication_factor)
             settings = Settings(

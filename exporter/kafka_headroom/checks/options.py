@@ -6,9 +6,17 @@ from enum import StrEnum
 from re import Pattern
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from kafka_headroom.model.kafka_settings import SETTINGS, TOPIC_KEY_OF, Version, as_topic_value, parse_version, refusal
+from kafka_headroom.model.kafka_settings import (
+    SETTINGS,
+    TOPIC_KEY_OF,
+    VENDOR_PREFIXES,
+    Version,
+    as_topic_value,
+    parse_version,
+    refusal,
+)
 from kafka_headroom.model.units import parse_duration
 
 
@@ -60,6 +68,25 @@ def _check_name(name: str) -> str:
     return known_check(name)
 
 
+def parse_day(value: Any) -> date:
+    try:
+        return date.fromisoformat(str(value))
+    except ValueError:
+        raise ValueError(f"{value} is not a date; write it as YYYY-MM-DD") from None
+
+
+def _reason(text: str) -> str:
+    if not text.strip():
+        raise ValueError("give a reason, for whoever reads this later")
+    return text
+
+
+def _topic_key(key: str) -> str:
+    if key not in SETTINGS and not key.startswith(VENDOR_PREFIXES):
+        raise ValueError(f"Kafka has no topic setting {key}")
+    return key
+
+
 def _broker_key(key: str) -> str:
     if key in SETTINGS and key not in TOPIC_KEY_OF:
         synonyms = SETTINGS[key].synonyms
@@ -75,9 +102,10 @@ def _broker_values(values: dict[str, str]) -> dict[str, str]:
 
 
 Text = Annotated[str, BeforeValidator(_text)]
-Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Reason = Annotated[Text, AfterValidator(_reason)]
 Names = Annotated[Pattern[str], BeforeValidator(_pattern)]
 Seconds = Annotated[float, BeforeValidator(lambda value: parse_duration(str(value)))]
+Day = Annotated[date, BeforeValidator(parse_day)]
 Count = Annotated[int, Field(ge=1)]
 CheckName = Annotated[str, AfterValidator(_check_name)]
 BrokerDefaults = Annotated[dict[Annotated[str, AfterValidator(_broker_key)], Text], AfterValidator(_broker_values)]
@@ -96,7 +124,7 @@ class Ignore(Section):
     topics: Names | None = None
     cluster: Text | None = None
     files: Texts = ()
-    expires: date | None = None  # the last day on which it holds
+    expires: Day | None = None  # the last day on which it holds
 
 
 class Approval(Section):
@@ -106,7 +134,7 @@ class Approval(Section):
     reason: Reason
     cluster: Text | None = None
     files: Texts = ()
-    expires: date | None = None
+    expires: Day | None = None
 
 
 class Policy(Section):
@@ -115,7 +143,7 @@ class Policy(Section):
     max_partitions: Count | None = None
     min_retention: Seconds | None = None
     max_retention: Seconds | None = None
-    required_settings: Texts = ()
+    required_settings: Annotated[tuple[Annotated[str, AfterValidator(_topic_key)], ...], BeforeValidator(_listed)] = ()
     names: Names | None = None
 
 

@@ -39,10 +39,14 @@ class Runner:
         self.found: list[Found] = []
         self._watching = watching
         self._skips: Counter[tuple[str, str]] = Counter()
+        self._ran: set[str] = set()
         self._enabled: dict[tuple[int, str], list[Check]] = {}
 
     def skipped(self) -> list[Skipped]:
         return [Skipped(check, count, reason) for (check, reason), count in sorted(self._skips.items()) if count]
+
+    def ran_in_full(self, check: str) -> bool:
+        return check in self._ran and not any(count and name == check for (name, _), count in self._skips.items())
 
     def skip(self, checks: Iterable[str], count: int, reason: str) -> None:
         for check in checks:
@@ -67,9 +71,10 @@ class Runner:
             for check in self._checks(topic.scope, "on_topic"):
                 for problem in self._attempt(check, check.on_topic, topic):
                     self._keep(_verdict(check, problem, topic.scope, topic.settings), topic)
-        for check in CHECKS.values():
+        scopes = {settings.scope for settings in sharing}
+        for check in dict.fromkeys(check for scope in scopes for check in self._checks(scope, "on_topics")):
             for topic, problem in check.on_topics(topics) if check.on_topics else ():
-                if is_enabled(check, topic.scope):
+                if _is_enabled(check, topic.scope):
                     self._keep(_verdict(check, problem, topic.scope), topic)
 
     def brokers(self, brokers: Iterable[Broker]) -> None:
@@ -100,8 +105,9 @@ class Runner:
     def _checks(self, scope: Scope, hook: str) -> list[Check]:
         key = id(scope.rule), hook
         if key not in self._enabled:
-            wanted = (check for check in CHECKS.values() if getattr(check, hook) and is_enabled(check, scope))
+            wanted = (check for check in CHECKS.values() if getattr(check, hook) and _is_enabled(check, scope))
             self._enabled[key] = [c for c in wanted if not (self._watching and c.name == "reader-near-loss")]
+            self._ran.update(check.name for check in self._enabled[key])
         return self._enabled[key]
 
     def _attempt(
@@ -121,7 +127,7 @@ class Runner:
         self.found.append(Found(verdict, topic, topic.scope.cluster, location, topic.definition.location))
 
 
-def is_enabled(check: Check, scope: Scope) -> bool:
+def _is_enabled(check: Check, scope: Scope) -> bool:
     return scope.rule.checks.get(check.name, "on" if check.on_by_default else "off") != "off"
 
 

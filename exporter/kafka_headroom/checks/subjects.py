@@ -7,9 +7,8 @@ from enum import Enum, auto
 from kafka_headroom.checks.roles import TopicRole
 from kafka_headroom.checks.scope import Scope
 from kafka_headroom.checks.settings import Settings
-from kafka_headroom.checks.values import PARTITIONS, POLICY, REPLICAS, RETENTION, RETENTION_BYTES, TIERED, TOMBSTONES
+from kafka_headroom.checks.values import PARTITIONS, POLICY, REPLICAS, RETENTION, RETENTION_BYTES, TIERED
 from kafka_headroom.model.definition import Location, Setting, TopicDefinition
-from kafka_headroom.model.kafka_settings import LONG_MAX
 from kafka_headroom.model.live import Impact, LiveTopic
 from kafka_headroom.model.sample import RecordSample
 from kafka_headroom.model.topic_config import Limits
@@ -88,7 +87,7 @@ class Change:
 
     def impact(self, *keys: str) -> Impact | None:
         """What the new values of these limits let the broker delete, whatever the other limits do."""
-        values = {POLICY: self.new.text(POLICY), RETENTION: "-1", RETENTION_BYTES: "-1", TOMBSTONES: str(LONG_MAX)}
+        values = {POLICY: self.new.text(POLICY), RETENTION: "-1", RETENTION_BYTES: "-1"}
         values |= {key: self.new.text(key) for key in (*keys, TIERED) if self.new.value(key).text is not None}
         return self.measure(Limits.of(values))
 

@@ -66,7 +66,7 @@ def spelled(key: str, text: str) -> str:
 
 def canonical(key: str, text: str) -> str:
     """One spelling for all the texts that the broker reads as the same value."""
-    kind = SETTINGS[key].kind if key in SETTINGS else Kind.TEXT
+    kind = SETTINGS[key].kind if key in SETTINGS else None
     if kind is Kind.POLICY:
         return ",".join(sorted(policy_items(text)))
     number = parse_double(text) if kind is Kind.DOUBLE else parse_integer(text)

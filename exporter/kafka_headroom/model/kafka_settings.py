@@ -10,6 +10,7 @@ Version = tuple[int, int]
 LONG_MAX = 2**63 - 1
 INT_MAX = 2**31 - 1
 NO_LIMIT = 2**62  # Long.MAX_VALUE and its neighbours are how people write "no limit"
+VENDOR_PREFIXES = ("confluent.", "redpanda.")
 SMALLEST_SEGMENT_BYTES = 1 << 20
 SMALLEST_SEGMENT_SINCE: Version = (4, 1)
 
@@ -22,7 +23,7 @@ class Kind(StrEnum):
     CHOICE = "choice"
     POLICY = "policy"
     REPLICAS = "replicas"
-    TEXT = "text"
+    RELEASE = "release"
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ SETTINGS: Mapping[str, KafkaSetting] = {
     "remote.copy.lag.ms": KafkaSetting(Kind.LONG, None, since=(4, 4)),
     "remote.copy.lag.bytes": KafkaSetting(Kind.LONG, None, since=(4, 4)),
     "errors.deadletterqueue.group.enable": KafkaSetting(Kind.BOOLEAN, None, since=(4, 4)),
-    "message.format.version": KafkaSetting(Kind.TEXT, None, removed_in=(4, 0)),
+    "message.format.version": KafkaSetting(Kind.RELEASE, None, removed_in=(4, 0)),
     "message.timestamp.difference.max.ms": KafkaSetting(Kind.LONG, None, 0, removed_in=(4, 0)),
     "message.downconversion.enable": KafkaSetting(Kind.BOOLEAN, None, removed_in=(4, 0)),
 }
@@ -114,6 +115,8 @@ _MS_IN = {"minutes": 60_000, "hours": 3_600_000}
 _JAVA_BLANKS = "".join(map(chr, range(33)))
 _INTEGER = re.compile(r"[+-]?\d{1,400}")
 _DOUBLE = re.compile(r"([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)[fFdD]?|([+-]?(?:NaN|Infinity))")
+_HEX_DOUBLE = re.compile(r"([+-]?0x(?:[0-9a-f]{1,20}\.?|[0-9a-f]{0,20}\.[0-9a-f]+)p[+-]?[0-9]{1,2})[fd]?", re.I)
+_RELEASE = re.compile(r"(?:0\.(?:8\.[0-2]|9\.0|10\.[0-2]|11\.0)|1\.[01]|2\.[0-8]|3\.[0-9])(?:-IV[0-9]|\..*)?")
 _REPLICA = re.compile(r"(?:[0-9]+:[0-9]+)?")
 
 
@@ -134,6 +137,8 @@ def parse_integer(value: str) -> int | None:
 
 
 def parse_double(value: str) -> float | None:
+    if hexadecimal := _HEX_DOUBLE.fullmatch(trimmed(value)):
+        return float.fromhex(hexadecimal[1])
     found = _DOUBLE.fullmatch(trimmed(value))
     return float(found[1] or found[2]) if found else None
 
@@ -154,6 +159,8 @@ def refusal(key: str, value: str) -> str | None:
             return f"one of {', '.join(spec.choices)}"
         case Kind.POLICY if not set(items) <= set(spec.choices):
             return "delete, compact or compact,delete"
+        case Kind.RELEASE if not _RELEASE.fullmatch(text):
+            return "a release of Kafka, such as 2.8 or 3.0-IV1"
         case Kind.REPLICAS if text != "*" and not all(map(_REPLICA.fullmatch, items)):
             return "* or a list of partition:broker pairs"
     return None

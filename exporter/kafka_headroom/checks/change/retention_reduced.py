@@ -4,9 +4,10 @@ from kafka_headroom.checks.change.impact_words import impact_words
 from kafka_headroom.checks.check import Check, Needs, Problem, Problems
 from kafka_headroom.checks.settings import UNRESOLVED
 from kafka_headroom.checks.subjects import Basis, Change
-from kafka_headroom.checks.values import POLICY, RETENTION, RETENTION_BYTES, TOMBSTONES, UnknownError, shown
+from kafka_headroom.checks.values import MIN_LAG, POLICY, RETENTION, RETENTION_BYTES, TOMBSTONES, UnknownError, shown
 from kafka_headroom.model.finding import Level
 from kafka_headroom.model.live import Impact
+from kafka_headroom.model.topic_config import Limits
 
 
 def _on_change(change: Change) -> Problems:
@@ -40,14 +41,31 @@ def _cut(change: Change, key: str) -> Problems:
     message = f"{key} falls from {shown(key, before)} to {shown(key, after)}."
     marked = after < 0.9 * before
     level = Level.ERROR
-    if change.basis is not Basis.REVISION:
+    if change.basis is not Basis.REVISION and key == TOMBSTONES:
+        level, words = _missed_deletes(change)
+        message += words
+    elif change.basis is not Basis.REVISION:
         impact = change.impact(key)
         level = _live_level(change, impact)
         marked = marked or level is Level.ERROR
-        message += f" {impact_words(impact)}" if key != TOMBSTONES or level is Level.ERROR else ""
+        message += f" {impact_words(impact)}"
     if marked:
         fix = {key: old.text(key)} if before == old.limit(key) else {}
         yield Problem(message, [key], fix, level, change.subject(key))
+
+
+def _missed_deletes(change: Change) -> tuple[Level, str]:
+    """Whether any of the unread records is a tombstone cannot be told, so this is never an error."""
+    if change.basis is Basis.OBSERVED:
+        return Level.WARNING, ""
+    kept = change.new.number(TOMBSTONES) + change.new.number(MIN_LAG)
+    older = change.measure(Limits.of({POLICY: "delete", RETENTION: str(kept)}))
+    if older and not older.unread_by_group:
+        return Level.INFO, " No group is that far behind now."
+    return (
+        Level.WARNING,
+        f" Group {min(older.unread_by_group)} is further behind, and can miss deletes." if older else "",
+    )
 
 
 def _live_level(change: Change, impact: Impact | None) -> Level:
@@ -66,7 +84,8 @@ CHECK = Check(
     what=(
         "`retention.ms`, `retention.bytes` or `delete.retention.ms` falls by over 10%, even through being unset. "
         "Against a base or in a plan it is an error until approved. Against a cluster it is an error if unread "
-        "records would go, however small the cut; a warning if only read ones would; and otherwise info. A cut "
+        "records would go, however small the cut; a warning if only read ones would; and otherwise info "
+        "(for tombstones: a warning if a group is further behind). A cut "
         "that `serve` sees happen is at least a warning."
     ),
     why=(

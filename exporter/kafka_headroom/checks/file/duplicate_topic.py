@@ -49,7 +49,7 @@ CHECK = Check(
     ),
     why="Each definition undoes the other, or the broker refuses the second.",
     fix="Keep one. If they are for different clusters, say so under `paths` in the settings file.",
-    bad="name=orders retention.ms=86400000 | name=orders retention.ms=604800000",
-    good="name=orders | name=payments",
+    bad="cluster=prod name=orders partitions=6 | cluster=prod name=orders partitions=12",
+    good="cluster=dev name=orders partitions=6 | cluster=prod name=orders partitions=12",
     on_topics=_on_topics,
 )

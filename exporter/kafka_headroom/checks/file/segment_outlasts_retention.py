@@ -16,7 +16,7 @@ def _on_settings(settings: Settings) -> Problems:
         if settings.number(key) > factor * limit and not settings.segments_are_guessed(key):
             outstayed = f"{limit_key} ({settings.shown(limit_key)})"
             message = f"A segment holds up to {settings.shown(key)}, so data outstays {outstayed}."
-            yield Problem(message, [key, limit_key], {key: str(max(floor, int(limit)))})
+            yield Problem(message, [key, limit_key], {key: str(max(floor, int(limit) // floor * floor))})
 
 
 CHECK = Check(

@@ -5,9 +5,8 @@ from kafka_headroom.checks.check import Check, Needs, Problem, Problems
 from kafka_headroom.checks.settings import Settings
 from kafka_headroom.checks.values import COUNTS
 from kafka_headroom.model.finding import Level
-from kafka_headroom.model.kafka_settings import SETTINGS, TOPIC_KEY_OF, as_topic_value
+from kafka_headroom.model.kafka_settings import SETTINGS, TOPIC_KEY_OF, VENDOR_PREFIXES, as_topic_value
 
-_VENDORS = ("confluent.", "redpanda.")
 _OTHER_BROKER_KEYS = ("log.", "num.", "default.replication.factor", "auto.create.topics.", "delete.topic.", "offsets.")
 
 
@@ -23,7 +22,7 @@ def _on_settings(settings: Settings) -> Problems:
                     f"{key} came with Kafka {since[0]}.{since[1]}, and the cluster runs {version[0]}.{version[1]}."
                 )
                 yield Problem(message, [key], {key: None})
-        elif not (key in COUNTS or key.startswith(_VENDORS) or key in settings.scope.rule.extra_settings):
+        elif not (key in COUNTS or key.startswith(VENDOR_PREFIXES) or key in settings.scope.rule.extra_settings):
             yield _unknown(key, text)
 
 
