@@ -35,7 +35,7 @@ RECIPES = {
     "java": Recipe(
         "install a JDK", conda="openjdk=17", debian="default-jdk-headless", oldest=(17,), version_flag="-version"
     ),
-    "mvn": Recipe("brew install maven", conda="maven", debian="maven"),
+    "mvn": Recipe("brew install maven", conda="maven openjdk=17", debian="maven"),
     "prometheus": _PROMETHEUS,
     "promtool": _PROMETHEUS,
     "alertmanager": Recipe(
@@ -91,7 +91,7 @@ def _version(path, recipe):
 
 
 def _conda_prefix(recipe):
-    return PROGRAMS_HOME / f"conda-{recipe.conda.replace('=', '-')}"
+    return PROGRAMS_HOME / f"conda-{re.sub('[= ]', '-', recipe.conda)}"
 
 
 def _from_conda_forge(recipe):
@@ -102,7 +102,7 @@ def _from_conda_forge(recipe):
     if not installer:
         return f"with micromamba on the PATH, conda-forge's {recipe.conda} would be used"
     channel = ["--override-channels", "-c", "conda-forge"]
-    return _run([installer, "create", "-y", "-q", "-p", _conda_prefix(recipe), *channel, recipe.conda])
+    return _run([installer, "create", "-y", "-q", "-p", _conda_prefix(recipe), *channel, *recipe.conda.split()])
 
 
 def _from_debian(recipe):

@@ -1,5 +1,10 @@
 """A pytest plugin that keeps only the tests that can meet a real broker: `pytest -p tests.lab.real_broker`."""
 
+import inspect
+from functools import cache
+
+from tests.lab import kafka
+
 
 def pytest_collection_modifyitems(config, items):
     kept, dropped = [], []
@@ -10,6 +15,11 @@ def pytest_collection_modifyitems(config, items):
 
 
 def _meets_a_broker(item):
-    shares_one = "kafka" in item.fixturenames
-    starts_its_own = hasattr(item.module, "Kafka")
-    return shares_one or starts_its_own or item.path.parent.name == "contract"
+    return "kafka" in item.fixturenames or item.path.parent.name == "contract" or _starts_its_own(item.module)
+
+
+@cache
+def _starts_its_own(module):
+    """Whether it imports Kafka, or something from a helper module that does."""
+    helpers = {inspect.getmodule(value) for value in vars(module).values()} - {kafka}
+    return any(getattr(each, "Kafka", None) is kafka.Kafka for each in {module, *helpers})
