@@ -12,7 +12,9 @@ from kafka_headroom.cluster.directory import Directory
 from kafka_headroom.cluster.discovery import Discovery
 from kafka_headroom.cluster.layout import Layout
 from kafka_headroom.cluster.offsets import OffsetLookup
+from kafka_headroom.cluster.reading import Reading
 from kafka_headroom.cluster.security import Security
+from kafka_headroom.cluster.segments import walk_segments
 from kafka_headroom.cluster.sizes import SizeLookup
 from kafka_headroom.cluster.wire.connection import Connection
 from kafka_headroom.cluster.wire.pool import Link, Pool
@@ -22,10 +24,9 @@ from kafka_headroom.model.fault import Fault
 from kafka_headroom.model.group import GroupListing, Membership
 from kafka_headroom.model.names import NameFilter
 from kafka_headroom.model.sample import RecordSample
+from kafka_headroom.model.segments import SegmentSpan
 from kafka_headroom.model.topic_config import TopicConfig
 from kafka_headroom.model.topology import Topology
-
-_READER_GRACE = 2.0  # seconds past its own deadline that confluent-kafka gets to shut down
 
 
 class BrokerCluster:
@@ -33,6 +34,7 @@ class BrokerCluster:
 
     _layout: Layout
     _offsets: OffsetLookup
+    _commits: CommitLookup
 
     def __init__(
         self,
@@ -46,8 +48,8 @@ class BrokerCluster:
         self._pool = Pool(lambda address: connect(address, security.kafka_python()), timeout)
         self._discovery = Discovery(self._pool, bootstrap, security)
         self._directory = Directory(self._pool, self._discovery)
-        self._commits = CommitLookup(self._pool, self._directory)
         self._configs = ConfigLookup(self._pool)
+        self._reading = Reading(self._pool, self._directory, security)
         self._sizes = SizeLookup(self._pool)
 
     def now(self) -> float:
@@ -59,6 +61,7 @@ class BrokerCluster:
         layout = self._discovery.refresh(topics)
         if layout is not getattr(self, "_layout", None):
             self._layout, self._offsets = layout, OffsetLookup(self._pool, layout, self._discovery.doubt)
+            self._commits = CommitLookup(self._pool, layout, self._directory, self._offsets.ends)
             self._configs.keep_only(layout.topology)
         return layout.topology
 
@@ -75,7 +78,7 @@ class BrokerCluster:
         return self._directory.listing()
 
     def commits(self, groups: Sequence[str]) -> Commits:
-        return self._commits.ask(self._layout, groups)
+        return self._commits.ask(groups)
 
     def memberships(self, groups: Sequence[str]) -> Mapping[str, Membership]:
         return members.memberships(self._pool, self._directory, groups)
@@ -87,40 +90,17 @@ class BrokerCluster:
         return fetch.batches(self._pool, self._layout, rows, offsets)
 
     def first_records(self, rows: Ints, offsets: Ints) -> Offsets:
-        deadline = self._pool.deadline()
-        result, sealed = fetch.first_records(self._pool, self._layout, rows, offsets, deadline)
-        if len(sealed):
-            from kafka_headroom.cluster.unsealing import read_first_records  # loads confluent-kafka
-
-            starts = {self._partition(rows[position]): int(offsets[position]) for position in sealed}
-            read = partial(read_first_records, self._reachable(), self._security, starts, deadline)
-            found = self._pool.run(read, deadline - time.monotonic() + _READER_GRACE) or {}
-            for position, partition in zip(sealed, starts, strict=True):
-                if partition in found:
-                    result.offset[position], result.timestamp_ms[position] = found[partition]
-                    result.fault[position] = Fault.NONE
-        return result
+        return self._reading.first_records(self._layout, rows, offsets)
 
     def sample(self, row: int, start_offset: int, end_offset: int, max_records: int) -> RecordSample | Fault:
-        from kafka_headroom.cluster.sampler import sample_records  # loads confluent-kafka
+        return self._reading.sample(self._layout, row, start_offset, end_offset, max_records)
 
-        if self._layout.topology.leader[row] not in self._pool.answering:
-            return Fault.UNAVAILABLE
-        (topic, partition), timeout = self._partition(row), self._pool.timeout
-        read = partial(sample_records, self._reachable(), self._security, topic, partition)
-        sample = self._pool.run(lambda: read(start_offset, end_offset, max_records, timeout), timeout + _READER_GRACE)
-        return Fault.UNAVAILABLE if sample is None else sample
+    def segments(self, row: int, start_offset: int, end_offset: int, max_bytes: int) -> Sequence[SegmentSpan] | Fault:
+        read = partial(fetch.batches_from, self._pool, self._layout, self._pool.deadline(), row)
+        return walk_segments(read, start_offset, end_offset, max_bytes)
 
     def requests_sent(self) -> Mapping[str, int]:
         return self._pool.requests_sent()
 
     def close(self) -> None:
         self._pool.close()
-
-    def _partition(self, row: int) -> tuple[str, int]:
-        topology = self._layout.topology
-        return topology.topics[topology.topic_of_row[row]], int(topology.partition_of_row[row])
-
-    def _reachable(self) -> list[str]:
-        """The bootstrap brokers may be long gone."""
-        return [self._pool.brokers[node] for node in self._pool.answering]

@@ -15,9 +15,10 @@ from weakref import WeakValueDictionary
 from kafka.protocol.admin import DescribeConfigsRequest, DescribeConfigsResponse
 
 from kafka_headroom.cluster.wire.apis import DESCRIBE_CONFIGS, fault_of
-from kafka_headroom.cluster.wire.columns import expect, fast_or_library
+from kafka_headroom.cluster.wire.columns import fast_or_library
 from kafka_headroom.cluster.wire.encoding import BOOL, INT8, INT16, STRING, Schema, read, read_varint, skip_tags
 from kafka_headroom.cluster.wire.pool import Pool, Request
+from kafka_headroom.cluster.wire.rows import expect
 from kafka_headroom.model.fault import Fault
 from kafka_headroom.model.topic_config import Source, TopicConfig
 from kafka_headroom.model.topology import Topology

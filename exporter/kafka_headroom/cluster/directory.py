@@ -12,6 +12,7 @@ from kafka.protocol.metadata import FindCoordinatorRequest, FindCoordinatorRespo
 from kafka_headroom.cluster.discovery import Discovery, metadata_request
 from kafka_headroom.cluster.wire import apis, columns
 from kafka_headroom.cluster.wire.pool import Pool, Request
+from kafka_headroom.cluster.wire.rows import Shapes
 from kafka_headroom.model.fault import Fault
 from kafka_headroom.model.group import Group, GroupKind, GroupListing
 
@@ -29,11 +30,8 @@ class Directory:
         self._groups: list[Group] = []
         self._contested = False
         self._coordinators: dict[str, int] = {}
-        self._kinds: dict[str, GroupKind] = {}
+        self.kinds: dict[str, GroupKind] = {}
         self._asked: set[str] = set()  # since the last listing; these are remembered although it omits them
-
-    def kind(self, group: str) -> GroupKind | None:
-        return self._kinds.get(group)
 
     def listing(self) -> GroupListing:
         nodes = list(self._pool.brokers)
@@ -41,7 +39,8 @@ class Directory:
         answers = zip(nodes, self._pool.ask(requests), strict=True)
         listed = {node: answer for node, answer in answers if not isinstance(answer, Fault)}
         self._replies = {node: self._replies[node] for node in listed}
-        if listed != self._listed or self._contested:
+        forgettable = len(self._coordinators) > len(self._groups) + len(self._asked)
+        if listed != self._listed or self._contested or forgettable:
             self._merge(listed)
         self._asked = set()
         return GroupListing(self._groups, silent_brokers=len(nodes) - len(listed))
@@ -75,7 +74,7 @@ class Directory:
             for group in groups:
                 claims[group.name][node] = group
         self._listed = listed
-        self._kinds = {name: kind for name, kind in self._kinds.items() if name in self._asked}
+        self.kinds = {name: kind for name, kind in self.kinds.items() if name in self._asked}
         self._coordinators = {name: node for name, node in self._coordinators.items() if name in self._asked}
         self._coordinators |= {name: next(iter(claim)) for name, claim in claims.items()}
         contested = [name for name, claim in claims.items() if len(claim) > 1]
@@ -86,13 +85,13 @@ class Directory:
             claim.get(self._coordinators.get(name, -1)) or next(iter(claim.values()))
             for name, claim in sorted(claims.items())
         ]
-        self._kinds |= {group.name: group.kind for group in self._groups}
+        self.kinds |= {group.name: group.kind for group in self._groups}
 
     def _find(self, groups: Sequence[str], deadline: float) -> dict[str, Fault]:
         """Learn the coordinators of these groups. Returns those left without."""
         if not groups or not self._pool.answering:
             return dict.fromkeys(groups, Fault.UNAVAILABLE)
-        if self._lacks_offsets_topic(deadline):
+        if self.lacks_offsets_topic(deadline):
             return self._canvass(groups, deadline)
         request = Request(apis.FIND_COORDINATOR, partial(_find_coordinators, groups), _library(FindCoordinatorResponse))
         answer = self._ask_any(request, deadline)
@@ -106,7 +105,7 @@ class Directory:
                 self._coordinators[found.key] = found.node_id
         return faults
 
-    def _lacks_offsets_topic(self, deadline: float) -> bool:
+    def lacks_offsets_topic(self, deadline: float) -> bool:
         """FindCoordinator would create it, and we never write to a cluster."""
         if any(self._listed.values()) or self._discovery.lists(OFFSETS_TOPIC):
             return False
@@ -119,7 +118,7 @@ class Directory:
     def _canvass(self, groups: Sequence[str], deadline: float) -> dict[str, Fault]:
         """Ask every broker whether it is the coordinator. Some services have groups but no offsets topic."""
         nodes = list(self._pool.brokers)
-        request = Request(apis.OFFSET_FETCH, partial(_fetch_nothing, groups), partial(columns.commits, {}))
+        request = Request(apis.OFFSET_FETCH, partial(_fetch_nothing, groups), partial(columns.commits, Shapes({})))
         answers = self._pool.ask([(node, request) for node in nodes], deadline)
         missing = any(isinstance(answer, Fault) for answer in answers) or any(self._listed.values())
         faults = dict.fromkeys(groups, Fault.UNAVAILABLE if missing else Fault.NONE)

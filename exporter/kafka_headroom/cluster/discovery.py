@@ -14,6 +14,7 @@ from kafka_headroom.cluster.wire.pool import Pool, Request, ThrottledError, Unsu
 from kafka_headroom.model.errors import ClusterError
 from kafka_headroom.model.names import NameFilter
 
+_POLLS_ON_TRUST = 10  # of one broker's metadata, when nothing has spoken against it
 _EXPLAIN_SECONDS = (1.0, 5.0)  # least and most; within that, what is left of the timeout
 
 
@@ -23,11 +24,11 @@ class Discovery:
         self._metadata: metadata.Metadata | None = None
         self._built: tuple[NameFilter, Layout] | None = None
         self._brokers: list[str] = []  # in the order in which to ask them
-        self._doubted = False
+        self._polls_on_trust = _POLLS_ON_TRUST
 
     def doubt(self) -> None:
         """A broker that is cut off from the controller keeps giving old metadata, so ask another next time."""
-        self._doubted = True
+        self._polls_on_trust = 0
 
     def lists(self, topic: str) -> bool:
         """Whatever the filter says."""
@@ -44,9 +45,10 @@ class Discovery:
     def _fetch(self) -> metadata.Metadata:
         pool, deadline = self._pool, self._pool.deadline()
         silent = {pool.brokers[node] for node in pool.silent}
-        if self._doubted or silent:
+        self._polls_on_trust -= 1
+        if self._polls_on_trust < 0 or silent:
+            self._polls_on_trust = _POLLS_ON_TRUST
             self._brokers = sorted(self._brokers[1:] + self._brokers[:1], key=silent.__contains__)
-        self._doubted = False
         # Many groups in one OffsetFetch came with Kafka 3.0, and the poll is built on it.
         request = Request(METADATA, _all_topics, self._decode, needs=[OFFSET_FETCH])
         answer = pool.first(list(dict.fromkeys(self._brokers + self._bootstrap)), request, deadline)
@@ -80,8 +82,8 @@ class Discovery:
     def _explain(self, failures: dict[str, Exception], deadline: float) -> str:
         self._check_open()
         for address, error in failures.items():
-            if isinstance(error, UnsupportedError):
-                return f"The broker at {address} is too old: it lacks {error}. Kafka 3.0 or later is needed."
+            if isinstance(error, UnsupportedError) and error.args == (OFFSET_FETCH,):
+                return f"The broker at {address} is too old: it lacks OffsetFetch v8. Kafka 3.0 or later is needed."
             if isinstance(error, ThrottledError):
                 return f"The broker at {address} was not asked: {error}. Raise its request quota, or --timeout."
             if isinstance(error, _NoBrokersError):

@@ -10,6 +10,7 @@ from kafka.protocol.consumer import FetchRequest, FetchResponse
 
 from kafka_headroom.cluster.layout import Layout
 from kafka_headroom.cluster.offsets import unknown_offsets
+from kafka_headroom.cluster.segments import FETCH_BYTES
 from kafka_headroom.cluster.wire.apis import FETCH, fault_of
 from kafka_headroom.cluster.wire.pool import Pool, Request
 from kafka_headroom.cluster.wire.record_batches import SealedError, whole_batches
@@ -63,6 +64,14 @@ def first_records(pool: Pool, layout: Layout, rows: Ints, offsets: Ints, deadlin
                 result.fault[position] = Fault.NONE
         wanted = np.array(sorted(again), dtype=np.int64)
     return result, np.array(sorted(sealed), dtype=np.int64)
+
+
+def batches_from(pool: Pool, layout: Layout, deadline: float, row: int, offset: int) -> bytes | Fault:
+    """At least one whole batch, unless the log ends there."""
+    seen = _fetch(
+        pool, layout, np.array([row]), np.array([offset]), FETCH_BYTES, lambda data, *_: bytes(data), deadline
+    )
+    return seen.get(0, Fault.UNAVAILABLE)
 
 
 def _kind(data: bytes | memoryview, offset: int, high_watermark: int) -> Batch:

@@ -1,8 +1,8 @@
 """A Topology, with what is needed to turn its rows into requests and replies back into rows."""
 
 import base64
-from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from kafka_headroom.cluster.wire import encoding
 from kafka_headroom.cluster.wire.columns import Table
 from kafka_headroom.cluster.wire.metadata import Metadata
+from kafka_headroom.cluster.wire.rows import Shapes
 from kafka_headroom.model.arrays import Ints
 from kafka_headroom.model.names import NameFilter
 from kafka_headroom.model.topology import Topology
@@ -20,11 +21,12 @@ class Layout:
     topology: Topology
     in_sync_row: Ints  # one entry for each in-sync replica
     in_sync_broker: Ints
+    _shapes: dict[Hashable, Shapes] = field(default_factory=dict)
 
     @classmethod
     def of(cls, metadata: Metadata, names: NameFilter, previous: "Layout | None" = None) -> "Layout":
         listed = metadata.partitions.topics
-        columns = np.frombuffer(metadata.partitions.fields, np.int32).reshape(-1, 5).T
+        columns = np.frombuffer(metadata.partitions.fields, np.int32).astype(np.int64).reshape(-1, 5).T
         partition, leader, preferred, replicas, in_sync = columns
         listed_topic = np.repeat(np.arange(len(listed)), [count for _, _, count in listed])
         sizes = np.zeros(len(listed), np.int64)
@@ -70,6 +72,13 @@ class Layout:
     def encoded_topics(self) -> list[bytes]:
         return [encoding.string(name) for name in self.topology.topics]
 
+    def shapes(self, *request: Hashable) -> Shapes:
+        """For decoding the replies to a recurring request, under any key that names it."""
+        return self._shapes.setdefault(request, Shapes(self.topic_index))
+
+    def partition(self, row: int) -> tuple[str, int]:
+        return self.topology.topics[self.topology.topic_of_row[row]], int(self.topology.partition_of_row[row])
+
     def rows_in(self, table: Table) -> Ints:
         """-1 for a partition outside the topology."""
         first_row, topic, partition = self.topology.first_row, table["topic"], table["partition"]
@@ -96,5 +105,5 @@ def _printed(topic_id: bytes) -> str:
 
 
 def _same(old: Topology, new: Topology) -> bool:
-    pairs = ((getattr(old, field.name), getattr(new, field.name)) for field in fields(Topology))
+    pairs = ((getattr(old, part.name), getattr(new, part.name)) for part in fields(Topology))
     return all(np.array_equal(a, b) if isinstance(a, np.ndarray) else a == b for a, b in pairs)

@@ -21,19 +21,18 @@ _Described = dict[str, Membership]
 
 
 def memberships(pool: Pool, directory: Directory, groups: Sequence[str]) -> _Described:
-    deadline = pool.deadline()
-    routes, _ = directory.route(dict.fromkeys(groups), deadline)
+    routes, _ = directory.route(dict.fromkeys(groups), pool.deadline())
     batches = defaultdict(list)
     for node, names in routes.items():
         for name in names:
-            kind = directory.kind(name)
+            kind = directory.kinds.get(name)
             batches[node, kind if kind in _NEWER else None].append(name)
     requests = [
         (node, _request(kind, names[start : start + GROUPS_PER_REQUEST]))
         for (node, kind), names in batches.items()
         for start in range(0, len(names), GROUPS_PER_REQUEST)
     ]
-    answers = [answer for answer in pool.ask(requests, deadline) if not isinstance(answer, Fault)]
+    answers = [answer for answer in pool.ask(requests) if not isinstance(answer, Fault)]
     return {name: membership for answer in answers for name, membership in answer.items()}
 
 

@@ -12,8 +12,9 @@ from kafka_headroom.cluster.wire import columns
 from kafka_headroom.cluster.wire.apis import LIST_OFFSETS, Error, faults_of
 from kafka_headroom.cluster.wire.encoding import NO_TAGS, length
 from kafka_headroom.cluster.wire.pool import Pool, Request, UnsupportedError
+from kafka_headroom.cluster.wire.rows import Shapes
 from kafka_headroom.model.arrays import Ints
-from kafka_headroom.model.cluster import MAX_TIMESTAMP, Offsets
+from kafka_headroom.model.cluster import LATEST, MAX_TIMESTAMP, Offsets
 from kafka_headroom.model.fault import Fault
 
 ROWS_PER_REQUEST = 100_000  # 1.7 MB out and 2.7 MB back
@@ -37,7 +38,13 @@ class OffsetLookup:
         self._repeated: dict[tuple[int, bool], tuple[Ints, _Plan]] = {}
 
     def ask(self, rows: Ints, times_ms: Ints | int, stable: bool) -> Offsets:
-        plan = self._plan(rows, times_ms, stable)
+        return self._send(rows, self._plan(rows, times_ms, stable))
+
+    def ends(self, rows: Ints) -> Ints:
+        """For a side question, which must not displace the poll's own requests."""
+        return self._send(rows, self._new_plan(rows, LATEST, stable=False)).offset
+
+    def _send(self, rows: Ints, plan: _Plan) -> Offsets:
         result = unknown_offsets(len(rows))
         answers = self._pool.ask([(node, request) for node, _, request in plan])
         for (_, positions, _), answer in zip(plan, answers, strict=True):
@@ -66,17 +73,17 @@ class OffsetLookup:
     def _new_plan(self, rows: Ints, times_ms: Ints | int, stable: bool) -> _Plan:
         times = np.broadcast_to(times_ms, len(rows))
         timeout_ms = min(round(self._pool.timeout * _REMOTE_SHARE * 1000), 2**31 - 1)
-        decode = partial(columns.offsets, self._layout.topic_index)
         plan = []
         for node, positions in self._layout.by_leader(rows, ROWS_PER_REQUEST):
             body = partial(encode, self._layout, rows[positions], times[positions], stable, timeout_ms)
+            decode = partial(columns.offsets, Shapes(self._layout.topic_index))
             plan.append((node, positions, Request(LIST_OFFSETS, cache(body), decode)))
         return plan
 
 
 def encode(layout: Layout, rows: Ints, times_ms: Ints, stable: bool, timeout_ms: int, version: int) -> bytes:
     if version < _MAX_TIMESTAMP_FROM and (times_ms == MAX_TIMESTAMP).any():
-        raise UnsupportedError("the largest timestamp")
+        raise UnsupportedError(LIST_OFFSETS)
     if version < LIST_OFFSETS.flexible_from:
         return encode_with_library(layout, rows, times_ms, stable, timeout_ms, version)
     table = np.zeros(len(rows), _ROW)

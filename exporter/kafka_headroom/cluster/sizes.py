@@ -10,6 +10,7 @@ from kafka_headroom.cluster.layout import Layout
 from kafka_headroom.cluster.wire import columns
 from kafka_headroom.cluster.wire.apis import DESCRIBE_LOG_DIRS, fault_of
 from kafka_headroom.cluster.wire.pool import Pool, Request
+from kafka_headroom.cluster.wire.rows import Shapes
 from kafka_headroom.model.cluster import Sizes
 from kafka_headroom.model.fault import Fault
 
@@ -47,8 +48,11 @@ class SizeLookup:
     def _describe(self, layout: Layout) -> dict[int, columns.Table | Fault]:
         answering = self._pool.answering
         nodes = [node for node in answering if self._missed[node] < STRIKES or self._missed[node] % PAUSE_POLLS == 0]
-        request = Request(DESCRIBE_LOG_DIRS, _everything, partial(_decode, layout))
-        answers = dict(zip(nodes, self._pool.ask([(node, request) for node in nodes]), strict=True))
+        requests = [
+            (node, Request(DESCRIBE_LOG_DIRS, _everything, partial(_decode, layout.shapes(DESCRIBE_LOG_DIRS, node))))
+            for node in nodes
+        ]
+        answers = dict(zip(nodes, self._pool.ask(requests), strict=True))
         missed = [node for node in answering if node not in nodes or node in self._pool.silent]
         self._missed = Counter({node: self._missed[node] + 1 for node in missed})
         return dict(sorted(answers.items()))
@@ -59,8 +63,8 @@ def _everything(version: int) -> bytes:
     return bytes(DescribeLogDirsRequest(topics=None).encode(version=version))
 
 
-def _decode(layout: Layout, data: bytes, version: int) -> columns.Table | Fault:
-    table = columns.replicas(layout.topic_index, data, version)
+def _decode(shapes: Shapes, data: bytes, version: int) -> columns.Table | Fault:
+    table = columns.replicas(shapes, data, version)
     if table.error:
         return fault_of(table.error)
     if not table.sections:  # every broker has a directory, and before version 3 this is how it refuses

@@ -43,7 +43,7 @@ DESCRIBE_LOG_DIRS = Api("DescribeLogDirs", 35, 0, 4, 2)
 CONSUMER_GROUP_DESCRIBE = Api("ConsumerGroupDescribe", 69, 0, 0, 0)
 SHARE_GROUP_DESCRIBE = Api("ShareGroupDescribe", 77, 1, 1, 0)
 STREAMS_GROUP_DESCRIBE = Api("StreamsGroupDescribe", 89, 0, 0, 0)
-DESCRIBE_SHARE_GROUP_OFFSETS = Api("DescribeShareGroupOffsets", 90, 0, 0, 0)
+DESCRIBE_SHARE_GROUP_OFFSETS = Api("DescribeShareGroupOffsets", 90, 0, 1, 0)
 
 
 class Error(IntEnum):

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from kafka.protocol.metadata import MetadataResponse
 
 from kafka_headroom.cluster.wire.apis import METADATA
-from kafka_headroom.cluster.wire.columns import expect, fast_or_library
+from kafka_headroom.cluster.wire.columns import fast_or_library
 from kafka_headroom.cluster.wire.encoding import INT32, STRING, Schema, read, read_string, read_varint
+from kafka_headroom.cluster.wire.rows import expect
 
 _BROKERS: Schema = [{"node": INT32, "host": STRING, "port": INT32, "rack": STRING}]
 _PARTITION = struct.Struct(">xxii4x")  # error, partition, leader, leader epoch

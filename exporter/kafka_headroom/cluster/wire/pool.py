@@ -5,6 +5,7 @@ they arrive, and the caller never waits past the deadline, whatever a socket, a 
 """
 
 import logging
+import ssl
 import threading
 import time
 from collections import Counter, defaultdict
@@ -20,7 +21,7 @@ from kafka_headroom.model.fault import Fault
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
-_PATIENCE = 1 / 8  # of the timeout, before `first` also tries others
+_PATIENCE = 1 / 8  # of the timeout: what a healthy broker may take
 
 
 class Link(Protocol):
@@ -32,7 +33,7 @@ class Link(Protocol):
 
 
 class UnsupportedError(Exception):
-    """The broker's version of an API cannot express the request."""
+    """The broker lacks the Api that is its argument, or its version cannot express the request."""
 
 
 class ThrottledError(Exception):
@@ -87,9 +88,11 @@ class Pool:
         """An answer for each (node, request). A node's requests go one after another."""
         deadline = deadline or self.deadline()
         answers: list[T | Fault] = [Fault.UNAVAILABLE] * len(requests)
+        if deadline - time.monotonic() < _PATIENCE * self.timeout:  # no broker would be to blame for missing that
+            return answers
         queued: dict[int, dict[int, Request[T]]] = defaultdict(dict)
         for index, (node, request) in enumerate(requests):
-            if node in self.brokers and node not in self.silent and time.monotonic() < deadline:
+            if node in self.brokers and node not in self.silent:
                 queued[node][index] = request
         waiting = {index for indexes in queued.values() for index in indexes}
         inbox = self._new_inbox()
@@ -114,7 +117,7 @@ class Pool:
         return answers
 
     def first(self, addresses: Sequence[str], request: Request[T], deadline: float) -> tuple[str, T] | dict[str, Any]:
-        """The first good answer and who gave it, else each address's exception. A slow one does not hold up the rest."""
+        """The first good answer and who gave it, else each address's exception. A slow one holds up no other."""
         failures: dict[str, Any] = {}
         waiting: set[str] = set()
         untried, wave, inbox = list(addresses), 1, self._new_inbox()
@@ -226,7 +229,7 @@ class Pool:
         try:
             for api in (request.api, *request.needs):
                 if api.version_for(offered) is None:
-                    raise UnsupportedError(f"{api.name} version {api.oldest}")
+                    raise UnsupportedError(api)
             version = request.api.version_for(offered) or 0
             body = request.encode(version)
         except UnsupportedError as error:
@@ -243,9 +246,7 @@ def _retrying(send: Callable[[], T]) -> T:
     """A connection that lay idle may have been closed, or its broker restarted. Every request of ours is a read."""
     try:
         return send()
-    except TimeoutError:
-        raise
-    except OSError:
+    except (ConnectionError, ssl.SSLEOFError, ssl.SSLZeroReturnError):
         return send()
 
 

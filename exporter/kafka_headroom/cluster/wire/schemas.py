@@ -75,9 +75,11 @@ STREAMS_GROUPS = _described(
     {"topology": nullable({"epoch": INT32, "subtopologies": [_SUBTOPOLOGY]}), "members": [_STREAMS_THREAD]}
 )
 
-_SHARE_START: Schema = {"partition": INT32, "offset": INT64, "leader_epoch": INT32, "error": INT16, "message": STRING}
-_SHARE_TOPIC: Schema = {"name": STRING, "id": UUID, "partitions": [_SHARE_START]}
-SHARE_OFFSETS: Schema = {
-    "throttle": INT32,
-    "groups": [{"name": STRING, "topics": [_SHARE_TOPIC], "error": INT16, "message": STRING}],
-}
+
+def _share_offsets(more: dict[str, Schema]) -> Schema:
+    start: Schema = {"partition": INT32, "offset": INT64, "epoch": INT32, **more, "error": INT16, "message": STRING}
+    topic: Schema = {"name": STRING, "id": UUID, "partitions": [start]}
+    return {"throttle": INT32, "groups": [{"name": STRING, "topics": [topic], "error": INT16, "message": STRING}]}
+
+
+SHARE_OFFSETS = [_share_offsets({}), _share_offsets({"lag": INT64})]  # by version
