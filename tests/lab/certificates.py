@@ -42,6 +42,13 @@ class Identity:
     def truststore(self, password):
         return pkcs12.serialize_key_and_certificates(None, None, None, [self.certificate], _encryption(password))
 
+    def revoke(self, identity):
+        """A revocation list, as PEM."""
+        now = datetime.now(UTC)
+        entry = x509.RevokedCertificateBuilder(identity.certificate.serial_number, now).build()
+        builder = x509.CertificateRevocationListBuilder(self.certificate.subject, now, now + timedelta(days=1))
+        return builder.add_revoked_certificate(entry).sign(self.key, hashes.SHA256()).public_bytes(Encoding.PEM)
+
     def write(self, folder, name, password=None):
         """The paths of the certificate and of the key."""
         certificate, key = folder / f"{name}.crt", folder / f"{name}.key"

@@ -1,5 +1,6 @@
 import logging
 import os
+import re
 import ssl
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 from kafka_headroom.cluster.security import Security, load_security
 from kafka_headroom.model.errors import UserError
+from tests.lab.home import ROOT
 
 SECRET = "hunter2secret"
 SASL = "security.protocol=SASL_SSL\nsasl.mechanism=PLAIN\n"
@@ -154,6 +156,18 @@ def test_any_text_loads_or_is_refused(tmp_path_factory, parts):
     except UserError as error:
         protocol = str(error).partition(":")[0]
     assert protocol in ("PLAINTEXT", "SASL_SSL", str(path))
+
+
+def test_the_examples_in_the_docs_load(load, ca, tmp_path, monkeypatch):
+    for name in ("KEY_PASSWORD", "KAFKA_PASSWORD", "CLIENT_SECRET", "AWS_REGION"):
+        monkeypatch.setenv(name, "made-up")
+    ca.write(tmp_path, "ca")
+    ca.issue("me").write(tmp_path, "user", "made-up")
+    (tmp_path / "user").mkdir()
+    (tmp_path / "user" / "password").write_text("made-up")
+    examples = re.findall("```properties\n(.*?)```", (ROOT / "docs" / "security.md").read_text(), re.DOTALL)
+    loaded = [load(text.replace("/etc/kafka", str(tmp_path))).librdkafka() for text in examples]
+    assert {each.get("sasl.mechanism") for each in loaded} == {None, "SCRAM-SHA-512", "OAUTHBEARER"}
 
 
 class TestCertificates:

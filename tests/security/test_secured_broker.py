@@ -4,10 +4,12 @@ import base64
 import shlex
 import subprocess
 from contextlib import closing, contextmanager
+from pkgutil import iter_modules
 from time import time
 
 import pytest
 
+from kafka_headroom.cli import commands
 from kafka_headroom.cluster.brokers import BrokerCluster
 from kafka_headroom.cluster.sampler import sample_records
 from kafka_headroom.cluster.security import load_security
@@ -25,20 +27,37 @@ from tests.lab.waiting import eventually
 
 SEE_ORDERS = (("topic", "READ", "orders"),)
 SEE_BOTH = (*SEE_ORDERS, ("topic", "DESCRIBE", "limited"))
+ONE_SHOT_COMMANDS = {each.name for each in iter_modules(commands.__path__)} - {"serve", "demo", "losses", "simulate"}
+ARGUMENTS = {"explain": ("orders",), "plan": ("orders", "--downtime", "1d")}
 JAAS = "sasl.jaas.config=org.apache.kafka.common.security"
 
 
 @pytest.fixture(scope="module")
-def secured():
+def without_groups():
     with SecuredKafka() as secured:
-        traffic = secured.traffic
-        traffic.produce(traffic.create("orders"), [None] * 10)
-        traffic.create("limited", {"retention.ms": 24 * HOUR * 1000, "retention.bytes": 1 << 30})
-        traffic.produce("limited", [time() - 20 * HOUR] * 5)
-        traffic.commit("team-a", "orders", 4)
-        traffic.commit("team-b", "orders", 6)
-        traffic.commit("laggard", "limited", 0)
+        secured.traffic.produce(secured.traffic.create("orders"), [None] * 10)
         yield secured
+
+
+@pytest.fixture(scope="module")
+def secured(without_groups):
+    traffic = without_groups.traffic
+    traffic.create("limited", {"retention.ms": 24 * HOUR * 1000, "retention.bytes": 1 << 30})
+    traffic.produce("limited", [time() - 20 * HOUR] * 5)
+    traffic.commit("team-a", "orders", 4)
+    traffic.commit("team-b", "orders", 6)
+    traffic.commit("laggard", "limited", 0)
+    return without_groups
+
+
+def test_doctor_and_sampling_create_nothing(without_groups):
+    """First in the file, while the cluster still lacks `__consumer_offsets`."""
+    admin, address = without_groups.traffic.admin, without_groups.address["PLAINTEXT"]
+    before = set(admin.list_topics(timeout=30).topics)
+    with closing(BrokerCluster([address], 20, load_security(None, {}))) as cluster:
+        assert cluster.sample(int(cluster.topology(NameFilter()).rows_of("orders")[0]), 0, 10, 100).records == 10
+    assert run("doctor", "-b", address).code == 0
+    assert set(admin.list_topics(timeout=30).topics) == before
 
 
 def write(path, *lines):
@@ -352,15 +371,14 @@ class TestFewRights:
 
 
 class TestNoSecretIsShown:
-    COMMANDS = (("doctor",), ("status",), ("audit",), ("explain", "orders"), ("plan", "orders", "--downtime", "1d"))
-
     def assert_hidden(self, text, *secrets):
         for secret in secrets:
             for form in (secret, base64.b64encode(secret.encode()).decode().rstrip("="), secret.encode().hex()):
                 assert form not in text
 
-    @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command[0])
-    def test_every_command_names_a_wrong_password_and_shows_none(self, secured, command):
+    @pytest.mark.parametrize("name", sorted(ONE_SHOT_COMMANDS))
+    def test_every_command_names_a_wrong_password_and_shows_none(self, secured, name):
+        command = (name, *ARGUMENTS.get(name, ()))
         right = secured.new_user(*EVERYTHING)
         wrong = User(right.name, unique("mistyped"))
         good, bad = (run(*command, *source(secured, user), "--log-level", "debug") for user in (right, wrong))

@@ -79,12 +79,15 @@ def test_a_web_server():
         assert "does not speak Kafka" in explain(address)
 
 
-def test_an_expired_broker_certificate(ca, tmp_path):
+@pytest.mark.parametrize(("days", "cause"), [(-1, "has expired"), (30, "certificate revoked")])
+def test_an_expired_or_revoked_broker_certificate(ca, tmp_path, days, cause):
+    own, revoked = ca.issue("broker", ["127.0.0.1"], days), tmp_path / "revoked.pem"
+    revoked.write_bytes(ca.revoke(own if days > 0 else ca.issue("other")))
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(*ca.issue("broker", ["127.0.0.1"], days=-1).write(tmp_path, "broker"))
-    security = load_security(None, {"security.protocol": "SSL", "ssl.ca.pem": ca.pem})
+    context.load_cert_chain(*own.write(tmp_path, "broker"))
+    security = load_security(None, {"security.protocol": "SSL", "ssl.ca.pem": ca.pem, "ssl.crl.location": revoked})
     with listening(lambda connection: context.wrap_socket(connection, server_side=True)) as address:
-        assert "has expired" in security.explain_failure([address], 5)
+        assert cause in security.explain_failure([address], 5)
 
 
 def test_doctor_shows_how_far_it_got(closed_port):

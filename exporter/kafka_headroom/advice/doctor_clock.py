@@ -51,5 +51,5 @@ def _skewed(how: str, effect: str) -> Step:
         Outcome.WARNING,
         f"this machine's clock is {how} a broker's",
         fix="synchronise both clocks with NTP",
-        without=f"accuracy: headroom is {effect} by as much",
+        without=f"accuracy, since headroom is {effect} by as much",
     )

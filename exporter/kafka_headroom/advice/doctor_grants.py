@@ -36,7 +36,7 @@ class Right:
 
 
 TOPIC_DESCRIBE = Right(
-    "topic-describe", "topic", "Describe", "DescribeTopic", "everything: a hidden topic has no offsets, lag or headroom"
+    "topic-describe", "topic", "Describe", "DescribeTopic", "all offsets, lag and headroom of a hidden topic"
 )
 GROUP_DESCRIBE = Right("group-describe", "group", "Describe", "DescribeGroup", "lag, headroom and losses of a group")
 TOPIC_CONFIGS = Right(
@@ -51,7 +51,7 @@ CLUSTER_DESCRIBE = Right(
     "cluster",
     "Describe",
     "DescribeCluster",
-    "partition sizes, so headroom by `size` on topics with retention.bytes",
+    "headroom by `size` on topics with retention.bytes",
 )
 CLUSTER_CONFIGS = Right(
     "cluster-describe-configs",

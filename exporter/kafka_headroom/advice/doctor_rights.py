@@ -132,7 +132,7 @@ class RightsProbe:
         topics = self._topology
         if denied := [topics.topics[index] for index in topics.topic_of_row[rows[found == Batch.DENIED]]]:
             return self._lacks(right, Outcome.WARNING, f"refused for {_named(denied, 'topic')}", denied)
-        return _answered(right.step, int(np.sum(found != Batch.UNKNOWN)), len(rows), "topic", "records")
+        return _answered(right.step, int(np.sum(found != Batch.UNKNOWN)), len(rows), "topic", "first batch")
 
     def _one_row_a_topic(self) -> Ints:
         """A row with a leader from each topic, or from an even spread of them."""

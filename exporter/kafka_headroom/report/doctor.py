@@ -51,10 +51,12 @@ def print_diagnosis(diagnosis: Diagnosis, out: Console) -> None:
         text.rstrip()
         out.print(text)
     # Below the table and never wrapped, so that they can be pasted.
-    if commands := dict.fromkeys(step.fix for step in diagnosis.steps if step.fix and _is_command(step.fix)):
-        out.print("\nTo grant these rights:")
-        for command in commands:
-            out.print(f"  {printable(command)}", soft_wrap=True)
+    for heading, optional in (("Grant for the main job:", False), ("Optional, for more detail:", True)):
+        fixes = (step.fix for step in diagnosis.steps if (step.outcome is Outcome.WARNING) == optional)
+        if commands := dict.fromkeys(fix for fix in fixes if fix and _is_command(fix)):
+            out.print(f"\n{heading}")
+            for command in commands:
+                out.print(f"  {printable(command)}", soft_wrap=True)
     out.print(f"\n{_verdict(diagnosis)}")
 
 
@@ -62,7 +64,7 @@ def _details(step: Step) -> Text:
     where = f"{step.address}: " if step.name in _ABOUT_AN_ADDRESS else ""
     text = Text(printable(where + step.message))
     if step.without:
-        text.append(f"\nLost: {step.without}", "dim")
+        text.append(f"\nCosts: {step.without}", "dim")
     if step.fix and not _is_command(step.fix):
         text.append(f"\nFix: {printable(step.fix)}")
     return text

@@ -28,6 +28,8 @@ class Access:
         self._stamps = _stamps(self._config.files)
         self._retry_at = math.inf
         self.uses_tls = self._config.tls is not None
+        if path and not (self.uses_tls or self._config.users):
+            log.warning("the web config sets neither TLS nor users, so anyone can ask", extra={"path": str(path)})
         self._reloading, self._hashing = threading.Lock(), threading.Lock()
         self._salt = os.urandom(16)
         self._accepted: set[bytes] = set()
@@ -51,9 +53,9 @@ class Access:
         config = read_web_config(path)
         if (config.tls is not None) != self.uses_tls:
             raise UserError(f"{path}: turning TLS on or off needs a restart")
-        # A file that is being rewritten is empty for a moment, and that must not open the door.
-        if self._config.users and not config.users:
-            raise UserError(f"{path}: removing every user needs a restart")
+        # A file that is being rewritten is cut short for a moment, and that must not open the door.
+        if (self._config.users and not config.users) or self._config.requires_certificate > config.requires_certificate:
+            raise UserError(f"{path}: no longer asking for a password or a client certificate needs a restart")
         return config
 
     def accepts_certificate(self, certificate: Mapping[str, Any] | None) -> bool:
