@@ -214,7 +214,7 @@ class TestReload:
     def test_a_half_written_rotation_keeps_the_last_good_pair(self, load, ca, tmp_path, caplog):
         old, new = ca.issue("old"), ca.issue("new")
         certificate, key = old.write(tmp_path, "client")
-        security = load(f"security.protocol=SSL\nssl.certificate.location={certificate}\nssl.key.location={key}")
+        security = load(f"security.protocol=SSL\nssl.certificate.location={certificate}\nssl.key.location={key.name}")
         assert not security.reload()
         certificate.write_text(new.pem)
         with caplog.at_level(logging.WARNING, "kafka_headroom"):

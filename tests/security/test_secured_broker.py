@@ -97,6 +97,7 @@ class TestRotation:
         config = secured.client_config(User(f"${{dir:{tmp_path}:user}}", f"${{dir:{tmp_path}:password}}"))
         assert_follows_rotation(secured.address["SASL_SSL"], config, lambda: store(after))
 
+    @pytest.mark.kafka_since("3.5")  # SCRAM in KRaft
     @pytest.mark.parametrize("mechanism", ["SCRAM-SHA-256", "SCRAM-SHA-512"])
     def test_scram_password_changes_under_a_running_client(self, secured, tmp_path, mechanism):
         name, secret, address = unique("team=a,b"), tmp_path / "password", secured.address["SASL_PLAINTEXT"]

@@ -1,4 +1,4 @@
-"""Failures that need no broker to stage."""
+"""Addresses at which no working broker answers."""
 
 import socket
 import ssl
@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
+from kafka_headroom.cluster.probe_brokers import probe_bootstrap, probe_brokers
 from kafka_headroom.cluster.security import Security, load_security
 from tests.lab.product import run
 
@@ -88,6 +89,17 @@ def test_an_expired_or_revoked_broker_certificate(ca, tmp_path, days, cause):
     security = load_security(None, {"security.protocol": "SSL", "ssl.ca.pem": ca.pem, "ssl.crl.location": revoked})
     with listening(lambda connection: context.wrap_socket(connection, server_side=True)) as address:
         assert cause in security.explain_failure([address], 5)
+
+
+def test_a_dead_broker_fails_but_a_dead_bootstrap_address_only_warns(kafka, closed_port):
+    profile = Security.plaintext().profile
+    first, second = probe_brokers({1: kafka.bootstrap, 2: closed_port}, profile, 30)
+    assert (first.outcome, second.outcome) == ("ok", "failed")
+    assert second.message == f"broker 2 at {closed_port}: connection refused"
+    entrance = probe_bootstrap([closed_port, kafka.bootstrap], profile, 30)
+    assert entrance.open_addresses == [kafka.bootstrap]
+    assert [step.address for step in entrance.steps if step.outcome != "ok"] == [closed_port]
+    assert "failed" not in [step.outcome for step in entrance.steps]
 
 
 def test_doctor_shows_how_far_it_got(closed_port):

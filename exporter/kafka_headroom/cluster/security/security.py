@@ -17,6 +17,7 @@ class Security:
     def __init__(self, client_config: Path | None, properties: Mapping[str, str]) -> None:
         self._client_config, self._properties = client_config, properties
         self._files = Files()
+        self._unusable = False  # what is on disk now; it may lack a file that is yet to come
         self.profile = self._read()
 
     @classmethod
@@ -32,9 +33,10 @@ class Security:
 
     def reload(self) -> bool:
         """True if connections should be rebuilt. A rotation that is only half written leaves the last good state."""
-        if not self._files.changed():
+        if not (self._unusable or self._files.changed()):
             return False
         self._files.forget()
+        self._unusable = True
         try:
             profile = self._read()
             if profile.protocol != self.profile.protocol:  # a file is empty for a moment while it is rewritten
@@ -42,7 +44,7 @@ class Security:
         except UserError as error:
             log.warning("keeping the previous Kafka credentials", extra={"error": str(error)})
             return False
-        self.profile = profile
+        self.profile, self._unusable = profile, False
         log.info("read the changed Kafka credentials")
         return True
 
