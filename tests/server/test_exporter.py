@@ -66,6 +66,12 @@ def test_what_stays_unknown_is_logged_once(caplog):
     assert [record.kind for record in caplog.records if record.levelname == "WARNING"] == ["partition", "config"]
 
 
+def test_an_empty_answer_is_questioned_once(caplog):
+    served = Served(snapshot(), snapshot())
+    served.poll(), served.poll()
+    assert caplog.text.count("rights are missing") == 1
+
+
 def test_json_is_built_only_when_asked_for_and_once_a_poll():
     served = Served(snapshot(), snapshot(), snapshot())
     for requests in (0, 3, 3):

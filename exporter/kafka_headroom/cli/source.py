@@ -42,10 +42,9 @@ def open_cluster(settings: Settings) -> "Cluster":
         from kafka_headroom.simulator.scenario import load_scenario
         from kafka_headroom.simulator.simulator import Simulator
 
-        scenario = load_scenario(settings.scenario)
-        at = scenario.at if settings.at is None else settings.at
-        simulator = Simulator(scenario, start=time.time() - at)
-        simulator.advance(at)
+        scenario = load_scenario(settings.scenario, until=settings.at)
+        simulator = Simulator(scenario, start=time.time() - scenario.at)
+        simulator.advance(scenario.at)
         return simulator
     if not settings.bootstrap:
         raise UserError("no cluster given; name one with -b HOST:PORT, or try a simulated one with --scenario shop")

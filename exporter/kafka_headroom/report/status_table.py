@@ -33,6 +33,7 @@ def print_status(out: Console, status: Entry) -> None:
         out.print("No consumer group could be seen.")
     else:
         out.print("No consumer group has commits on the topics watched.")
+        out.print("Kafka also answers so when rights are missing; `kafka-headroom doctor` checks them.")
     for unknown in status["unknown"]:
         out.print(printable(f"Unknown {unknown['kind']} ({unknown['count']:,}): {unknown['reason']}"), style="cyan")
 

@@ -104,6 +104,10 @@ def _log_success(snapshot: Snapshot, health: Health, before: Snapshot | None) ->
     fields = {"pairs": len(snapshot.pairs.riskiest_first), "seconds": round(health.poll_seconds or 0, 3)}
     if not (before and before.up):
         log.info("reached the cluster", extra={"cluster_id": snapshot.cluster_id, **fields})
+        if not fields["pairs"]:
+            log.warning(
+                "no group has commits on the topics watched; `kafka-headroom doctor` shows if rights are missing"
+            )
     log.debug("poll finished", extra=fields)
     said = {(unknown.kind, unknown.reason) for unknown in before.unknown} if before else set()
     for unknown in snapshot.unknown:
