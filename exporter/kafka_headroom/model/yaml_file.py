@@ -56,7 +56,7 @@ class YamlFile:
         """One line for each faulty key. A validator's own ValueError is shown as it was raised."""
         problems: dict[Location, str] = {}
         for detail in error.errors():
-            location = detail["loc"] if detail["type"] == "missing" else self._existing(detail["loc"])
+            location = self._existing(detail["loc"]) + (detail["loc"][-1:] if detail["type"] == "missing" else ())
             problems.setdefault(location, _problem(detail, model))
         lines = [str(self.error(*problem)) for problem in list(problems.items())[:_SHOWN_PROBLEMS]]
         if len(problems) > _SHOWN_PROBLEMS:
@@ -180,7 +180,9 @@ def _encoding(data: bytes) -> str:
 def _plain(text: str) -> str | float | bool | None:
     if _INTEGER.fullmatch(text):
         return int(text)
-    return float(text) if _DECIMAL.fullmatch(text) else _WORDS.get(text.lower(), text)
+    if _DECIMAL.fullmatch(text) and str(float(text)) == text:  # as a name, 1.10 must not turn into 1.1
+        return float(text)
+    return _WORDS.get(text.lower(), text)
 
 
 def _shown(key: str) -> str:
@@ -210,7 +212,10 @@ def _problem(detail: ErrorDetails, model: type[BaseModel]) -> str:
             return f"unknown key; the keys here are {', '.join(known)}" if known else "unknown key"
         case "missing":
             return "is required"
-        case "model_type" | "dict_type":
+        case "union_tag_invalid" | "union_tag_not_found":
+            key, known = (detail["ctx"].get(name, "").replace("'", "") for name in ("discriminator", "expected_tags"))
+            return f"`{key}` must be one of {known}" if known else f"`{key}` is required"
+        case "model_type" | "model_attributes_type" | "dict_type":
             return "should hold keys and values"
         case "list_type" | "tuple_type":
             return "should be a list"
@@ -223,8 +228,15 @@ def _keys_at(model: type[BaseModel], location: Location) -> set[str]:
     fields = {info.alias or name: info.annotation for name, info in model.model_fields.items()}
     for index, step in enumerate(location):
         if step in fields:
-            return {key for inner in _models_in(fields[str(step)]) for key in _keys_at(inner, location[index + 1 :])}
+            rest, inner = location[index + 1 :], list(_models_in(fields[str(step)]))
+            tagged = [member for member in inner if _tags(member) & set(rest)] if len(inner) > 1 else []
+            return {key for member in tagged or inner for key in _keys_at(member, rest)}
     return set(fields)
+
+
+def _tags(model: type[BaseModel]) -> set[object]:
+    """What stands for the model in an error's location, if it is a member of a tagged union."""
+    return {tag for info in model.model_fields.values() for tag in get_args(info.annotation) if isinstance(tag, str)}
 
 
 def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:

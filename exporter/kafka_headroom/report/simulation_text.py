@@ -83,7 +83,7 @@ def _partition_lines(topic: str, partition: PartitionView) -> Iterator[Text]:
         yield Text.assemble(
             f"{_INDENT}{segment.base_offset:>{base_width},} ",
             (f"[{bar}]".ljust(cells + 2), "green" if segment.active else "blue"),
-            f" {segment.records:>{records_width},} {'record,' if segment.records == 1 else 'records,'} {_about(segment)}",
+            f" {segment.records:>{records_width},} {_about(segment)}",
         )
         for record in segment.spelled[:_RECORDS]:
             yield Text(f"{_INDENT}{'':{base_width}}  {record.offset:,} {_record(record)}")
@@ -108,7 +108,7 @@ def _bar(segment: SegmentView, start_offset: int) -> str:
 
 
 def _about(segment: SegmentView) -> str:
-    parts = [format_bytes(segment.size_bytes)]
+    parts = ["record" if segment.records == 1 else "records", format_bytes(segment.size_bytes)]
     if segment.largest_seconds is not None:
         parts.append(f"newest at {format_duration(segment.largest_seconds)}")
     if segment.active or segment.cleaned:

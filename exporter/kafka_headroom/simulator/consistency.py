@@ -7,6 +7,8 @@ from kafka_headroom.model.kafka_settings import lag_conflict
 from kafka_headroom.model.units import HOUR
 from kafka_headroom.model.yaml_file import Location
 from kafka_headroom.simulator import events
+from kafka_headroom.simulator.flow import Flow, slope_of
+from kafka_headroom.simulator.log import segment_capacity
 from kafka_headroom.simulator.rules import LAG_CONFLICT, LogRules, topic_config
 from kafka_headroom.simulator.specs import GroupSpec, ProducerSpec, TopicSpec
 
@@ -111,9 +113,9 @@ class _Walk:
         if not (producer := topic.producer):
             return 0
         rules = LogRules.of(topic_config(self.scenario.broker_config, topic.config).values)
-        rolls = max(1000 / rules.segment_ms, producer.rate * producer.record_bytes / rules.segment_bytes)
+        flow = Flow(0, 0, slope_of(producer.rate), producer.record_bytes)
         changes = 2 / producer.bursts.every if producer.bursts else 1 / HOUR
-        return (min(rolls, producer.rate) + changes) * topic.partitions * max(0, self.end - since)
+        return (producer.rate / segment_capacity(rules, flow) + changes) * topic.partitions * max(0, self.end - since)
 
     def _group(self, at: Location, group: GroupSpec, since: float) -> Iterator[Problem]:
         for index, topic in enumerate(group.topics):

@@ -3,7 +3,7 @@
 import difflib
 import re
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -12,11 +12,14 @@ from pydantic import (
     ConfigDict,
     Field,
     PlainValidator,
+    ValidationError,
     ValidationInfo,
     WithJsonSchema,
+    model_validator,
 )
+from pydantic_core import InitErrorDetails
 
-from kafka_headroom.model.kafka_settings import SETTINGS, TOPIC_KEY_OF, parse_integer, refusal, trimmed
+from kafka_headroom.model.kafka_settings import SETTINGS, TOPIC_KEY_OF, as_topic_value, parse_integer, refusal, trimmed
 from kafka_headroom.model.units import YEAR, parse_duration
 
 FROM_FILE = {"from_file": True}  # pydantic's validation context
@@ -38,11 +41,20 @@ BROKER_NUMBERS = {
 }
 
 _SPAN = r"(?:[0-9]+(?:\.[0-9]+)?(?:ms|[smhdw]) ?)+"
-_SPEED = re.compile(r"([0-9]{1,7}(?:\.[0-9]{1,9})?)(x|/s)")
+_SPEED = re.compile(r"([0-9]{1,7}(?:\.[0-9]{1,9})?)(x|/s)?")
 
 
 class Spec(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_sections(cls, data: object) -> object:
+        """YAML reads a key with nothing under it as null."""
+        if not isinstance(data, dict):
+            return {} if data is None else data
+        sections = {name for name, info in cls.model_fields.items() if info.default_factory}
+        return {name: value for name, value in data.items() if value is not None or name not in sections}
 
     def given(self) -> dict[str, Any]:
         """The fields that were set, as against those left at their defaults."""
@@ -76,7 +88,7 @@ def _read_speed(value: object) -> ReadSpeed | None:
         return value
     if value == "unlimited":
         return None
-    if isinstance(value, int | float) and 0 <= value <= MAX_RATE:
+    if isinstance(value, float) and 0 <= value <= MAX_RATE:
         return ReadSpeed(value, relative=False)
     if found := _SPEED.fullmatch(str(value)):
         return ReadSpeed(float(found[1]), relative=found[2] == "x")
@@ -99,20 +111,35 @@ def _topic_settings(values: dict[str, str | None]) -> dict[str, str | None]:
     for key, value in values.items():
         if key not in SETTINGS:
             close = [TOPIC_KEY_OF[key]] if key in TOPIC_KEY_OF else difflib.get_close_matches(key, SETTINGS, 1)
-            raise ValueError(f"{key!r} is not a topic setting" + (f"; did you mean {close[0]}?" if close else ""))
+            raise _error_at(key, "is not a topic setting" + (f"; did you mean {close[0]}?" if close else ""))
         if value is not None and (form := refusal(key, value)):
-            raise ValueError(f"{key} must be {form}")
+            raise _error_at(key, f"must be {form}")
     return {key: value and trimmed(value) for key, value in values.items()}
 
 
 def _broker_settings(values: dict[str, str]) -> dict[str, str]:
+    """Others are let through, since a broker has hundreds that only DescribeConfigs shows here."""
     for key, value in values.items():
-        if key in TOPIC_KEY_OF and (form := refusal(TOPIC_KEY_OF[key], value)):
-            raise ValueError(f"{key} must be {form}")
+        if key in SETTINGS and key not in TOPIC_KEY_OF and SETTINGS[key].synonyms:
+            raise _error_at(key, f"is a topic setting; on a broker it is {SETTINGS[key].synonyms[0]}")
+        if key in TOPIC_KEY_OF and (form := refusal(TOPIC_KEY_OF[key], as_topic_value(key, value))):
+            raise _error_at(key, f"must be {form}")
         number = parse_integer(value)
         if key in BROKER_NUMBERS and (number is None or not BROKER_NUMBERS[key][1] <= number < 2**63):
-            raise ValueError(f"{key} must be a whole number, {BROKER_NUMBERS[key][1]} or more")
-    return values
+            raise _error_at(key, f"must be a whole number, {BROKER_NUMBERS[key][1]} or more")
+    return {key: trimmed(value) for key, value in values.items()}
+
+
+def _error_at(key: str, problem: str) -> ValidationError:
+    """Located at one key of a map, so that the message has that key's line."""
+    detail = InitErrorDetails(type="value_error", loc=(key,), input=None, ctx={"error": problem})
+    return ValidationError.from_exception_data("settings", [detail])
+
+
+def _keys(value: object) -> object:
+    if value in ("unique", "none") or (isinstance(value, int) and 1 <= value <= 2**53):
+        return value
+    raise ValueError("write a number of keys, unique or none")
 
 
 def _duration_schema(sign: str) -> WithJsonSchema:
@@ -135,5 +162,6 @@ Text = Annotated[str, BeforeValidator(_text), WithJsonSchema({"type": ["string",
 TopicName = Annotated[str, BeforeValidator(_text), AfterValidator(_topic_name)]
 GroupName = Annotated[str, Field(min_length=1), BeforeValidator(_text)]
 Count = Annotated[int, Field(ge=0, le=2**53)]
+Keys = Annotated[Annotated[int, Field(ge=1)] | Literal["unique", "none"], BeforeValidator(_keys)]
 TopicSettings = Annotated[dict[str, Text | None], AfterValidator(_topic_settings)]
 BrokerSettings = Annotated[dict[str, Text], AfterValidator(_broker_settings)]

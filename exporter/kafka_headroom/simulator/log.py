@@ -15,6 +15,13 @@ MAX_OFFSET_SPAN = 2**31
 _BASE, _END = attrgetter("base"), attrgetter("end")
 
 
+def segment_capacity(rules: LogRules, flow: Flow) -> int:
+    """About how many of the flow's records one segment takes."""
+    by_index = Indexes.of(rules.index_bytes, rules.index_interval).room(flow.record_bytes, timestamps_rise=True)
+    by_time = max(rules.segment_ms, flow.grain_ms) * flow.slope // ONE + 1
+    return max(1, min(rules.segment_bytes // flow.record_bytes, by_index, by_time))
+
+
 class Log:
     def __init__(self, rules: LogRules, now_ms: int, seed: str, on_roll: Callable[["Log", int], None]) -> None:
         self.rules = rules

@@ -16,7 +16,7 @@ from kafka_headroom.simulator.flow import Flow
 from kafka_headroom.simulator.hardware import Brokers
 from kafka_headroom.simulator.inflow import Inflow
 from kafka_headroom.simulator.journal import Journal, Line
-from kafka_headroom.simulator.log import Log
+from kafka_headroom.simulator.log import Log, segment_capacity
 from kafka_headroom.simulator.pieces import NO_TIMESTAMP, Holds, Single, Transaction
 from kafka_headroom.simulator.reader import Reader
 from kafka_headroom.simulator.replica import Replica
@@ -110,10 +110,8 @@ class Partition:
     def fill(self, backlog: Backlog, now_ms: int) -> None:
         flow = self.inflow.backlog(backlog, self.log.end, now_ms)
         rules, end = self.log.rules, self.log.end + backlog.count
-        span_ms = flow.timestamp(end - 1) - flow.timestamp(self.log.end)
-        segments = max(span_ms // rules.segment_ms, backlog.count * flow.record_bytes // rules.segment_bytes)
         refusal = rules.refusal(flow.record_bytes, flow.keys != "none", flow.timestamp(end - 1) - now_ms)
-        self._require_writable(refusal, min(segments, backlog.count))
+        self._require_writable(refusal, backlog.count // segment_capacity(rules, flow))
         self._extend(flow, end)
 
     def delete_records(self, before: int, now_ms: int) -> None:
@@ -228,8 +226,7 @@ class Partition:
             self._wake_ms = min(self._wake_ms, *(replica.next_task(flow, now_ms) for replica in self._distinct))
         if flow.slope:
             # Look in before tiny segments can pile up far past the limit.
-            rules = self.log.rules
-            room = MAX_SEGMENTS + 1 - len(self.log.segments)
-            by_size = flow.arrival(self.log.end + room * max(1, min(rules.segment_bytes // flow.record_bytes, 2**31)))
-            by_time = max(now_ms + room * rules.segment_ms, flow.arrival(self.log.end + room))
-            self._wake_ms = min(self._wake_ms, max(now_ms + 1, min(by_size, by_time)))
+            room = max(1, MAX_SEGMENTS + 1 - len(self.log.segments))
+            self._wake_ms = min(
+                self._wake_ms, flow.arrival(self.log.end + room * segment_capacity(self.log.rules, flow))
+            )

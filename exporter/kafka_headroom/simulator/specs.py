@@ -1,7 +1,7 @@
 """What a scenario says about topics, producers, groups, records and faults."""
 
 from enum import StrEnum
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -11,6 +11,7 @@ from kafka_headroom.simulator.fields import (
     Count,
     Duration,
     GroupName,
+    Keys,
     Moment,
     Period,
     Spec,
@@ -21,7 +22,6 @@ from kafka_headroom.simulator.fields import (
 )
 
 MAX_PARTITIONS = 10_000
-Keys = Annotated[int, Field(ge=1, le=2**53)] | Literal["unique", "none"]
 Api = Literal[
     "DescribeConfigs",
     "ListOffsets",

@@ -2,7 +2,7 @@ version: 1
 description: A stopped group's commits expire long before its records do, and its restart skips them all.
 history: 1d
 duration: 9d
-at: 6d 12h
+at: 6d 12h # Kafka does not tell when a group left, so one poll cannot see it coming. `demo` can.
 speed: 5400
 
 broker_config:

@@ -3,7 +3,7 @@ description: An online shop with healthy groups, a slow one, one that stops, and
 seed: 7
 history: 3d
 duration: 3h
-at: 45m
+at: 50m
 speed: 60 # a simulated minute each second
 latency: 5ms
 brokers: 3

@@ -1,0 +1,136 @@
+"""Plays random scripts on the simulator and on a real broker, and compares the logs after every step.
+
+    python -m benchmarks.differential --scripts 500
+
+The scripts run side by side, each on a topic of its own. Exits 1 on any mismatch.
+"""
+
+import argparse
+import sys
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+
+from benchmarks.log_players import Canaries, RealPlayer, SimulatedPlayer
+from benchmarks.log_scripts import Script
+from kafka_headroom.model.cluster import EARLIEST, LATEST, MAX_TIMESTAMP
+from tests.lab.kafka import Kafka
+from tests.lab.traffic import unique
+
+SIDE_BY_SIDE = 125  # few enough that a batch ends well inside the scripts' half hour of slack
+
+
+@dataclass
+class Outcome:
+    mismatches: list = field(default_factory=list)
+    seen: Counter = field(default_factory=Counter)  # what was compared, and what happened on both sides
+
+
+class Match:
+    def __init__(self, kafka, seeds, rounds, outcome):
+        prefix, began_ms = unique("script"), round(time.time() * 1000)
+        scripts = {f"{prefix}-seed-{seed}": Script(seed, began_ms) for seed in seeds}
+        self.first_configs = {topic: script.first_config for topic, script in scripts.items()}
+        self.scripts = {topic: list(script.steps(rounds)) for topic, script in scripts.items()}
+        self.agreeing = list(self.scripts)
+        self.outcome = outcome
+        self.step_count = len(self.scripts[self.agreeing[0]])
+        self.real, self.simulated = RealPlayer(kafka), SimulatedPlayer()
+        self.canaries = Canaries(self.real, waits=self.step_count)
+        self.logs = {topic: [(0, 0, [])] for topic in self.scripts}
+
+    def play(self):
+        for player in (self.real, self.simulated):
+            player.create(self.first_configs)
+        for number in range(self.step_count):
+            steps = {topic: self.scripts[topic][number] for topic in self.agreeing}
+            differences = self.act(steps) | self.compare_logs(steps) | self.compare_replies(steps)
+            for topic, difference in differences.items():
+                self.agreeing.remove(topic)
+                self.outcome.mismatches.append(f"{topic}, step {number}: {steps[topic]}\n{difference}")
+            if not self.agreeing:
+                break
+        self.real.drop([*self.scripts, self.canaries.expiring, self.canaries.compacted])
+
+    def act(self, steps):
+        configs = {topic: step.config for topic, step in steps.items() if step.config}
+        records = {topic: step.records for topic, step in steps.items()}
+        cuts = {topic: self.cut(topic, step.delete_share) for topic, step in steps.items() if step.delete_share}
+        refusals = []
+        self.simulated.catch_up()
+        for player in (self.real, self.simulated):
+            if configs:
+                player.alter(configs)
+            refusals.append(player.write(records) | {(topic, "DeleteRecords") for topic in player.delete_records(cuts)})
+        self.simulated.catch_up()
+        if configs or cuts:
+            self.canaries.wait()
+        self.outcome.seen["requests refused"] += len(refusals[0])
+        return {topic: f"  only one side refused {what}" for topic, what in refusals[0] ^ refusals[1]}
+
+    def cut(self, topic, share):
+        log = self.simulated.simulator.partition(topic).log
+        return log.start + int(share * (log.end - log.start))
+
+    def compare_logs(self, steps):
+        differences = {}
+        for topic in steps:
+            before, real, simulated = self.logs[topic], self.real.log(topic), self.simulated.log(topic)
+            if real != simulated:
+                differences[topic] = f"  before    {before}\n  real      {real}\n  simulated {simulated}"
+                continue
+            self.logs[topic] = real
+            gone = {offset for *_, offsets in before for offset in offsets} - {o for *_, kept in real for o in kept}
+            self.outcome.seen.update(
+                {
+                    "logs compared": 1,
+                    "segments rolled": sum(base > before[-1][0] for base, *_ in real),
+                    "records deleted": sum(offset < real[0][0] for offset in gone),
+                    "records compacted away": sum(offset >= real[0][0] for offset in gone),
+                }
+            )
+        return differences
+
+    def compare_replies(self, steps):
+        questions = {topic: [EARLIEST, LATEST, MAX_TIMESTAMP, *step.times_ms] for topic, step in steps.items()}
+        differences, newest = {}, {}
+        for column in zip(*questions.values(), strict=True):
+            asked = dict(zip(questions, column, strict=True))
+            real, simulated = self.real.offsets(asked), self.simulated.offsets(asked)
+            for topic, time_ms in asked.items():
+                if time_ms == MAX_TIMESTAMP:
+                    newest[topic] = real[topic][1]
+                self.outcome.seen["ListOffsets replies"] += 1
+                self.outcome.seen["misleading -1 replies"] += real[topic][0] < 0 <= time_ms <= newest.get(topic, -1)
+                if real[topic] != simulated[topic]:
+                    told = f"  ListOffsets {time_ms}: real {real[topic]}, simulated {simulated[topic]}"
+                    differences[topic] = (
+                        f"{told}\n  real      {self.real.log(topic)}\n  simulated {self.simulated.log(topic)}"
+                    )
+        return differences
+
+
+def compare(kafka, seeds, rounds):
+    outcome = Outcome()
+    for first in range(0, len(seeds), SIDE_BY_SIDE):
+        Match(kafka, seeds[first : first + SIDE_BY_SIDE], rounds, outcome).play()
+    return outcome
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--scripts", type=int, default=500)
+    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--rounds", type=int, default=4, help="of five steps each")
+    options = parser.parse_args()
+    with Kafka() as kafka:
+        outcome = compare(kafka, range(options.first_seed, options.first_seed + options.scripts), options.rounds)
+    print(*outcome.mismatches, sep="\n\n")
+    for what, count in outcome.seen.items():
+        print(f"{count:>9,} {what}")
+    print(f"{len(outcome.mismatches)} of {options.scripts} scripts had a mismatch on Kafka {kafka.version}")
+    sys.exit(1 if outcome.mismatches else 0)
+
+
+if __name__ == "__main__":
+    main()
