@@ -36,7 +36,7 @@ persistence:
   size: 1Gi
   storageClass: ""  # default: the cluster's
 
-# Sized for up to about 20,000 partitions: see docs/kubernetes.md.
+# Sized for a few thousand partitions: see docs/kubernetes.md.
 resources:
   requests:
     cpu: 50m
