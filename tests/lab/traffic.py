@@ -2,6 +2,7 @@
 
 import time
 import uuid
+from contextlib import closing
 
 from confluent_kafka import Consumer, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource, NewTopic, OffsetSpec
@@ -25,6 +26,10 @@ class Traffic:
     def create(self, topic, configs=None, partitions=1, replicas=1):
         configs = {key: str(value) for key, value in (configs or {}).items()}
         self.admin.create_topics([NewTopic(topic, partitions, replicas, config=configs)])[topic].result(60)
+        # Asked too soon, librdkafka remembers the topic as missing for minutes. A full listing refreshes that.
+        eventually(
+            lambda: all(p.leader > 0 for p in self.admin.list_topics(timeout=30).topics[topic].partitions.values())
+        )
         for partition in range(partitions):
             eventually(lambda partition=partition: self.end(topic, partition) == 0)
         return topic
@@ -37,7 +42,7 @@ class Traffic:
 
         def shown():
             values = self.admin.describe_configs([resource])[resource].result(60)
-            return all(values[key].value == str(value) for key, value in configs.items())
+            return all(values[key].value in (str(value), f"{value}.0") for key, value in configs.items())
 
         eventually(shown)
 
@@ -70,6 +75,12 @@ class Traffic:
 
     def consumer(self, group, **settings):
         return Consumer({**self.settings, "group.id": group, **{k.replace("_", "."): v for k, v in settings.items()}})
+
+    def first_record(self, topic, offset, partition=0):
+        """The offset of the first record at or after this one."""
+        with closing(self.consumer("unused", enable_auto_commit=False)) as reader:
+            reader.assign([TopicPartition(topic, partition, offset)])
+            return reader.poll(60).offset()
 
     def start(self, topic, partition=0):
         return self._offset(topic, partition, OffsetSpec.earliest())

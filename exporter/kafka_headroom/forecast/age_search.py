@@ -12,6 +12,8 @@ from kafka_headroom.model.arrays import Flags, Floats, Ints
 MILLISECOND = 0.001
 ROUGH = 10  # tolerances: a bracket wider than this is no answer
 PAST_THE_GUESS = 0.45  # tolerances: two such lookups on either side of a good guess end the search
+FAR = 10  # times as distant as the lower fact
+FREE_STEPS = 3  # the search takes at most this many more than bisection
 AGE_SHIFT = 100  # seconds: bisecting in ln(age + this) spends few steps on young records and on ancient ones alike
 
 
@@ -60,9 +62,10 @@ class Brackets:
         self._pruned = targets.prunable & ~self.at_risk
         goal = np.where(self._pruned, oldest_high, self.high)
         self._tolerance = periods.tolerance(now - goal, targets.window, targets.pace_span, self.at_risk)
-        self.settled: Flags = goal - self.low <= self._tolerance
+        self.doubt: Floats = (goal - self.low) / self._tolerance
+        self.settled: Flags = self.doubt <= 1
         self.screened: Flags = now - self.low <= periods.screen(targets.window)
-        self.loose: Flags = (goal - self.low > ROUGH * self._tolerance) & ~self.screened
+        self.loose: Flags = (self.doubt > ROUGH) & ~self.screened
 
         in_hole = (bounds.hole_from <= self.high) & (bounds.hole_to > self.low)
         above_hole = in_hole & (self.high - bounds.hole_to > self._tolerance)
@@ -87,7 +90,13 @@ class Brackets:
         follows = self._pruned & (guess > oldest_guess)
         upwards = ~follows & (self._ceiling - guess > guess - self._floor)
         aim = np.where(follows, (guess + oldest_guess) / 2, guess)
-        aim = aim + np.where(upwards, PAST_THE_GUESS, -PAST_THE_GUESS) * self._tolerance
+        # A commit that has just passed its upper fact needs a new one at the first try more than a tight one.
+        overshoot = np.where(self._ceiling - guess > FAR * (guess - self._floor), (guess - self._floor) / 2, 0)
+        aim = aim + np.where(upwards, PAST_THE_GUESS * self._tolerance + overshoot, -PAST_THE_GUESS * self._tolerance)
+        # Much silence before the upper fact means bursts or equal timestamps, so the answer is near the lower one.
+        sparse = self._near.above_time - self._near.above_asked > (self._ceiling - self._floor) / 2
+        near_floor = self._floor + np.sqrt(PAST_THE_GUESS * self._tolerance * (guess - self._floor))
+        aim = np.where(sparse & (steps % 3 != 0), near_floor, aim)
         times = np.clip(self._guarded(aim, steps, first_width), self._floor + MILLISECOND, self._ceiling)
         times[np.isneginf(self.low) & ~(self._bounds.hole_from <= 0)] = 0
 
@@ -110,7 +119,7 @@ class Brackets:
     def _guarded(self, times: Floats, steps: Ints, first_width: Floats) -> Floats:
         """The ITP method: a guess may stray from the midpoint only so far that bisection's worst case still holds."""
         middle = (self._scale(self._floor) + self._scale(self._ceiling)) / 2
-        radius = np.maximum(0, first_width * 2.0 ** (1 - steps) - self.width() / 2)
+        radius = np.maximum(0, first_width * 2.0 ** (FREE_STEPS - steps) - self.width() / 2)
         wanted = np.where(np.isnan(times), middle, self._scale(times))
         guarded: Floats = self._now + AGE_SHIFT - np.exp(np.clip(wanted, middle - radius, middle + radius))
         return guarded

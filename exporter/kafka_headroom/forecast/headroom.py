@@ -29,20 +29,19 @@ def by_clock(since: Floats, window: Floats, now: float) -> Allowance:
     return Allowance(np.minimum(since, now) + window - now, window)
 
 
-def by_size(unread: Floats, limit_bytes: Floats, bytes_per_offset: Floats, offsets_per_second: Floats) -> Allowance:
-    """An estimate: it takes the unread records to be of the partition's average size."""
-    limit = np.maximum(limit_bytes, 1) / bytes_per_offset
-    return _at_speed(limit - unread, limit, offsets_per_second)
+def by_size(unread_bytes: Floats, limit_bytes: Floats, bytes_per_second: Floats) -> Allowance:
+    limit = np.maximum(limit_bytes, 1)
+    return _at_speed(limit - unread_bytes, limit, bytes_per_second)
 
 
 def by_cutting(position: Ints, end: Ints, cutting: Cutting) -> Allowance:
-    """The second estimate for size, which needs no sizes and notices records that have grown."""
+    """The estimate for size where sizes are refused, or cover only the local part of a tiered log."""
     kept = np.where(end > cutting.edge, end - cutting.edge, np.nan)
     return _at_speed(position - cutting.edge, kept, cutting.offsets_per_second)
 
 
-def tighter(first: Allowance, second: Allowance) -> Allowance:
-    use_second: Flags = np.isnan(first.headroom) | (second.headroom < first.headroom)
+def first_known(first: Allowance, second: Allowance) -> Allowance:
+    use_second: Flags = np.isnan(first.headroom)
     return Allowance(
         np.where(use_second, second.headroom, first.headroom), np.where(use_second, second.window, first.window)
     )

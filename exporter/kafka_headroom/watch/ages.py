@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 
 from kafka_headroom.forecast import periods
-from kafka_headroom.forecast.age_search import Brackets, LogBounds, Targets
+from kafka_headroom.forecast.age_search import ROUGH, Brackets, LogBounds, Targets
 from kafka_headroom.forecast.runs import first_of_each_row
 from kafka_headroom.model.arrays import Flags, Floats, Ints
 from kafka_headroom.model.cluster import Cluster
@@ -69,7 +69,7 @@ class AgeFinder:
         )
         new = pairs.polls_observed[pair] < COLD_POLLS
         may_fetch = bool((compacted | self._partitions.logs.had_hole[rows]).any())
-        found = self._search(targets, new, int(np.clip(requests - may_fetch, 1, STEADY_ROUNDS)))
+        found = self._search(targets, new, min(requests - may_fetch, STEADY_ROUNDS))
         self._partitions.facts.keep_around(rows, targets.offset)
 
         rough_guess = found.screened & ~found.settled & np.isfinite(targets.arrival)
@@ -81,7 +81,8 @@ class AgeFinder:
 
         in_gap = compacted & ~found.exact & (self._effort.unlimited | ~found.screened)
         matters = found.at_risk | ~reading.moved[lines]
-        self._fetch(reading, lines, found.stuck | (in_gap & matters), found.urgency())
+        if requests > 0 or self._effort.cold:
+            self._fetch(reading, lines, found.stuck | (in_gap & matters), found.urgency())
         fetched = counting & (state.read_offset == reading.position)
         ages.safe[fetched] = ages.likely[fetched] = state.read_time[fetched]
         ages.proven[fetched] = True
@@ -108,7 +109,7 @@ class AgeFinder:
                 break
             self._progress(f"Finding the ages of {plural(int(np.count_nonzero(wanted)), 'commit')}")
             candidates = np.flatnonzero(wanted)
-            chosen = candidates[first_of_each_row(rows[candidates], brackets.urgency()[candidates], allowance)]
+            chosen = candidates[first_of_each_row(rows[candidates], _priority(brackets)[candidates], allowance)]
             self._lookups.at_times(rows[chosen], brackets.next_times(steps, first_width)[chosen])
             spent += len(chosen)
             steps[chosen] += 1
@@ -146,3 +147,9 @@ class AgeFinder:
             state.read_time[chosen[found]] = reply.timestamp_ms[found] / 1000
             lines, urgency = np.delete(lines, picks), np.delete(urgency, picks)
             left = left - len(picks) if effort.cold else 0
+
+
+def _priority(brackets: Brackets) -> Floats:
+    """Ages that are no answer yet, riskiest first; then the roughest, so that none is starved; then the harmless."""
+    rough = np.minimum(brackets.doubt, ROUGH) * np.where(brackets.at_risk, 2, 1)
+    return np.where(brackets.loose, 3 * ROUGH + brackets.urgency(), rough - 3 * ROUGH * brackets.screened)

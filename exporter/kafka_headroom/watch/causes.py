@@ -49,9 +49,11 @@ def size_allowance(reading: Reading, partitions: Partitions, write_rate: Floats)
     limits, logs = reading.limits, partitions.logs
     lines = np.flatnonzero(np.isfinite(limits.bytes)[reading.topic] & reading.known)
     rows, limit = reading.row[lines], limits.bytes[reading.topic[lines]]
-    estimate = headroom.by_size(reading.unread[lines], limit, logs.bytes_per_offset[rows], write_rate[rows])
+    latest = partitions.latest_bytes_per_offset()[rows]
+    unread_bytes = _unread_bytes(reading, lines, logs.bytes_per_offset[rows], latest)
+    estimate = headroom.by_size(unread_bytes, limit, write_rate[rows] * latest)
     cutting = partitions.cutting(rows, limit, write_rate)
-    estimate = headroom.tighter(estimate, headroom.by_cutting(reading.position[lines], reading.end[lines], cutting))
+    estimate = headroom.first_known(estimate, headroom.by_cutting(reading.position[lines], reading.end[lines], cutting))
     never_measured = np.isnan(estimate.headroom) & (reading.start == reading.end)[lines] & (logs.size[rows] >= 0)
     whole = Allowance(np.full(len(reading.row), np.nan), np.full(len(reading.row), np.nan))
     whole.headroom[lines] = np.where(never_measured, np.inf, estimate.headroom)
@@ -84,6 +86,16 @@ def offsets(
     since = np.where(reading.unread[lines] == 0, now, quiet_since[pair])
     allowance = headroom.by_clock(since, retention[pair], now)
     return CommitDeadlines(applies, lines, allowance, np.maximum(allowance.headroom, 0))
+
+
+def _unread_bytes(reading: Reading, lines: Ints, average: Floats, latest: Floats) -> Floats:
+    """No API tells it. What we saw arrive counts at the size that it had, since the log's average lags behind."""
+    each, unread = reading.roster.commits.unread_bytes_per_offset, reading.unread[lines]
+    arrived = np.where(reading.first_sight[lines], 0, np.minimum((reading.end - reading.end_before)[lines], unread))
+    earlier = np.where(np.isnan(each[lines]) | reading.rewound[lines], average, each[lines])
+    total = (unread - arrived) * earlier + arrived * latest
+    each[lines] = total / np.where(unread > 0, unread, np.nan)
+    return np.maximum(total, unread * average)
 
 
 def _where_finite(reading: Reading, limit_of_topic: Floats) -> tuple[Flags, Ints]:

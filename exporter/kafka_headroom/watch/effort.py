@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from kafka_headroom.model.topology import Topology
 
 STEADY_REQUESTS = 12  # to each broker
-STEADY_ROUNDS = 3
-EXTRA_ROUNDS = 64  # for pairs that are new, or whose alerts depend on an age that is still open
+STEADY_ROUNDS = 5
+EXTRA_ROUNDS = 100  # for pairs that are new, or whose alerts depend on an age that is still open
 COLD_POLLS = 2
 
 

@@ -43,7 +43,10 @@ def update(
 
     np.copyto(pairs.lag_offsets, runs.total(reading.lag_offsets()), where=complete)
     np.copyto(pairs.lost_offsets, runs.total(reading.lost_offsets()), where=complete)
-    lag_seconds = np.maximum(now - runs.least(ages.likely), 0)
+    future_dated = runs.any(np.isnan(ages.likely) & (ages.safe > now))
+    # An age that the lookups did not reach this time keeps its series, at the bound that is proven.
+    had_age = (~np.isnan(pairs.lag_seconds) & ~future_dated)[reading.pair]
+    lag_seconds = np.maximum(now - runs.least(np.where(np.isnan(ages.likely) & had_age, ages.safe, ages.likely)), 0)
     np.copyto(pairs.lag_seconds, lag_seconds, where=complete & ~(stale & np.isnan(lag_seconds)))
 
     stalled = activity.has_members & runs.any(activity.stalled)
@@ -54,7 +57,6 @@ def update(
         pairs.state, state, where=complete | (runs.any(reading.known) & np.isnan(pairs.observed_at)), casting="unsafe"
     )
     age_matters = pairs.applies[:, Cause.TIME] | pairs.applies[:, Cause.TOMBSTONES]
-    future_dated = runs.any(np.isnan(ages.likely) & (ages.safe > now))
     pairs.stale, pairs.in_doubt = stale, ~config_known | (age_matters & future_dated)
 
 

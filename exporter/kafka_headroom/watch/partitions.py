@@ -14,6 +14,7 @@ from kafka_headroom.watch.columns import Columns, column, push
 from kafka_headroom.watch.configs import LimitColumns
 
 RATE_SAMPLES = 4
+FEW_OFFSETS = 2
 NAN = np.nan
 
 
@@ -29,7 +30,10 @@ class LogState(Columns):
     sample_end: Ints = column(-1, np.int64, RATE_SAMPLES)
 
     size: Ints = column(-1, np.int64)
-    bytes_per_offset: Floats = column(NAN)
+    size_is_current: Flags = column(False, np.bool_)  # it was read together with `start` and `end`
+    bytes_per_offset: Floats = column(NAN)  # over the whole log
+    grown_bytes: Floats = column(0)  # and in the last few polls
+    grown_offsets: Floats = column(0)
     cut_limit: Floats = column(NAN)  # the `retention.bytes` that last moved its start
     cut_end: Ints = column(-1, np.int64)  # its end at that moment
     cut_removed: Floats = column(0)  # offsets removed by recent cuts, and written between them
@@ -86,7 +90,12 @@ class Partitions:
         start_moved = known & (start > logs.start)
         # The cleaner may have removed the very record that proved another one safe from time retention.
         cleaned = (limits.compacts & limits.deletes)[topic] & (size >= 0) & (size < logs.size)
-        self._note_cuts(start_moved & (logs.start >= 0), start, end, size, limits, topic, now)
+        self._note_cuts(start_moved & (logs.start >= 0), start, end, limits, topic, now)
+
+        grew = known & logs.size_is_current & ~start_moved & (size >= logs.size) & (end > logs.end)
+        logs.grown_bytes[grew] = (logs.grown_bytes / 2 + size - logs.size)[grew]
+        logs.grown_offsets[grew] = (logs.grown_offsets / 2 + end - logs.end)[grew]
+        logs.size_is_current[:] = known & (size >= 0)
 
         np.copyto(logs.end_before, logs.end, where=known)
         np.copyto(logs.read_before, logs.read_at, where=known)
@@ -115,6 +124,11 @@ class Partitions:
     def forget_holes(self, rows: Flags | Ints) -> None:
         self.logs.hole_from[rows] = self.logs.hole_to[rows] = NAN
 
+    def latest_bytes_per_offset(self) -> Floats:
+        """Leans on the log's average while few offsets were seen, since sizes are read a moment after the ends."""
+        logs = self.logs
+        return (logs.grown_bytes + FEW_OFFSETS * logs.bytes_per_offset) / (logs.grown_offsets + FEW_OFFSETS)
+
     def write_rate(self, limit_bytes: Floats, now: float) -> Floats:
         """Offsets a second over the last quarter of an hour, or since the last poll if that would soon fill the log."""
         logs, rows = self.logs, np.arange(len(self.logs.end))
@@ -122,7 +136,7 @@ class Partitions:
         with np.errstate(divide="ignore", invalid="ignore"):
             usual = (logs.end - logs.sample_end[rows, sample]) / (logs.read_at - logs.sample_time[rows, sample])
             latest = (logs.end - logs.end_before) / (logs.read_at - logs.read_before)
-            flooding = latest * logs.bytes_per_offset * 4 * WRITE_RATE_SPAN > limit_bytes
+            flooding = latest * self.latest_bytes_per_offset() * 4 * WRITE_RATE_SPAN > limit_bytes
         return np.where(flooding, np.fmax(usual, latest), usual)
 
     def arrival(self, rows: Ints, offsets: Ints, write_rate: Floats) -> Floats:
@@ -137,21 +151,19 @@ class Partitions:
     def cutting(self, rows: Ints, limit_bytes: Floats, write_rate: Floats) -> Cutting:
         logs = self.logs
         with np.errstate(divide="ignore", invalid="ignore"):
-            removed_per_written = logs.cut_removed[rows] / logs.cut_written[rows]
+            # Cuts come in whole segments, so under 1 is more likely noise than records that have shrunk.
+            removed_per_written = np.maximum(logs.cut_removed[rows] / logs.cut_written[rows], 1)
             owed = removed_per_written * (logs.end[rows] - logs.cut_end[rows])
         # A cut that is long overdue shows that something else had moved the start.
         cutting = (logs.cut_limit[rows] == limit_bytes) & (owed <= 3 * logs.cut_largest[rows])
         edge = logs.start[rows] + np.minimum(owed, logs.cut_largest[rows])
         return Cutting(np.where(cutting, edge, NAN), np.where(cutting, removed_per_written * write_rate[rows], NAN))
 
-    def _note_cuts(
-        self, moved: Flags, start: Ints, end: Ints, size: Ints, limits: LimitColumns, topic: Ints, now: float
-    ) -> None:
+    def _note_cuts(self, moved: Flags, start: Ints, end: Ints, limits: LimitColumns, topic: Ints, now: float) -> None:
+        """Records that went before their time are taken to have gone by size."""
         logs = self.logs
         rows = np.flatnonzero(moved & (np.isfinite(limits.bytes) & ~limits.repartition)[topic])
-        limit, whole_size = limits.bytes[topic[rows]], (size[rows] >= 0) & ~limits.tiered[topic[rows]]
-        too_young_to_expire = ~(logs.oldest[rows] + limits.seconds[topic[rows]] <= now)
-        by_size = np.where(whole_size, size[rows] >= limit, too_young_to_expire)
+        limit, by_size = limits.bytes[topic[rows]], ~(logs.oldest[rows] + limits.seconds[topic[rows]] <= now)
         logs.cut_limit[rows[~by_size]] = NAN
         rows, limit = rows[by_size], limit[by_size]
         again, jump = logs.cut_limit[rows] == limit, (start - logs.start)[rows]

@@ -111,10 +111,10 @@ class Poll:
         return known.sizes.leader
 
     def _sizes_that_fit(self, size: Ints, start: Ints) -> Ints:
-        """A size that was read after a deletion does not go with the start that was read before it."""
+        """A size read after a deletion does not go with the start read before it. Later, history outweighs that."""
         limited = np.isfinite(self._known.configs.limits.bytes)[self._topology.topic_of_row]
         rows, size = np.flatnonzero(limited & (size >= 0)), size.copy()
-        if len(rows):
+        if len(rows) and self._effort.cold:
             size[rows[_answered(self._cluster.offsets(rows, EARLIEST)) != start[rows]]] = -1
         return size
 

@@ -85,13 +85,12 @@ class Roster:
         held = self.commits.pair << PARTITION_BITS | self.commits.partition
         places: Ints = np.searchsorted(held, wanted)
         absent = np.append(held, -1)[places] != wanted
-        if not absent.any():
-            return places
-        merged = np.insert(held, places[absent], wanted[absent])
-        self.commits.rearrange(np.insert(np.arange(len(held)), places[absent], -1))
-        self.commits.pair, self.commits.partition = merged >> PARTITION_BITS, merged & (1 << PARTITION_BITS) - 1
-        self._index_commits()
-        places = np.searchsorted(merged, wanted)
+        if absent.any():
+            merged = np.insert(held, places[absent], wanted[absent])
+            self.commits.rearrange(np.insert(np.arange(len(held)), places[absent], -1))
+            self.commits.pair, self.commits.partition = np.divmod(merged, 1 << PARTITION_BITS)
+            self._index_commits()
+            places = np.searchsorted(merged, wanted)
         return places
 
     def _set_pairs(self, keys: list[tuple[str, str]]) -> None:

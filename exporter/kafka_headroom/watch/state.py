@@ -84,6 +84,8 @@ class CommitState(Columns):
     read_offset: Ints = column(-1, np.int64, stored=False)  # where a record was fetched, and its timestamp
     read_time: Floats = column(NAN, stored=False)
 
+    unread_bytes_per_offset: Floats = column(NAN, np.float32)  # on topics with a size limit
+
     proven_loss: Flags = column(False, np.bool_)
     recorded_to: Ints = column(-1, np.int64, stored=False)
 
