@@ -1,0 +1,1 @@
+"""How well the shipped alerts tell a coming loss from a harmless lag, on the simulator."""
