@@ -1,4 +1,5 @@
 import json
+import socket
 import ssl
 import sys
 import time
@@ -6,9 +7,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from kafka_headroom.cluster.sampler import sample_records
 from kafka_headroom.cluster.security import load_security, tokens
 from kafka_headroom.cluster.security.tokens import TokenError
 from kafka_headroom.model.errors import UserError
+from kafka_headroom.model.fault import Fault
 from tests.lab.iam_gate import REGION, is_signed_by
 from tests.lab.issuer import Issuer
 
@@ -127,3 +130,12 @@ class TestIam:
         monkeypatch.setitem(sys.modules, "aws_msk_iam_sasl_signer", None)
         with pytest.raises(UserError, match=r"install kafka-headroom\[msk\]"):
             provider(IAM)
+
+
+def test_sampling_without_a_token_is_quietly_unavailable(issuer, capfd):
+    security = load_security(None, java(issuer, "mistyped"))
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unused.getsockname()[1]}"
+        assert sample_records([address], security, "orders", 0, 0, 1, 1, 1) is Fault.UNAVAILABLE
+    assert capfd.readouterr().err == ""

@@ -68,9 +68,11 @@ def _count_batches(data: bytes, tally: Tally) -> None:
 
 
 def open_reader(brokers: Sequence[str], security: Security) -> "Consumer":
-    """To be given partitions with `assign`. Raises KafkaException."""
+    """To be given partitions with `assign`. Raises KafkaException or TokenError."""
     from confluent_kafka import Consumer
 
+    if (login := security.profile.login) and login.tokens:
+        login.tokens.current()  # the library would wait ten seconds for one that cannot be had
     logger = logging.getLogger("kafka.librdkafka")  # else it writes to standard error itself
     return Consumer({**security.librdkafka(), **_READER, "bootstrap.servers": ",".join(brokers), "logger": logger})
 
