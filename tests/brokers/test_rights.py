@@ -10,6 +10,7 @@ from kafka.protocol.admin import AlterClientQuotasRequest
 
 from kafka_headroom.cluster.security import load_security
 from kafka_headroom.cluster.wire.apis import Api
+from kafka_headroom.cluster.wire.connection import Connection
 from kafka_headroom.model.cluster import LATEST, Batch
 from kafka_headroom.model.fault import Fault
 from tests.brokers.looking import EVERYTHING, connect, lags, send
@@ -101,13 +102,32 @@ def test_one_forbidden_group_or_topic_hides_only_itself(kafka):
         assert cluster.sizes().leader[0] > 0
 
 
-def test_polls_outlast_their_login_and_a_quota(kafka):
-    entry = AlterClientQuotasRequest.EntryData
-    entity = [entry.EntityData(entity_type="client-id", entity_name="rotating")]
-    quota = entry(entity=entity, ops=[entry.OpData(key="request_percentage", value=0.01, remove=False)])
-    send(kafka, Api("AlterClientQuotas", 49, 0, 0, 1), AlterClientQuotasRequest(entries=[quota]))
+def test_polls_outlast_their_login(kafka):
     with log_in(kafka, "rotating", ("topic", "orders", "describe")) as cluster:
         eventually(lambda: cluster.topology(EVERYTHING).topics)
         until = time.monotonic() + 2.5  # two sessions
         while time.monotonic() < until:
             assert cluster.offsets(cluster.topology(EVERYTHING).all_rows, LATEST).offset.tolist() == [9]
+            time.sleep(0.05)
+
+
+def test_nothing_is_sent_while_a_quota_throttles(kafka):
+    entry = AlterClientQuotasRequest.EntryData
+    entity = [entry.EntityData(entity_type="client-id", entity_name="limited")]
+    quota = entry(entity=entity, ops=[entry.OpData(key="request_percentage", value=0.001, remove=False)])
+    send(kafka, Api("AlterClientQuotas", 49, 0, 0, 1), AlterClientQuotasRequest(entries=[quota]))
+    sent, quiet_until = [], []
+
+    class Watched(Connection):
+        def exchange(self, *arguments):
+            sent.append(time.monotonic())
+            reply = super().exchange(*arguments)
+            if throttle_ms := int.from_bytes(reply[:4]):
+                quiet_until.append(time.monotonic() + throttle_ms / 1000)
+            return reply
+
+    security = load_security(None, {"client.id": "limited"})
+    with closing(connect(kafka.bootstrap, security=security, connect=Watched)) as cluster:
+        eventually(lambda: cluster.topology(EVERYTHING) and quiet_until, pause=0)
+        assert cluster.groups().silent_brokers == 0
+    assert sent[-1] >= quiet_until[0]

@@ -63,7 +63,7 @@ class Pool:
         self._links: dict[str, Link] = {}
         self._quiet_until: dict[str, float] = {}
         self._sent: Counter[str] = Counter()
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()  # `close` may run in a signal handler
         self._closed = threading.Event()
         self._inbox: SimpleQueue[Any] = SimpleQueue()
 
@@ -111,9 +111,9 @@ class Pool:
                     self._silence(node, request.api, outcome)
         finally:
             for index in waiting:
-                node, request = requests[index]
-                self._silence(node, request.api, TimeoutError("timed out"))
-                self._disconnect(self.brokers[node])
+                self._disconnect(self.brokers[requests[index][0]])
+        for node, request in (requests[index] for index in waiting):
+            self._silence(node, request.api, TimeoutError("timed out"))
         return answers
 
     def first(self, addresses: Sequence[str], request: Request[T], deadline: float) -> tuple[str, T] | dict[str, Any]:
