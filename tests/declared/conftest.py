@@ -1,3 +1,5 @@
+import io
+
 import pytest
 
 
@@ -6,3 +8,8 @@ def empty_working_folder(tmp_path, monkeypatch):
     folder = tmp_path / "work"
     folder.mkdir()
     monkeypatch.chdir(folder)
+
+
+@pytest.fixture
+def standard_input(monkeypatch):
+    return lambda data: monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))

@@ -21,6 +21,7 @@ from kafka_headroom.declared.formats.mapped import Mapped
 from kafka_headroom.declared.limits import MAX_FILE_BYTES, UnreadableError
 from kafka_headroom.declared.reading import Reading
 from kafka_headroom.declared.shell import script
+from kafka_headroom.declared.templates import is_template
 from kafka_headroom.declared.terraform import plan, resources
 from kafka_headroom.declared.text import decode
 from kafka_headroom.model.definition import SchemaMapping
@@ -44,11 +45,13 @@ _SUFFIXES = {
         _Syntax.HCL: "tf tofu",
         _Syntax.SHELL: "sh bash zsh ksh bat cmd ps1 mk env dockerfile",
         _Syntax.PROPERTIES: "properties",
-        _Syntax.ANY: "txt out output log conf cfg config tpl tmpl template gotmpl tftpl j2 jinja jinja2 hbs",
+        _Syntax.ANY: "txt out output log conf cfg config tpl tmpl template gotmpl tftpl j2 jinja jinja2 hbs erb",
         _Syntax.NONE: "md mdx markdown rst adoc html patch diff orig rej bak swp snap tfstate",
     }.items()
     for suffix in suffixes.split()
 }
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
+_HEREDOC = re.compile(r"""<<-? *["']?\w""")
 _SCRIPT_NAME = re.compile(r"(?:GNU)?[Mm]akefile|Dockerfile|Containerfile|[Jj]ustfile|\.env")
 _YAML_START = re.compile(r"""\s*+(?:#.*+\s*+|\{[{%].*+\s*+)*+(?:---|[\[{]|(?:- )?["']?[\w.$/-]++["']?:(?:\s|$))""")
 
@@ -104,11 +107,11 @@ class Dispatcher:
         elif syntax is _Syntax.HCL:
             self._terraform.append(path)
         elif syntax is _Syntax.SHELL and (script.may_hold(text) or kubernetes.declares_topics(text)):
-            script.read(_as_shell(text, path), path, self._reading)
+            script.read(_as_shell(_COLOUR_CODE.sub("", text), path), path, self._reading)
         elif syntax is _Syntax.PROPERTIES and server_properties.may_hold(text):
             server_properties.read(text, path, self._reading)
         elif syntax is _Syntax.ANY:
-            self._dumps.read(text, path)
+            self._dumps.read(_COLOUR_CODE.sub("", text), path)
         else:
             return False
         return True
@@ -137,7 +140,8 @@ def _sniffed(text: str, named: bool) -> _Syntax:
         return _Syntax.ANY
     if named and resources.may_hold(text):
         return _Syntax.HCL
-    if _YAML_START.match(text) or (named and kubernetes.declares_topics(text) and "<<" not in text):
+    has_resource = (named or is_template(text)) and kubernetes.declares_topics(text) and not _HEREDOC.search(text)
+    if has_resource or _YAML_START.match(text):
         return _Syntax.YAML
     # Notes and logs quote commands and settings too, so they count only when they are asked for.
     if named and script.may_hold(text):

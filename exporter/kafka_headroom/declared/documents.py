@@ -3,13 +3,13 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from kafka_headroom.declared.limits import UnreadableError
 from kafka_headroom.declared.reading import Reading
 from kafka_headroom.declared.templates import Masked, is_template, mask
 from kafka_headroom.declared.values import Value
-from kafka_headroom.declared.yaml_parser import parse_documents
+from kafka_headroom.declared.yaml_parser import GrammarError, parse_documents
 from kafka_headroom.model.definition import Location, Setting, TopicDefinition
 
 _SEPARATOR = re.compile(r"^(?=---(?:\s|$))", re.MULTILINE)
@@ -44,13 +44,18 @@ def read_documents(
                 masked.mark_unknowns(document)
             for reader in formats:
                 reader.read(document, reading)
-        elif _declares_topics(document.text, formats):
-            _report(document, masked, path, reading, strict)
+        elif not _declares_topics(document.text, formats):
+            continue
+        elif strict and not _is_for_rendering(document.error, masked):
+            reading.complain(path, document.error)
+        else:
+            reading.add(_unknown_topic(Location(path, document.line)))
 
 
-class _Broken:
-    def __init__(self, text: str, line: int, error: UnreadableError) -> None:
-        self.text, self.line, self.error = text, line, error
+class _Broken(NamedTuple):
+    text: str
+    line: int
+    error: UnreadableError
 
 
 def _documents(text: str, path: str, first_line: int) -> "Iterator[Value | _Broken]":
@@ -81,24 +86,20 @@ def _declares_topics(text: str, formats: Sequence[Format]) -> bool:
     return any(reader.declares_topics(text) for reader in formats)
 
 
-def _report(broken: _Broken, masked: Masked | None, path: str, reading: Reading, strict: bool) -> None:
-    logic = masked.logic_lines if masked else []
-    # Only rendering can tell whether a template is broken where it builds its own structure.
-    if not strict or bisect_left(logic, broken.error.line - _NEAR_LINES) < bisect_left(
-        logic, broken.error.line + _NEAR_LINES
-    ):
-        unknown = Setting(None)
-        reading.add(
-            TopicDefinition(
-                name=None,
-                partitions=unknown,
-                replication_factor=unknown,
-                configs_complete=False,
-                configs_opaque=True,
-                location=Location(path, broken.line),
-                format="template",
-                conditional=True,
-            )
-        )
-    else:
-        reading.complain(path, broken.error)
+def _is_for_rendering(error: UnreadableError, masked: Masked | None) -> bool:
+    """Only rendering can tell whether a template is broken where it builds its own structure."""
+    logic = masked.logic_lines if masked and isinstance(error, GrammarError) else []
+    return bisect_left(logic, error.line - _NEAR_LINES) < bisect_left(logic, error.line + _NEAR_LINES)
+
+
+def _unknown_topic(location: Location) -> TopicDefinition:
+    return TopicDefinition(
+        name=None,
+        partitions=Setting(None, location),
+        replication_factor=Setting(None, location),
+        configs_complete=False,
+        configs_opaque=True,
+        location=location,
+        format="template",
+        conditional=True,
+    )

@@ -4,8 +4,9 @@ MAX_FILE_BYTES = 32 * 2**20
 MAX_NESTING = 100
 MAX_ALIASED_VALUES = 2_000_000  # in one YAML document, with every alias written out
 MAX_LOOP_ITEMS = 100_000  # of one loop or generated list
-MAX_TERRAFORM_STEPS = 3_000_000  # for one root module
-MAX_SCRIPT_STEPS = 500_000  # words, in one script
+MAX_TERRAFORM_STEPS = 1_000_000  # for one root module
+MAX_SCRIPT_STEPS = 100_000
+STEPS_PER_CHARACTER = 4  # on top of those, so that a large file is not taken for a runaway loop
 MAX_TEXT_LENGTH = 2**20  # of a string that is computed
 MAX_DIGITS = 100
 
@@ -36,13 +37,20 @@ class Budget:
     """Counts work, since loops inside loops can stay under every other limit."""
 
     def __init__(self, steps: int) -> None:
-        self._limit = self._left = steps
+        self._limit = steps
+        self._spent = 0
+        self._allowed_for: set[str] = set()
 
     @property
     def is_spent(self) -> bool:
-        return self._left < 0
+        return self._spent > self._limit
+
+    def allow_for(self, text: str) -> None:
+        if text not in self._allowed_for:
+            self._allowed_for.add(text)
+            self._limit += STEPS_PER_CHARACTER * len(text)
 
     def spend(self, steps: int = 1) -> None:
-        self._left -= steps
-        if self._left < 0:
+        self._spent += steps
+        if self._spent > self._limit:
             raise UnreadableError(f"evaluation takes more than the limit of {self._limit:,} steps; nest fewer loops", 0)

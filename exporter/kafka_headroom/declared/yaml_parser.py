@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from kafka_headroom.declared.limits import MAX_ALIASED_VALUES, MAX_DIGITS, MAX_NESTING, UnreadableError, too_deep
+from kafka_headroom.declared.mishaps import mishap
 from kafka_headroom.declared.values import UNKNOWN, Bare, Table, Unknown, Value
 
 _LOADER: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -29,6 +30,10 @@ _AWKWARD = re.compile("[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
 
 
+class GrammarError(UnreadableError):
+    """The structure is wrong, with no stray character to blame. In a template, rendering may put it right."""
+
+
 def parse_documents(text: str, path: str, first_line: int = 1) -> Iterator[Value]:
     """Each document in turn. Raises UnreadableError on reaching a broken one."""
     if not text.isascii():
@@ -40,12 +45,8 @@ def parse_documents(text: str, path: str, first_line: int = 1) -> Iterator[Value
         while not isinstance(event := loader.get_event(), yaml.StreamEndEvent):
             if isinstance(event, yaml.DocumentStartEvent):
                 yield _document(loader, path, first_line)
-    except yaml.MarkedYAMLError as error:
+    except yaml.YAMLError as error:
         raise _syntax_error(error, text, first_line) from None
-    except yaml.YAMLError:
-        control = re.search(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", text)
-        line = first_line + text.count("\n", 0, control.start() if control else 0)
-        raise UnreadableError("not valid YAML: it holds a control character; remove it", line) from None
 
 
 def _document(loader: Any, path: str, first_line: int) -> Value:
@@ -143,21 +144,18 @@ def _merge(table: Table, sources: Value) -> None:
             table.open = True
 
 
-def _syntax_error(error: yaml.MarkedYAMLError, text: str, first_line: int) -> UnreadableError:
-    lines = text.split("\n")
-    mark, opened = error.problem_mark, error.context_mark
-    # What was never closed shows only further down, so its start is the place to look.
-    unclosed = any(word in (error.context or "") for word in ("quoted", "flow", "simple key"))
-    if opened and unclosed and (opened.line or not text.lstrip().startswith(("{", "["))):
-        mark = opened
-    index = min(mark.line if mark else 0, max(len(lines) - 2, 0) if text.endswith("\n") else len(lines) - 1)
-    indent = lines[index][: len(lines[index]) - len(lines[index].lstrip())]
-    if "\t" in indent:
-        cause = "a tab is used to indent; use spaces"
-    elif not indent.isascii():
-        cause = "a no-break space is used to indent; use plain spaces"
-    elif re.search(r"^(<{7}|>{7}) ", text, re.MULTILINE):
-        cause = "it holds the markers of a merge conflict; resolve it"
-    else:
-        cause = f"{' '.join(filter(None, (error.problem, error.context)))}; correct the syntax"
-    return UnreadableError(f"not valid YAML or JSON: {cause}", first_line + index)
+def _syntax_error(error: yaml.YAMLError, text: str, first_line: int) -> UnreadableError:
+    index, complaint = 0, "it cannot be decoded"
+    if isinstance(error, yaml.MarkedYAMLError):
+        mark, opened = error.problem_mark, error.context_mark
+        # What was never closed shows only further down, so its start is the place to look.
+        unclosed = any(word in (error.context or "") for word in ("quoted", "flow", "simple key"))
+        if opened and unclosed and not text.lstrip().startswith(("{", "[")):
+            mark = opened
+        index = min(mark.line if mark else 0, text.rstrip().count("\n"))
+        complaint = " ".join(filter(None, (error.problem, error.context)))
+    if "nesting depth" in complaint:  # libyaml looks ahead, and so may meet its own limit first
+        return too_deep(first_line + index)
+    if found := mishap(text, index, is_yaml=True):
+        return UnreadableError(f"not valid YAML or JSON: {found[0]}", first_line + found[1])
+    return GrammarError(f"not valid YAML or JSON: {complaint}; correct the syntax", first_line + index)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from difflib import SequenceMatcher
+from unicodedata import normalize
 
 from kafka_headroom.declared.formats import jikkou, kubernetes_brokers, kustomize, nais
 from kafka_headroom.declared.formats.kubernetes_kinds import TOPIC_KINDS, TopicKind, annotation
@@ -27,10 +29,13 @@ def declares_topics(text: str) -> bool:
 
 
 def read(document: Value, reading: Reading) -> None:
-    for group, kind, resource in _resources(document, nested=False):
+    for group, kind, resource in _resources(document, False, set()):
         topic_kind = TOPIC_KINDS.get(group)
         if topic_kind and kind == topic_kind.kind:
             _read_topic(resource, topic_kind, reading)
+        elif topic_kind and _is_mistyped(kind, topic_kind.kind):
+            message = f"{group} has no kind {kind!r}; write `kind: {topic_kind.kind}`"
+            reading.complain(resource.path, UnreadableError(message, resource.where("kind").line))
         elif f"{group}/{kind}" == jikkou.CONFIG_MAP:
             reading.offer(jikkou.CONFIG_MAP, resource.table("metadata").text("name") or "?", resource.table("data"))
         else:
@@ -44,10 +49,13 @@ def topic_of(resource: Value) -> TopicDefinition | None:
     return None
 
 
-def _resources(value: Value, nested: bool) -> Iterator[tuple[str, str, Table]]:
+def _resources(value: Value, nested: bool, seen: set[int]) -> Iterator[tuple[str, str, Table]]:
+    if id(value) in seen:  # an alias
+        return
+    seen.add(id(value))
     if isinstance(value, list):
         for item in value:
-            yield from _resources(item, nested)
+            yield from _resources(item, nested, seen)
     if not isinstance(value, Table):
         return
     kind = value.get("kind")
@@ -65,7 +73,7 @@ def _resources(value: Value, nested: bool) -> Iterator[tuple[str, str, Table]]:
             return
     for key, child in value.items():
         if isinstance(child, Table | list):
-            yield from _resources(child, nested or key != "items")
+            yield from _resources(child, nested or key != "items", seen)
 
 
 def _group_of(resource: Table) -> str:
@@ -74,6 +82,10 @@ def _group_of(resource: Table) -> str:
     if group not in TOPIC_KINDS and name_of(group or version) is None:
         return "kafka.strimzi.io" if "strimzi.io/cluster" in resource.table("metadata", "labels") else ""
     return group
+
+
+def _is_mistyped(kind: str, right: str) -> bool:
+    return SequenceMatcher(None, normalize("NFKC", kind[:50]).lower(), right.lower()).ratio() > 0.88
 
 
 def _read_topic(resource: Table, kind: TopicKind, reading: Reading) -> None:
@@ -85,6 +97,10 @@ def _read_topic(resource: Table, kind: TopicKind, reading: Reading) -> None:
     topic = _topic(resource, kind)
     if kustomize.is_patch(resource.path, reading):
         topic = replace(topic, patch=True, configs_complete=False)
+    elif topic.name is None and all(resource.table("metadata").find(key) is None for key in ("name", "generateName")):
+        message = "the topic has no name; give it `metadata.name`"
+        reading.complain(resource.path, UnreadableError(message, resource.where("metadata").line))
+        return
     if kind.format == "jikkou" and resource.table("spec").get("configMapRefs"):
         reading.postponed.append(lambda: reading.add(jikkou.with_config_maps(topic, resource, reading)))
     else:

@@ -41,4 +41,4 @@ def _pairs(text: str, first_line: int) -> Iterator[tuple[str, str, int]]:
         while parts[-1].endswith("\\"):
             parts[-1:] = [parts[-1][:-1], next(lines, (0, ""))[1]]
         if pair := _PAIR.match("".join(parts)):
-            yield pair[1], pair[2], number
+            yield pair[1], re.sub(r'^"(.*)"$', r"\1", pair[2]), number

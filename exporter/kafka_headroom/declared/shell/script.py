@@ -33,6 +33,7 @@ def may_hold(text: str) -> bool:
 def read(script: str, path: str, reading: Reading, first_line: int = 1) -> None:
     """The script may be the whole file, or a string inside it that starts at this line."""
     follower = _Follower(path, reading)
+    follower.budget.allow_for(script)
     try:
         follower.follow(script, first_line, {})
         follower.follow_uncalled()
@@ -50,7 +51,7 @@ class _Follower:
         self.line = 1
         self._path = path
         self._reading = reading
-        self._budget = Budget(MAX_SCRIPT_STEPS)
+        self.budget = Budget(MAX_SCRIPT_STEPS)
         self._functions: dict[str, tuple[Compound, Variables]] = {}
         self._called: set[str] = set()
         self._running: list[str] = []
@@ -72,7 +73,7 @@ class _Follower:
 
     def _run(self, body: list[Command | Compound], variables: Variables) -> None:
         for step in body:
-            self._budget.spend()
+            self.budget.spend()
             if isinstance(step, Command):
                 self._command(step, variables)
             elif step.keyword == "{" and step.heading:
@@ -93,7 +94,7 @@ class _Follower:
 
     def _maybe(self, compound: Compound, variables: Variables) -> None:
         """What a condition or an open-ended loop sets is unknown after it."""
-        self._budget.spend(len(variables) // 10)
+        self.budget.spend(len(variables) // 10)
         inner = dict(variables)
         self._conditions += 1
         self._run(compound.body, inner)
@@ -127,6 +128,7 @@ class _Follower:
             self._external(arguments, variables)
 
     def _external(self, arguments: list[Argument], variables: Variables) -> None:
+        self.budget.spend(len(arguments))
         self.topics.apply(arguments, self._conditions > 0)
         for before, (text, line) in pairwise(arguments):
             if text.startswith(f"{CREATE_TOPICS}="):
@@ -150,7 +152,7 @@ class _Follower:
         else:
             text = expand(word, variables, split=False)[0].text[assignment.end() :]
             value = ["".join(variables.get(name, [MASK])[:1]) + text if appends else text]
-        self._budget.spend(len(value) + len(value[0]) // 100 if value else 0)
+        self.budget.spend(len(value) + len(value[0]) // 100 if value else 0)
         variables[name] = [MASK] if index or command.guarded else value
         if index or command.guarded:
             variables.pop(f"!{name}", None)
@@ -159,7 +161,7 @@ class _Follower:
         return True
 
     def _call(self, name: str, arguments: list[str], variables: Variables) -> None:
-        self._budget.spend(len(variables) // 10)
+        self.budget.spend(len(variables) // 10)
         self._called.add(name)
         self._running.append(name)
         inner = {**variables, "@": arguments}
@@ -168,7 +170,7 @@ class _Follower:
         variables.update({key: [MASK] for key, value in variables.items() if key != "@" and inner[key] != value})
 
     def _heredoc(self, text: str, line: int, arguments: list[Argument], variables: Variables) -> None:
-        self._budget.spend(len(text) // 10)
+        self.budget.spend(len(text) // 10)
         if kubernetes.declares_topics(text):
             if f"<<{line}" not in self._called:  # once, though a loop comes by again
                 self._called.add(f"<<{line}")
@@ -178,7 +180,7 @@ class _Follower:
 
     def _list(self, text: str, line: int, variables: Variables) -> None:
         separator = "".join(variables.get(f"{CREATE_TOPICS}_SEPARATOR", []))
-        self._budget.spend(len(text) // 4)
+        self.budget.spend(len(text) // 4)
         if text != MASK:
             self.topics.found += listed_topics(text, separator, Location(self._path, line))
 
@@ -186,7 +188,7 @@ class _Follower:
         arguments = []
         for word in words:
             fields = expand(word, variables)
-            self._budget.spend(1 + len(fields) + sum(len(field.text) for field in fields) // 20)
+            self.budget.spend(1 + len(fields) + sum(len(field.text) for field in fields) // 20)
             arguments += fields
         return arguments
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from kafka_headroom.declared.placeholders import MASK, is_placeholder
 from kafka_headroom.declared.settings import literal_setting, name_of
@@ -28,8 +28,9 @@ class Topics:
     def apply(self, arguments: list[Argument], conditional: bool) -> None:
         starts = [index for index, argument in enumerate(arguments) if _TOOL.search(argument.text[-30:])]
         # A program whose name is unknown is told by its options.
-        if not starts and any(MASK in argument.text for argument in arguments[:1]):
-            starts = [0]
+        if not starts:
+            before_options = takewhile(lambda argument: not argument.text.startswith("--"), arguments)
+            starts = [index for index, argument in enumerate(before_options) if MASK in argument.text][-1:]
         for start, end in pairwise([*starts, len(arguments)]):
             self._apply_one(arguments[start + 1 : end], Location(self._path, arguments[start].line), conditional)
 

@@ -55,10 +55,11 @@ class Context(Protocol):
 
 
 class Evaluator:
-    def __init__(self, context: Context, path: str, names: Mapping[str, Value]) -> None:
+    def __init__(self, context: Context, path: str, names: Mapping[str, Value], trying: bool = False) -> None:
         self._context = context
         self._path = path
         self._names = names  # of the enclosing loops
+        self._trying = trying  # inside `try` or `can`, which must see every error
 
     def value(self, expression: Expression) -> Value:
         """What Terraform would refuse is unknown here: it may only lack something that was not read."""
@@ -136,7 +137,8 @@ class Evaluator:
             elif type(value) is Constant:
                 table.put(as_text(name), value.value, line)
             else:
-                table.put(as_text(name), self._evaluate(value), self._context.origin(value) or line)
+                item = self._evaluate(value) if self._trying else self.value(value)
+                table.put(as_text(name), item, self._context.origin(value) or line)
         return table
 
     def _template(self, template: Template) -> Value:
@@ -149,9 +151,10 @@ class Evaluator:
 
     def _call(self, call: Call) -> Value:
         if call.function in ("try", "can"):
+            attempt = Evaluator(self._context, self._path, self._names, trying=True)
             for argument in call.arguments:
                 with suppress(EvaluationError):
-                    value = self._evaluate(argument)
+                    value = attempt._evaluate(argument)
                     return value if call.function == "try" or isinstance(value, Unknown) else True
             if call.function == "try":
                 raise EvaluationError
@@ -200,9 +203,9 @@ class Evaluator:
             pairs, is_open = pairs_of(source), False  # type: ignore[assignment]
         if len(pairs) > MAX_LOOP_ITEMS:
             raise too_many_items()
-        self._context.budget.spend(len(pairs))
+        self._context.budget.spend(3 * len(pairs))
         names = dict(self._names)
-        inner = Evaluator(self._context, self._path, names)
+        inner = Evaluator(self._context, self._path, names, self._trying)
         items: list[Value] = []
         table = Table(self._path, loop.line, is_open)
         for key, value in pairs:

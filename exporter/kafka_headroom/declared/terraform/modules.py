@@ -37,6 +37,8 @@ class Module:
         self._sources = sources
         self._folders: tuple[str, ...] = (*(caller._folders if caller else ()), source.folder)
         self._inputs = inputs
+        for text in source.texts:
+            self.budget.allow_for(text)
         self._resolved: dict[tuple[str, ...], Value] = {}
 
     def value(self, attribute: Attribute, names: Names) -> Value:
@@ -95,7 +97,9 @@ class Module:
     def call(self, function: str, arguments: list[Value], place: Location) -> Value:
         root = self._folders[0]  # Terraform runs there, so paths start there
         if function == "file":
-            return self._sources.file(joined(root, as_text(arguments[0])))
+            text = self._sources.file(joined(root, as_text(arguments[0])))
+            self.budget.allow_for(text if isinstance(text, str) else "")
+            return text
         if function == "fileset":
             found = self._sources.file_set(joined(root, as_text(arguments[0])), as_text(arguments[1]))
             return as_set(found)
@@ -149,7 +153,7 @@ class Module:
     @cached_property
     def _automatic_values(self) -> Table:
         values = Table()
-        for file in self._sources.automatic_values(self.source.folder):
+        for file in self._sources.automatic_values(self.source.folder, self.budget):
             if isinstance(file, Block):
                 values.update((name, self.value(attribute, {})) for name, attribute in file.attributes.items())
             elif file.open:

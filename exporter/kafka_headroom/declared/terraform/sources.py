@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from kafka_headroom.declared.files import folder_of, joined
-from kafka_headroom.declared.limits import UnreadableError
+from kafka_headroom.declared.limits import Budget, UnreadableError
 from kafka_headroom.declared.reading import Reading
 from kafka_headroom.declared.terraform.conversions import as_text
 from kafka_headroom.declared.terraform.expressions import Constant, Located
@@ -26,6 +26,7 @@ class Source:
     """Terraform reads a folder as one, so locals and variables come from every file in it."""
 
     folder: str
+    texts: list[str]
     blocks: list[Block] = field(default_factory=list)
     named: dict[tuple[str, ...], Block] = field(default_factory=dict)  # by type and labels
     local_values: dict[str, Attribute] = field(default_factory=dict)
@@ -37,7 +38,7 @@ class Sources:
         self.reading = reading
         self._loaded: dict[str, Source] = {}
         self._leading: dict[str, bool] = {}
-        self._decoded: dict[str, Value] = {}
+        self._decoded: dict[tuple[str, int, str], Value] = {}
 
     def leads_to_topics(self, folder: str, text: str) -> bool:
         """Whether a file may declare topics, itself or through local modules. Found without parsing."""
@@ -56,7 +57,7 @@ class Sources:
         return self._loaded[folder]
 
     def of_texts(self, folder: str, texts: list[tuple[str, str]]) -> Source:
-        source = Source(folder)
+        source = Source(folder, [text for _, text in texts])
         for path, text in texts:
             file, error = parse(text, path)
             source.blocks += file.blocks
@@ -70,17 +71,20 @@ class Sources:
                     self.reading.complain(path, error)
         return source
 
-    def automatic_values(self, folder: str) -> Iterator[Block | Table]:
+    def automatic_values(self, folder: str, budget: Budget) -> Iterator[Block | Table]:
         """The variable files that Terraform loads without being told to, the strongest last."""
         names = filter(_AUTOMATIC_VALUES.fullmatch, self.reading.names_in(folder))
         for name in sorted(names, key=lambda name: (not name.startswith("terraform."), name)):
             path = joined(folder, name)
             text = self.reading.neighbour(path) or ""
+            budget.allow_for(text)
             if name.endswith(".json"):
                 values = self.decoded(Located.at(text, path, 1), Location(path, 1))
                 yield values if isinstance(values, Table) else Table(is_open=True)
             else:
                 file, error = parse(text, path)
+                if error:
+                    self.reading.complain(path, error)
                 yield Table(is_open=True) if error else file
 
     def file(self, path: str) -> Value:
@@ -101,7 +105,7 @@ class Sources:
         if isinstance(text, Table):
             return text
         path, line = (text.path, text.line) if isinstance(text, Located) else (place.path, place.line)
-        key = f"{path}:{line}:{as_text(text)}"
+        key = (path, line, as_text(text))
         if key not in self._decoded:
             try:
                 self._decoded[key] = next(parse_documents(as_text(text), path, line), None)
