@@ -139,6 +139,15 @@ def test_a_dead_cleaner_stops_compaction_and_retention_on_its_replica_alone():
     assert simulator.sizes().largest_in_sync[0] < 10_000
 
 
+def test_reading_reveals_segments_for_as_long_as_the_bytes_last():
+    simulator = one_topic({"segment.bytes": 1_000_000})
+    simulator.fill("t", 35, record_bytes=100_000)
+    simulator.topology(EVERY)
+    spans = [(span.end_offset, span.size_bytes) for span in simulator.segments(0, 10, 33, 10**9)]
+    assert spans == [(20, 1_000_000), (30, 1_000_000), (33, 500_000)]
+    assert len(simulator.segments(0, 0, 35, 1_000_000)) == 2
+
+
 def test_a_tiered_topic_shows_only_its_local_bytes():
     config = {"remote.storage.enable": True, "local.retention.ms": 600_000, "segment.ms": 59_500}
     simulator = one_topic(config, {"rate": 1, "record_bytes": 100}, history="1h")

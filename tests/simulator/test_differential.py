@@ -11,9 +11,11 @@ from benchmarks.log_scripts import HOUR_MS
 from tests.lab.traffic import unique
 from tests.lab.waiting import eventually
 
+OVERFLOWING_AN_INDEX = (146, 464, 479)  # on these the real cleaner fails, and marks the partition uncleanable
+
 
 def test_random_scripts_leave_the_same_logs_and_replies_as_on_kafka(kafka):
-    outcome = compare(kafka, seeds=range(30), rounds=2)
+    outcome = compare(kafka, seeds=[*range(24), *OVERFLOWING_AN_INDEX], rounds=3)
     assert not outcome.mismatches, "\n\n".join(outcome.mismatches)
     for happening in ("segments rolled", "records deleted", "records compacted away", "misleading -1 replies"):
         assert outcome.seen[happening] >= 20, outcome.seen

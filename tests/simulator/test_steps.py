@@ -1,6 +1,6 @@
 """What happens must not depend on how time is cut into steps, or on who looks."""
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from kafka_headroom.model.cluster import LATEST
@@ -80,7 +80,6 @@ def outcome(simulator):
     return sandbox.logs("t"), sandbox.overview(), sizes, simulator.true_losses(), simulator.missed_tombstones()
 
 
-@settings(max_examples=80)
 @given(scenarios, one_of([67.5, 300, 1080]))
 def test_one_long_step_ends_where_many_watched_ones_do(scenario, step):
     at_once, watched = Simulator(scenario, START), Simulator(scenario, START)

@@ -20,7 +20,7 @@ Location = tuple[str | int, ...]
 Model = TypeVar("Model", bound=BaseModel)
 
 MAX_BYTES = 16 << 20
-MAX_VALUES = 500_000  # with aliases expanded
+MAX_VALUES = 200_000  # with aliases expanded
 MAX_DEPTH = 40
 _SHOWN_PROBLEMS = 5
 _WORDS: dict[str, bool | None] = {"": None, "~": None, "null": None, "true": True, "false": False}

@@ -8,7 +8,7 @@ from kafka_headroom.simulator.flow import Flow
 from kafka_headroom.simulator.log import MAX_OFFSET_SPAN, Log
 from kafka_headroom.simulator.pieces import Holds, Piece, Run, Single, Transaction
 from kafka_headroom.simulator.rules import NEVER
-from kafka_headroom.simulator.segment import Segment
+from kafka_headroom.simulator.segment import Indexes, Segment
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +23,7 @@ class DirtyRange:
 class Cleaned:
     removed_records: int = 0
     expired_tombstones: list[Piece] = field(default_factory=list)
+    failed: bool = False
 
 
 def due_pass(log: Log, now_ms: int) -> DirtyRange | None:
@@ -59,22 +60,28 @@ def _overdue_at(log: Log, first_dirty: int) -> int:
 
 
 def clean(log: Log, dirty: DirtyRange, now_ms: int) -> Cleaned:
-    sieve = _Sieve(log, dirty, now_ms)
-    count = log.index_of(dirty.end)
-    rewritten = []
-    for group in _groups(log, count):
+    sieve, result = _Sieve(log, dirty, now_ms), Cleaned()
+    for position, group in enumerate(list(_groups(log, log.index_of(dirty.end)))):
+        pieces = [piece for segment in group for piece in segment.pieces]
         merged = Segment(group[0].base, now_ms, group[-1].modified_ms, cleaned=True)
-        for segment in group:
-            for piece in segment.pieces:
-                kept = sieve.single(piece) if isinstance(piece, Single) else sieve.run(piece)
-                sieve.result.removed_records += piece.records(0, NEVER) - (kept.records(0, NEVER) if kept else 0)
-                if kept:
-                    merged.add(kept)
-        rewritten.append(merged)
-    log.segments[:count] = rewritten
-    log.size = sum(segment.size for segment in log.segments)
+        for piece in pieces:
+            if kept := sieve.single(piece) if isinstance(piece, Single) else sieve.run(piece):
+                merged.add(kept)
+        # Kafka leaves no slack when it groups by index size, so the merged index can overflow. The pass dies there.
+        if merged.indexed(Indexes.of(log.rules.index_bytes, log.rules.index_interval)).overflowed:
+            result.failed = True
+            return result
+        log.segments[position : position + len(group)] = [merged]
+        log.size += merged.size - sum(segment.size for segment in group)
+        result.removed_records += _records(pieces) - _records(merged.pieces)
+        result.expired_tombstones += sieve.expired_tombstones
+        sieve.expired_tombstones.clear()
     log.clean_end = dirty.end
-    return sieve.result
+    return result
+
+
+def _records(pieces: list[Piece]) -> int:
+    return sum(piece.records(piece.base, piece.end) for piece in pieces)
 
 
 def _groups(log: Log, count: int) -> Iterator[list[Segment]]:
@@ -98,7 +105,7 @@ class _Sieve:
     """Decides on each piece in offset order. Only the dirty range can supersede a record."""
 
     def __init__(self, log: Log, dirty: DirtyRange, now_ms: int) -> None:
-        self.result = Cleaned()
+        self.expired_tombstones: list[Piece] = []
         self._now_ms = now_ms
         self._horizon_ms = now_ms + log.rules.tombstone_ms
         self._kept_headers = (dirty.end - 1, log.last_transactional)
@@ -128,7 +135,7 @@ class _Sieve:
         if self._now_ms < batch.horizon_ms:
             return batch
         if batch.is_tombstone:
-            self.result.expired_tombstones.append(batch)
+            self.expired_tombstones.append(batch)
         return self._emptied(batch)
 
     def run(self, run: Run) -> Run | None:
@@ -142,7 +149,7 @@ class _Sieve:
         if kept.horizon_ms is None:
             kept.cleaned_ms, kept.horizon_ms = self._now_ms, self._horizon_ms
         elif not kept.tombstones_gone and self._now_ms >= kept.horizon_ms and flow.tombstones(base, run.end):
-            self.result.expired_tombstones.append(replace(kept))
+            self.expired_tombstones.append(replace(kept))
             kept.tombstones_gone = True
             kept.end -= flow.tombstones(run.end - 1, run.end)
             kept.max_ms = flow.timestamp(kept.end - 1)

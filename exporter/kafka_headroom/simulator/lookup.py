@@ -2,12 +2,14 @@
 
 from kafka_headroom.model.cluster import EARLIEST, LATEST, MAX_TIMESTAMP, Batch
 from kafka_headroom.model.sample import RecordSample
+from kafka_headroom.model.segments import SegmentSpan
 from kafka_headroom.simulator.log import Log
 from kafka_headroom.simulator.pieces import NO_TIMESTAMP, Holds, Run, Single
 from kafka_headroom.simulator.segment import Segment
 
 Reply = tuple[int, int]  # offset and timestamp
 NO_MATCH: Reply = (-1, NO_TIMESTAMP)
+_FETCH_BYTES = 1 << 20  # by which a read may overshoot its budget
 
 
 def list_offset(log: Log, time_ms: int, stable: bool) -> Reply:
@@ -59,6 +61,19 @@ def first_record(log: Log, offset: int) -> Reply:
         if piece.records(offset, log.end) and (found := piece.first_from(offset)) is not None:
             return found, piece.timestamp(found)
     return NO_MATCH
+
+
+def spans(log: Log, start: int, end: int, max_bytes: int) -> list[SegmentSpan]:
+    """The segments with data among those offsets, oldest first, for as long as the bytes last."""
+    found, bytes_left = [], max_bytes + _FETCH_BYTES
+    for index, segment in enumerate(log.segments):
+        segment_end = min(log.base_after(index), end)
+        if segment.size and max(segment.base, start) < segment_end:
+            bytes_left -= segment.size
+            if bytes_left < 0:
+                break
+            found.append(SegmentSpan(segment_end, segment.size))
+    return found
 
 
 def sample(log: Log, start: int, end: int, max_records: int) -> RecordSample:

@@ -134,7 +134,10 @@ class Partition:
     def cleaned(self, log: Log, result: Cleaned, now_ms: int) -> None:
         if log is self.log:
             removed = plural(result.removed_records, "record")
-            self._routine(now_ms, f"the cleaner removed {removed} below offset {log.clean_end:,}")
+            if result.failed:
+                self.tell(now_ms, "the cleaner overflowed an index (segment.index.bytes) and gives the partition up")
+            else:
+                self._routine(now_ms, f"the cleaner removed {removed} below offset {log.clean_end:,}")
             for tombstones in result.expired_tombstones:
                 for reader in self.readers:
                     reader.tombstones_expired(tombstones, now_ms)
@@ -211,6 +214,7 @@ class Partition:
             replica = self.replicas[broker]
             if replica.cleaner != cleaners[broker]:
                 replica.cleaner, replica.slow_pass = cleaners[broker], None
+            replica.uncleanable &= broker not in self._brokers.down
 
     def _restart_flow(self, now_ms: int) -> None:
         refusal = self.inflow.restart(self.log, self._blockage(), now_ms)

@@ -27,13 +27,14 @@ class Replica:
     brokers: Brokers
     witness: Witness
     slow_pass: tuple[int, DirtyRange] | None = None  # when it ends, and what it covers
+    uncleanable: bool = False  # after a pass failed, until the broker restarts
 
     def next_task(self, flow: Flow, now_ms: int) -> int:
         """The first check after `now_ms` that can find something to do. The ones before it are skipped."""
         log = self.log
         if not log.rules.compacts:
             due = retention.next_expiry(log, flow, now_ms)
-        elif not self.cleaner.running:
+        elif self.uncleanable or not self.cleaner.running:
             return NEVER  # the cleaner's thread also does the retention of compacted logs
         elif self.slow_pass:
             due = self.slow_pass[0]
@@ -47,10 +48,10 @@ class Replica:
         if not self.log.rules.compacts:
             self._retain(now_ms)
             return
-        busy = self.cleaner.running
+        busy = self.cleaner.running and not self.uncleanable
         while busy:
             cleaned = self._clean(now_ms)
-            busy = not self.slow_pass and (self._retain(now_ms) or cleaned)
+            busy = not (self.slow_pass or self.uncleanable) and (self._retain(now_ms) or cleaned)
 
     def _ticker(self) -> Ticker:
         return self.brokers.cleaner_rounds if self.log.rules.compacts else self.brokers.retention_checks
@@ -63,7 +64,9 @@ class Replica:
         if not self.slow_pass or self.slow_pass[0] > now_ms:
             return False
         dirty, self.slow_pass = self.slow_pass[1], None
-        self.witness.cleaned(self.log, clean(self.log, dirty, now_ms), now_ms)
+        result = clean(self.log, dirty, now_ms)
+        self.uncleanable = result.failed
+        self.witness.cleaned(self.log, result, now_ms)
         return True
 
     def _retain(self, now_ms: int) -> bool:

@@ -18,6 +18,7 @@ class Indexes:
     time_room: int
     unindexed_bytes: int = 0
     indexed_ms: int = NO_TIMESTAMP
+    overflowed: bool = False  # an entry was due when there was no room
 
     @classmethod
     def of(cls, index_bytes: int, interval: int) -> "Indexes":
@@ -38,6 +39,7 @@ class Indexes:
             return
         more, rest = divmod(after_first, self.interval // batch_bytes + 1)
         self.unindexed_bytes = (rest + 1) * batch_bytes
+        self.overflowed |= min(self.offset_room, self.time_room) <= more
         self.offset_room -= 1 + more
         if max_ms > self.indexed_ms:
             self.time_room -= 1 + more
@@ -89,12 +91,16 @@ class Segment:
 
     def index_bytes(self, interval: int) -> tuple[int, int]:
         """The sizes of its offset index and its time index once it is closed."""
-        used = Indexes(interval, offset_room=0, time_room=0)
-        for piece, peak_ms in zip(self.pieces, self.peaks, strict=True):
-            batches = piece.records(piece.base, piece.end) if isinstance(piece, Run) else 1
-            used.add(batches, piece.size // batches, peak_ms)
+        used = self.indexed(Indexes(interval, offset_room=0, time_room=0))
         closing_entry = self.max_ms > used.indexed_ms
         return -used.offset_room * _OFFSET_ENTRY_BYTES, (closing_entry - used.time_room) * _TIME_ENTRY_BYTES
+
+    def indexed(self, indexes: Indexes) -> Indexes:
+        """Those indexes, once all its batches were added to them."""
+        for piece, peak_ms in zip(self.pieces, self.peaks, strict=True):
+            batches = piece.records(piece.base, piece.end) if isinstance(piece, Run) else 1
+            indexes.add(batches, piece.size // batches, peak_ms)
+        return indexes
 
     def copy(self) -> "Segment":
         return replace(self, pieces=[replace(piece) for piece in self.pieces], peaks=list(self.peaks))

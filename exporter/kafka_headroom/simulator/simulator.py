@@ -14,6 +14,7 @@ from kafka_headroom.model.fault import Fault
 from kafka_headroom.model.group import Group, GroupKind, GroupListing, Membership
 from kafka_headroom.model.names import NameFilter
 from kafka_headroom.model.sample import RecordSample
+from kafka_headroom.model.segments import SegmentSpan
 from kafka_headroom.model.topic_config import TopicConfig
 from kafka_headroom.model.topology import Topology
 from kafka_headroom.simulator import lookup
@@ -146,6 +147,11 @@ class Simulator(Stage):
         with self._request("Fetch", [0]):
             (fault,) = self._row_faults("Fetch", [row])
             return fault or lookup.sample(self._metadata.partitions[row].log, start_offset, end_offset, max_records)
+
+    def segments(self, row: int, start_offset: int, end_offset: int, max_bytes: int) -> Sequence[SegmentSpan] | Fault:
+        with self._request("Fetch", [0]):
+            (fault,) = self._row_faults("Fetch", [row])
+            return fault or lookup.spans(self._metadata.partitions[row].log, start_offset, end_offset, max_bytes)
 
     def requests_sent(self) -> Mapping[str, int]:
         with self.lock:
