@@ -15,6 +15,7 @@ from kafka_headroom.model.fault import Fault
 from kafka_headroom.model.group import GroupListing, Membership
 from kafka_headroom.model.names import NameFilter
 from kafka_headroom.model.sample import RecordSample
+from kafka_headroom.model.segments import SegmentSpan
 from kafka_headroom.model.topic_config import TopicConfig
 from kafka_headroom.model.topology import Topology
 
@@ -96,6 +97,9 @@ class Cluster(Protocol):
 
     def sample(self, row: int, start_offset: int, end_offset: int, max_records: int) -> RecordSample | Fault:
         """Count what the first `max_records` records of [start_offset, end_offset) hold. Needs Read."""
+
+    def segments(self, row: int, start_offset: int, end_offset: int, max_bytes: int) -> Sequence[SegmentSpan] | Fault:
+        """The whole segments of [start_offset, end_offset), oldest first, for about `max_bytes`. Needs Read."""
 
     def requests_sent(self) -> Mapping[str, int]:
         """Running totals by API name, such as ListOffsets."""

@@ -15,6 +15,7 @@ class Impact:
     deleted_offsets: int
     unread_by_group: Mapping[str, int]  # only groups that would lose some
     deleted_bytes: int | None = None
+    estimated: bool = False  # a size limit was turned into offsets by the average record, so more may go
 
 
 @dataclass(frozen=True)

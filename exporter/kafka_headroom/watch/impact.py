@@ -1,6 +1,7 @@
 """What other limits would let the broker delete from a topic right now."""
 
 import math
+from itertools import accumulate
 
 import numpy as np
 
@@ -10,44 +11,72 @@ from kafka_headroom.model.fault import Fault
 from kafka_headroom.model.live import Impact
 from kafka_headroom.model.snapshot import Logs
 from kafka_headroom.model.topic_config import Limits
+from kafka_headroom.watch.first_since import first_since
 
 
 def impact_of(
-    cluster: Cluster, logs: Logs, topic: str, limits: Limits, earlier_start: Ints | None = None
+    cluster: Cluster, logs: Logs, topic: str, limits: Limits, earlier_start: Ints | None = None, read_bytes: int = 0
 ) -> Impact | None:
-    """None if a part cannot be seen. With `earlier_start`, what has been deleted since then counts too."""
+    """None if a part cannot be seen. With `earlier_start`, what has been deleted since then counts too.
+
+    A cut by size is estimated from the average record, unless reading at most `read_bytes` of the log settles it.
+    """
     if topic not in logs.topology.topic_index:
         return None
     rows = logs.topology.rows_of(topic)
     start, end, size = logs.start[rows], logs.end[rows], logs.size_bytes[rows]
     config = logs.configs[logs.topology.topic_index[topic]]
-    sized = not (limits.tiered or (size < 0).any())
+    tiered = config.limits.tiered if config else limits.tiered
+    sized = not (tiered or (size < 0).any())
     if (start < 0).any() or (end < start).any() or math.isnan(limits.retention_seconds + limits.retention_bytes):
         return None
 
-    kept_from = start
-    if math.isfinite(limits.retention_seconds):
-        since_ms = max(0, int((cluster.now() - limits.retention_seconds) * 1000))
-        reply = cluster.offsets(rows, since_ms)
-        if (reply.fault != Fault.NONE).any():
-            return None
-        # -1 may be a hollow first segment and not an old log, but the count is an upper bound either way.
-        kept_from = np.where(reply.offset < 0, end, np.clip(reply.offset, start, end))
-    if math.isfinite(limits.retention_bytes):
+    kept_from, estimated = start, False
+    if limits.retention_bytes == 0:
+        kept_from = end
+    elif math.isfinite(limits.retention_bytes):
         if sized:
-            fitting = np.floor((end - start) * np.minimum(limits.retention_bytes / np.maximum(size, 1), 1))
-            kept_from = np.maximum(kept_from, end - fitting.astype(np.int64))
+            kept_from, estimated = _within_size(cluster, logs, rows, int(limits.retention_bytes), read_bytes)
         elif config is None or limits.retention_bytes < config.limits.retention_bytes:
             return None
+    if math.isfinite(limits.retention_seconds):
+        # Size goes first, as on the broker, since it can remove the new record that shields older ones behind it.
+        since_ms = math.ceil((cluster.now() - limits.retention_seconds) * 1000)
+        if (within_time := first_since(cluster, rows, start if estimated else kept_from, end, since_ms)) is None:
+            return None
+        kept_from = np.maximum(kept_from, within_time)
 
     deleted_bytes = int((size * ((kept_from - start) / np.maximum(end - start, 1))).sum()) if sized else None
     if earlier_start is not None:
         start = np.where(earlier_start[rows] >= 0, np.minimum(earlier_start[rows], start), start)
+    return Impact(int((kept_from - start).sum()), _unread(logs, rows, start, kept_from), deleted_bytes, estimated)
+
+
+def _within_size(cluster: Cluster, logs: Logs, rows: Ints, limit: int, read_bytes: int) -> tuple[Ints, bool]:
+    """Where each partition's last `limit` bytes begin, and whether the broker might cut later than that."""
+    start, end, size = logs.start[rows], logs.end[rows], logs.size_bytes[rows]
+    kept_from = end - np.floor((end - start) * np.minimum(limit / np.maximum(size, 1), 1)).astype(np.int64)
+    excess = np.where(end > start, np.maximum(size - limit, 0), 0)
+    if excess.sum() > read_bytes:
+        return kept_from, True
+    for at in np.flatnonzero(excess).tolist():
+        spans = cluster.segments(int(rows[at]), int(start[at]), int(end[at]), int(excess[at]))
+        if isinstance(spans, Fault):
+            return kept_from, True
+        totals = accumulate(span.size_bytes for span in spans)
+        going = (span.end_offset for span, total in zip(spans, totals, strict=True) if total <= excess[at])
+        last_gone = max(going, default=int(start[at]))
+        # After compaction the next segment may begin anywhere up to its first record.
+        next_record = cluster.first_records(rows[[at]], np.array([min(last_gone, end[at] - 1)])).offset[0]
+        kept_from[at] = max(kept_from[at], last_gone, min(next_record, end[at]))
+    return kept_from, False
+
+
+def _unread(logs: Logs, rows: Ints, start: Ints, kept_from: Ints) -> dict[str, int]:
     commits = logs.commits
     ours = np.flatnonzero((commits.row >= rows[0]) & (commits.row <= rows[-1]))
     partition = commits.row[ours] - rows[0]
     unread = np.maximum(kept_from[partition] - np.maximum(commits.offset[ours], start[partition]), 0)
     by_group = np.zeros(len(logs.groups), np.int64)
     np.add.at(by_group, commits.group[ours], unread)
-    unread_by_group = {logs.groups[group]: int(by_group[group]) for group in np.flatnonzero(by_group).tolist()}
-    return Impact(int((kept_from - start).sum()), unread_by_group, deleted_bytes)
+    return {logs.groups[group]: int(by_group[group]) for group in np.flatnonzero(by_group).tolist()}

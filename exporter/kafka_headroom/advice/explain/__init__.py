@@ -1,0 +1,1 @@
+"""Why a topic is or is not compacting or expiring."""

@@ -1,0 +1,1 @@
+"""One reason to a file. Each `find` gives a Reason only where it applies."""

@@ -1,0 +1,49 @@
+import sys
+from typing import Annotated
+
+import typer
+
+from kafka_headroom.cli.one_topic import one_topic
+from kafka_headroom.cli.options import FAIL_ON_LEVEL, SOURCE, TABLE_OR_JSON, with_settings
+from kafka_headroom.cli.settings.model import Settings
+from kafka_headroom.model.errors import UserError
+from kafka_headroom.report.json_text import to_json
+from kafka_headroom.report.terminal import console
+
+_SET = typer.Option("--set", metavar="KEY=VALUE", help="A topic setting to change. May be repeated.")
+
+
+@with_settings("downtime", *SOURCE, "at", formats=TABLE_OR_JSON, fail_on=FAIL_ON_LEVEL)
+def command(
+    settings: Settings,
+    topic: Annotated[str, typer.Argument(help="The topic's name.")],
+    assignments: Annotated[list[str] | None, _SET] = None,
+) -> None:
+    """Show what a change would destroy, or what retention an outage needs.
+
+    Changes nothing: it prints the commands that apply and undo the change.
+    """
+    from kafka_headroom.advice.plan.changes import parse_changes
+    from kafka_headroom.advice.plan.plan import plan
+    from kafka_headroom.cli.auditing import auditor
+    from kafka_headroom.report.plan import plan_json, print_plan
+    from kafka_headroom.report.plan_commands import Target
+
+    if not assignments and settings.downtime is None:
+        raise UserError("nothing to plan; give --set KEY=VALUE, --downtime DURATION or both")
+    if settings.downtime == 0:
+        raise UserError("--downtime must be longer than 0, such as 36h")
+    changes = parse_changes(assignments or ())
+    with one_topic(settings, topic, with_groups=True) as subject:
+        result = plan(subject, changes, settings.downtime, auditor(settings))
+
+    brokers = subject.logs.topology.brokers.values() if settings.scenario else settings.bootstrap
+    target = Target(",".join(brokers or ()), settings.client_config, needs_properties=bool(settings.kafka))
+    if settings.format == "json":
+        sys.stdout.write(to_json(plan_json(result, target)))
+    else:
+        print_plan(console(), result, target)
+    if result.missing:
+        raise UserError("the plan is incomplete: " + "; ".join(result.missing))
+    if any(finding.reaches(settings.fail_on) for finding in result.findings):
+        raise typer.Exit(1)

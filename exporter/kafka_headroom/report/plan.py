@@ -1,0 +1,115 @@
+"""The result of `plan`, for programs and for people."""
+
+import math
+from typing import Any
+
+from rich.console import Console
+from rich.text import Text
+
+from kafka_headroom.advice.plan.downtime import MARGIN, Cover
+from kafka_headroom.advice.plan.plan import Plan
+from kafka_headroom.checks.values import spelled
+from kafka_headroom.model.live import Impact
+from kafka_headroom.model.units import format_bytes, format_duration, plural
+from kafka_headroom.report.audit.as_json import finding_json
+from kafka_headroom.report.audit.as_table import print_findings
+from kafka_headroom.report.json_text import SCHEMA, number
+from kafka_headroom.report.paragraphs import command_line, heading, paragraph
+from kafka_headroom.report.plan_commands import Target
+from kafka_headroom.report.table import rows_that_fit
+from kafka_headroom.report.text import printable
+
+
+def plan_json(plan: Plan, target: Target) -> dict[str, Any]:
+    impact = plan.impact
+    return {
+        "schema": SCHEMA,
+        "topic": plan.topic,
+        "deleted_offsets": impact.deleted_offsets if impact else None,
+        "estimated": bool(impact and impact.estimated),
+        "groups": [{"group": group, "unread_offsets_deleted": count} for group, count in _losers(impact)]
+        if impact
+        else None,
+        "findings": [finding_json(finding) for finding in plan.findings],
+        "recommended": dict(plan.recommended) if plan.cover else None,
+        "extra_disk_bytes": number(plan.extra_disk_bytes, 0),
+        "apply": target.alter(plan.topic, plan.changes),
+        "undo": target.alter(plan.topic, plan.undoing),
+        "notes": [*plan.notes, *plan.steps],
+    }
+
+
+def print_plan(out: Console, plan: Plan, target: Target) -> None:
+    out.print(Text.assemble((printable(plan.topic), "bold"), "  Nothing has been changed."), soft_wrap=True)
+    if plan.cover:
+        _print_cover(out, plan, plan.cover)
+    if plan.changes:
+        heading(out, "The change")
+        for key, value in plan.changes.items():
+            before = plan.before.values.get(key)
+            paragraph(out, f"{key}: {'not set' if before is None else spelled(key, before)} -> {spelled(key, value)}")
+        paragraph(out, f"Extra disk: {_disk(plan.extra_disk_bytes)}.")
+        heading(out, "What retention could then delete at once")
+        _print_impact(out, plan.impact, complete=not plan.missing)
+    if plan.notes:
+        heading(out, "Notes")
+        for note in plan.notes:
+            paragraph(out, note, "  - ")
+    if plan.steps:
+        heading(out, "The safe way, instead of changing this topic")
+        for index, step in enumerate(plan.steps, 1):
+            paragraph(out, step, f"  {index}. ")
+    out.print()
+    print_findings(out, plan.findings, approvals=False)
+    apply, undo = target.alter(plan.topic, plan.changes), target.alter(plan.topic, plan.undoing)
+    if apply and undo:
+        out.print(Text("To apply it", style="bold"))
+        command_line(out, apply)
+        heading(out, "To undo it (deleted records do not come back)")
+        command_line(out, undo)
+
+
+def _print_cover(out: Console, plan: Plan, cover: Cover) -> None:
+    heading(out, f"An outage of {format_duration(cover.downtime)} needs {format_duration(cover.seconds)} of records")
+    lag = f", {format_duration(cover.lag)} of lag that a running group has already" if cover.lag >= 1 else ""
+    paragraph(out, f"That is the outage, {format_duration(cover.catch_up)} to catch up{lag}, and {MARGIN:.0%} more.")
+    if cover.partition_bytes and cover.busiest_bytes_per_second:
+        rate = format_bytes(cover.busiest_bytes_per_second)
+        paragraph(out, f"On the busiest partition, at {rate}/s, that is {format_bytes(cover.partition_bytes)}.")
+    for key, value in plan.recommended.items():
+        enough = ", which it is now" if value == plan.before.values.get(key) else ""
+        paragraph(out, f"Recommended: {key}={spelled(key, value)}{enough}", style="green")
+    if not plan.recommended and not plan.missing:
+        paragraph(out, "No limit needs raising.", style="green")
+
+
+def _print_impact(out: Console, impact: Impact | None, *, complete: bool) -> None:
+    if impact is None:
+        paragraph(out, "That could not be measured.", style="yellow")
+        return
+    if not impact.deleted_offsets:
+        paragraph(out, "Nothing is past the limits.")
+        return
+    how_many = "about" if impact.estimated else "up to"
+    size = f", about {format_bytes(impact.deleted_bytes)}" if impact.deleted_bytes else ""
+    paragraph(out, f"{how_many.capitalize()} {plural(impact.deleted_offsets, 'offset')}{size}.")
+    losers = _losers(impact)
+    shown = rows_that_fit(out, len(losers))
+    for group, count in losers[:shown]:
+        paragraph(out, f"{group} has not read {how_many} {count:,} of them.", style="bold red")
+    if shown < len(losers):
+        paragraph(out, f"And {plural(len(losers) - shown, 'more group')}; to see all, pipe this or use --format json.")
+    if not losers:
+        paragraph(out, "No group that could be seen has any of them unread.", style="green" if complete else "yellow")
+
+
+def _losers(impact: Impact) -> list[tuple[str, int]]:
+    return sorted(impact.unread_by_group.items(), key=lambda item: (-item[1], item[0]))
+
+
+def _disk(count: float) -> str:
+    if math.isnan(count):
+        return "unknown"
+    if math.isinf(count):
+        return "it grows without limit"
+    return f"about {format_bytes(count)} on all replicas together, once the limits are full" if count else "none"
