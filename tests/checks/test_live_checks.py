@@ -103,6 +103,7 @@ def test_b11_hanging_transaction():
     assert finding.check == "hanging-transaction"
     assert "partition 4" in finding.message
     assert stuck_for(20 * 60).findings == []
+    assert skipped(stuck_for(0), "hanging-transaction") == 1
     assert stuck_for(2 * HOUR, broker_configs={1: {"transaction.max.timeout.ms": "7200000"}}).findings == []
     assert skipped(audit(live_topic(stuck_transactions=None)), "hanging-transaction") == 1
 

@@ -103,6 +103,7 @@ def test_a_comment_covers_findings_on_the_live_topic(audit_text):
         (f"ignore {SUSPECT}", "-- REASON"),
         (f"ignore {SUSPECT} until 31.12.2030 -- why", "YYYY-MM-DD"),
         ("ignore suspect-time -- why", f"the nearest is {SUSPECT}"),
+        ("ignore topic-removed -- why", "approve a removal in the settings file"),
         ("ignore tiny-segments -- why", "covers no finding"),
     ],
 )
@@ -137,6 +138,10 @@ def left_by_baseline(then, now):
 
 def test_a_baseline_survives_moved_lines_and_files():
     assert left_by_baseline(SLIP, f"name=other | replicas=3 {SLIP} path=moved/t") == []
+
+
+def test_a_baseline_holds_a_path_that_is_not_utf8():
+    assert left_by_baseline(f"{SLIP} path=caf\udce9", f"{SLIP} path=caf\udce9") == []
 
 
 def test_a_baseline_hides_nothing_new():
@@ -205,7 +210,7 @@ def test_paths_name_the_cluster_and_join_folders():
         ({"extra_settings": "write.caching"}, "write.caching=true", "unknown-setting", None, "warning"),
         ({"roles": {"history": "ord.*"}}, "cleanup.policy=compact", "history-compacted", "warning", None),
         ({"roles": {"none": ".*"}}, "name=git-changelog", "state-topic-unsafe", None, "warning"),
-        ({"checks": {SUSPECT: "error"}}, SLIP, SUSPECT, "error", "warning"),
+        ({"checks": {SUSPECT: "Error"}}, SLIP, SUSPECT, "error", "warning"),
         ({"checks": {SUSPECT: False}}, SLIP, SUSPECT, None, "warning"),
         ({"policy": {"max_partitions": 5}}, "partitions=6", "policy-violation", "error", None),
     ],

@@ -1,11 +1,13 @@
 import re
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 
 from confluent_kafka import Producer
 
 from tests.checks.building import DAY_MS, HOUR_MS, strimzi
+from tests.lab.kafka import Kafka
 from tests.lab.product import Server, run
-from tests.lab.traffic import unique
+from tests.lab.traffic import Traffic, unique
 from tests.lab.waiting import eventually
 
 
@@ -80,6 +82,19 @@ def test_unique_keys_leave_nothing_compacted(kafka, traffic):
     traffic.produce(topic, [time.time() - 86400] * 10_500, keys=[str(number) for number in range(10_500)])
     *_, document = audit(kafka, "--topics", topic)
     assert [each["check"] for each in document["findings"]] == ["nothing-compacted"]
+
+
+def test_a_producer_that_sends_seconds_is_caught_in_one_audit():
+    with Kafka(settings={"log.retention.check.interval.ms": HOUR_MS}) as kafka, ThreadPoolExecutor() as pool:
+        traffic = Traffic(kafka.bootstrap)
+        for topic in ("busy", "idle", "corrected"):
+            traffic.produce(traffic.create(topic), [time.time() / 1000])
+        running = pool.submit(audit, kafka)
+        while not wait([running], timeout=0.1).done:
+            traffic.produce("busy", [time.time() / 1000])
+            traffic.produce("corrected", [None])
+    code, findings, _ = running.result()
+    assert (code, [(each["check"], each["topic"]) for each in findings]) == (1, [("ancient-timestamps", "busy")])
 
 
 def test_serve_reports_drift_from_the_declared_files(kafka, traffic, tmp_path):

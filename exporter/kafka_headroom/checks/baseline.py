@@ -4,8 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-
-from pydantic import BaseModel, ValidationError
+from typing import NamedTuple
 
 from kafka_headroom.checks.path_rules import plain_path
 from kafka_headroom.model.finding import AuditResult, Finding
@@ -13,7 +12,7 @@ from kafka_headroom.model.finding import AuditResult, Finding
 VERSION = 1
 
 
-class Entry(BaseModel, frozen=True, defer_build=True):
+class Entry(NamedTuple):
     check: str
     topic: str | None
     cluster: str | None
@@ -28,12 +27,12 @@ class Entry(BaseModel, frozen=True, defer_build=True):
         )
 
     def anywhere(self) -> "Entry":
-        return self.model_copy(update={"path": None})
+        return self._replace(path=None)
 
 
 def baseline_text(findings: Sequence[Finding]) -> str:
     """One entry to a line, sorted, so that a diff shows what was accepted."""
-    lines = sorted(json.dumps(Entry.of(finding).model_dump()) for finding in findings)
+    lines = sorted(json.dumps(Entry.of(finding)._asdict()) for finding in findings)
     body = ",".join(f"\n  {line}" for line in lines)
     return f'{{"version": {VERSION}, "findings": [{body}\n]}}\n'
 
@@ -52,12 +51,9 @@ def parse_baseline(text: str) -> list[Entry]:
         raise ValueError(f"it has version {document['version']!r}, and this release reads version {VERSION}")
     entries = []
     for number, entry in enumerate(document["findings"], 1):
-        try:
-            entries.append(Entry.model_validate(entry))
-        except ValidationError:
-            raise ValueError(
-                f"finding {number} needs a text or null for each of {', '.join(Entry.model_fields)}"
-            ) from None
+        if not isinstance(entry, dict) or not all(isinstance(entry.get(key, 0), str | None) for key in Entry._fields):
+            raise ValueError(f"finding {number} needs a text or null for each of {', '.join(Entry._fields)}")
+        entries.append(Entry(*(entry[key] for key in Entry._fields)))
     return entries
 
 

@@ -60,6 +60,9 @@ def _parse(comment: str, at: Location, covers: tuple[Location, ...]) -> list[Inl
         return [InlineIgnore(at, fault=f"write `{_MARK} ignore CHECK [until YYYY-MM-DD] -- REASON`")]
     try:
         expires = parse_day(form[2]) if form[2] else None
-        return [InlineIgnore(at, known_check(name.strip()), expires, covers) for name in form[1].split(",")]
+        names = [known_check(name.strip()) for name in form[1].split(",")]
     except ValueError as error:
         return [InlineIgnore(at, fault=str(error))]
+    if "topic-removed" in names:
+        return [InlineIgnore(at, fault="a comment goes with its topic, so approve a removal in the settings file")]
+    return [InlineIgnore(at, name, expires, covers) for name in names]

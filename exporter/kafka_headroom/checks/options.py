@@ -1,12 +1,10 @@
 """What a team tells the audit: the audit's sections of the settings file."""
 
-import re
 from datetime import date
 from enum import StrEnum
-from re import Pattern
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 
 from kafka_headroom.model.kafka_settings import (
     SETTINGS,
@@ -17,7 +15,7 @@ from kafka_headroom.model.kafka_settings import (
     parse_version,
     refusal,
 )
-from kafka_headroom.model.units import parse_duration
+from kafka_headroom.model.setting_values import Count, Duration, Regex, Text, Texts
 
 
 class Role(StrEnum):
@@ -33,21 +31,8 @@ class Role(StrEnum):
     NONE = "none"
 
 
-def _text(value: Any) -> Any:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return str(value) if isinstance(value, int | float) else value
-
-
 def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
-
-
-def _pattern(value: Any) -> Any:
-    try:
-        return re.compile(value) if isinstance(value := _text(value), str) else value
-    except re.error as error:
-        raise ValueError(f"{value!r} is not a regular expression: {error}") from None
 
 
 def _version(value: Any) -> Version:
@@ -59,7 +44,8 @@ def _version(value: Any) -> Version:
 
 def _switch(value: Any) -> Any:
     """YAML reads a bare on or off as a boolean."""
-    return {"true": "on", "false": "off"}.get(str(value).lower(), value)
+    word = str(value).lower()
+    return {"true": "on", "false": "off"}.get(word, word)
 
 
 def _check_name(name: str) -> str:
@@ -101,16 +87,11 @@ def _broker_values(values: dict[str, str]) -> dict[str, str]:
     return values
 
 
-Text = Annotated[str, BeforeValidator(_text)]
 Reason = Annotated[Text, AfterValidator(_reason)]
-Names = Annotated[Pattern[str], BeforeValidator(_pattern)]
-Seconds = Annotated[float, BeforeValidator(lambda value: parse_duration(str(value)))]
 Day = Annotated[date, BeforeValidator(parse_day)]
-Count = Annotated[int, Field(ge=1)]
 CheckName = Annotated[str, AfterValidator(_check_name)]
 BrokerDefaults = Annotated[dict[Annotated[str, AfterValidator(_broker_key)], Text], AfterValidator(_broker_values)]
-Texts = Annotated[tuple[Text, ...], BeforeValidator(_listed)]
-Roles = dict[Role, Annotated[tuple[Names, ...], BeforeValidator(_listed)]]
+Roles = dict[Role, Annotated[tuple[Regex, ...], BeforeValidator(_listed)]]
 Choices = dict[CheckName, Annotated[Literal["off", "on", "info", "warning", "error"], BeforeValidator(_switch)]]
 
 
@@ -121,7 +102,7 @@ class Section(BaseModel):
 class Ignore(Section):
     check: CheckName
     reason: Reason
-    topics: Names | None = None
+    topics: Regex | None = None
     cluster: Text | None = None
     files: Texts = ()
     expires: Day | None = None  # the last day on which it holds
@@ -141,10 +122,10 @@ class Policy(Section):
     min_replication_factor: Count | None = None
     min_insync_replicas: Count | None = None
     max_partitions: Count | None = None
-    min_retention: Seconds | None = None
-    max_retention: Seconds | None = None
+    min_retention: Duration | None = None
+    max_retention: Duration | None = None
     required_settings: Annotated[tuple[Annotated[str, AfterValidator(_topic_key)], ...], BeforeValidator(_listed)] = ()
-    names: Names | None = None
+    names: Regex | None = None
 
 
 class PathRule(Section):
@@ -157,7 +138,7 @@ class PathRule(Section):
     brokers: Count | None = None
     broker_defaults: BrokerDefaults = {}
     extra_settings: Texts = ()
-    longest_outage: Seconds | None = None
+    longest_outage: Duration | None = None
     roles: Roles = {}
     checks: Choices = {}
     policy: Policy = Policy()

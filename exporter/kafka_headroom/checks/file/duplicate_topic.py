@@ -19,7 +19,7 @@ def _on_topics(topics: Sequence[Topic]) -> Iterator[tuple[Topic, Problem]]:
         if first.name != topic.name:
             message = f"The name collides with {first.name} at {at.path}:{at.line}: to Kafka '.' and '_' are the same."
         elif differing := _differences(first.settings, topic.settings):
-            message = f"It is also defined at {at.path}:{at.line}, with another {' and '.join(differing)}."
+            message = f"It is also defined at {at.path}:{at.line}, and differs in {', '.join(differing)}."
         else:
             continue
         yield topic, Problem(message, level=None if topic.scope.cluster else Level.WARNING)

@@ -19,12 +19,10 @@ def _on_live(settings: Settings, topic: LiveTopic, cluster: LiveCluster) -> Prob
         message = f"New records are stamped {format_duration(age)} ago, and retention is {settings.shown(RETENTION)}."
         yield Problem(message, fix=_FIX)
     elif topic.written_and_expired:
-        message = (
-            f"Records were deleted by time just after they arrived, although retention is {settings.shown(RETENTION)}."
-        )
+        message = f"Records were gone just after they arrived, although retention is {settings.shown(RETENTION)}."
         yield Problem(message, fix=_FIX)
     elif expired and topic.end_advancing is None:
-        raise UnknownError("one look does not tell whether records are arriving")
+        raise UnknownError("no record arrived while it was watched")
 
 
 CHECK = Check(
@@ -32,8 +30,8 @@ CHECK = Check(
     needs=Needs.LIVE,
     level=Level.ERROR,
     what=(
-        "Records are arriving, yet the newest is stamped further back than `retention.ms`. It takes two looks at "
-        "the topic."
+        "Records are arriving, yet the newest is stamped further back than `retention.ms`. `audit` watches a "
+        "topic with such timestamps for 2 seconds."
     ),
     why=(
         "Retention goes by the records' timestamps, so the broker deletes them at its next check, minutes after "

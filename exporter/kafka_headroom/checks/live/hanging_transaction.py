@@ -20,6 +20,8 @@ def _on_live(settings: Settings, topic: LiveTopic, cluster: LiveCluster) -> Prob
                 f" {plural(stuck.end_offset - stuck.stable_offset, 'offset')}."
             )
             yield Problem(message, subject=f"partition {stuck.partition}")
+    if any(stuck.seconds == 0 for stuck in topic.stuck_transactions):
+        raise UnknownError("one look does not tell how long a transaction has been open")
 
 
 def _limit_seconds(cluster: LiveCluster) -> float:

@@ -13,11 +13,12 @@ from kafka_headroom.cli.auditing import auditor, no_topic_error, require_one_clu
 from kafka_headroom.cli.baseline_file import read_baseline, write_baseline
 from kafka_headroom.cli.options import AUDIT_FORMATS, FAIL_ON_LEVEL, SOURCE, with_settings
 from kafka_headroom.cli.settings.model import Settings
-from kafka_headroom.cli.source import has_source, one_poll
+from kafka_headroom.cli.source import Polled, has_source, one_poll
 from kafka_headroom.declared.read import read_paths, read_revision
 from kafka_headroom.model.definition import Declared
 from kafka_headroom.model.errors import UserError
 from kafka_headroom.model.finding import AuditResult
+from kafka_headroom.model.live import LiveCluster
 from kafka_headroom.model.units import plural
 from kafka_headroom.report.audit.audit_report import AuditReport, place
 from kafka_headroom.report.audit.formats import print_report
@@ -76,7 +77,7 @@ def _audit_files(settings: Settings, paths: list[str]) -> tuple[AuditResult, Dec
     require_one_cluster(declared, settings)
     with one_poll(settings) as polled:
         polled.step("Comparing the files with the cluster")
-        live = polled.watcher.live()
+        live = _live(settings, polled)
         result = auditor(settings).files(declared, base, live)
     names = {topic.name for topic in declared.topics}
     return result, declared, problems + _hidden([t.name for t in live.topics if t.config is None and t.name in names])
@@ -94,12 +95,19 @@ def _at_base(revision: str, settings: Settings, paths: list[str], now: Declared)
 def _audit_cluster(settings: Settings) -> tuple[AuditResult, Declared, list[str]]:
     with one_poll(settings) as polled:
         polled.step("Checking topics")
-        live = polled.watcher.live()
+        live = _live(settings, polled)
         result = auditor(settings).live(RationedSamples(_MOST_SAMPLES, time.monotonic).ration(live))
     problems = _hidden([topic.name for topic in live.topics if topic.config is None])
     if not (live.topics or settings.allow_empty):
         problems.append("the cluster shows no topic; check --topics and the Describe right, or pass --allow-empty")
     return result, Declared(), problems
+
+
+def _live(settings: Settings, polled: Polled) -> LiveCluster:
+    from kafka_headroom.watch.second_look import with_second_look
+
+    live, logs = polled.watcher.live(), polled.snapshot.logs
+    return with_second_look(polled.cluster, logs.topology, live) if logs and settings.bootstrap else live
 
 
 def _hidden(names: list[str]) -> list[str]:

@@ -59,7 +59,8 @@ def _finding(out: Console, finding: Finding, source: Sequence[str], approvals: b
     parts = (place(finding.location), "underline"), (finding.label, "bold"), (cluster, "dim"), (finding.owner, "dim")
     if heading := [piece for text, style in parts if text for piece in (("  ", ""), (text, style))]:
         yield heading
-    number = finding.location.line if finding.location else 0
+    # A removed topic's line is the base's; today something else may stand there.
+    number = finding.location.line if finding.location and finding.check != "topic-removed" else 0
     text = source[number - 1].strip() if 0 < number <= len(source) else ""
     if text and not _CREDENTIAL.search(
         text := text[:_WIDEST_SOURCE].expandtabs(1) + "…" * (len(text) > _WIDEST_SOURCE)

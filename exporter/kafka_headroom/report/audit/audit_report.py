@@ -92,7 +92,8 @@ def settings_to_apply(finding: Finding) -> str:
 
 def fix_words(finding: Finding) -> str:
     advice = prose(CHECKS[finding.check].fix)
-    return f"{advice} Here: {settings_to_apply(finding)}." if finding.fix else advice
+    said = all(f"{key}={value}" in advice for key, value in finding.fix.items())
+    return advice if said else f"{advice} Here: {settings_to_apply(finding)}."
 
 
 def approval(finding: Finding) -> str | None:
