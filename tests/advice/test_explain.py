@@ -93,6 +93,13 @@ def test_without_read_or_sizes_it_says_so():
     ]
 
 
+def test_partitions_that_do_not_answer_give_no_reason():
+    simulator = simulated(COMPACT, {"rate": 0.1, "keys": 10}, history="1d")
+    simulator.set_faults(refused_apis={"ListOffsets"})
+    explanation = explained(simulator)
+    assert (explanation.reasons, explanation.unseen) == ([], ["1 partition did not answer."])
+
+
 def test_hidden_settings_are_not_guessed():
     simulator = simulated()
     simulator.set_faults(hidden_configs={"t"})

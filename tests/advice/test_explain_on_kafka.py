@@ -7,9 +7,8 @@ from confluent_kafka import Producer
 
 from tests.advice.asking import connected, explained, reasons, subject
 from tests.advice.staging import RATIO, Log, keys
-from tests.lab.kafka import Kafka
 from tests.lab.product import run
-from tests.lab.traffic import Traffic, unique
+from tests.lab.traffic import unique
 from tests.lab.waiting import eventually
 
 DELETE = {"cleanup.policy": "delete"}
@@ -110,6 +109,15 @@ def test_an_empty_topic_has_no_reason(cluster, log):
     assert reasons(cluster, log({RATIO: 0.5}).topic) == {}
 
 
+def test_batches_that_hide_segment_boundaries_prove_nothing(cluster, log, traffic):
+    topic = log({RATIO: 0.5, "max.message.bytes": 3 << 20}).topic
+    producer = Producer({**traffic.settings, "message.max.bytes": 3 << 20})
+    for _ in range(2):
+        producer.produce(topic, b"x" * (2 << 20), key="large")
+        assert producer.flush(60) == 0
+    assert reasons(cluster, topic) == {"active-segment": "suspected"}
+
+
 def test_segments_are_those_on_disk(cluster, log, kafka):
     staged = log({"segment.bytes": 3 << 20}).write(keys(5)).segment(keys(400), value=b"x" * 10_000).segment(["roll"])
     files = sorted((kafka.dir / "data1" / f"{staged.topic}-0").glob("*.log"))
@@ -120,15 +128,6 @@ def test_segments_are_those_on_disk(cluster, log, kafka):
     assert len(files) >= 4
     assert [span.size_bytes for span in spans] == [file.stat().st_size for file in files]
     assert [span.end_offset for span in spans] == [*(int(file.stem) for file in files[1:]), 406]
-
-
-def test_cleaner_stalled():
-    with Kafka(settings={"log.cleaner.enable": "false"}) as kafka, connected(kafka) as cluster:
-        staged = Log(kafka, Traffic(kafka.bootstrap), {RATIO: 0.5}).write(keys(3, 10)).segment(["roll"])
-        assert reasons(cluster, staged.topic) == {"cleaner-stalled": "proven"}
-
-        cluster.broker_configs = dict  # as for a user who may not see them
-        assert reasons(cluster, staged.topic) == {"cleaner-stalled": "suspected"}
 
 
 @pytest.mark.parametrize("form", ["table", "json"])

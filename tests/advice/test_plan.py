@@ -191,9 +191,21 @@ def test_commands_survive_a_shell():
     assert options["--delete-config"] == "retention.ms"
 
 
+def test_what_cannot_be_seen_makes_the_plan_incomplete():
+    simulator = simulated(SHORT, {"rate": 1}, history="1d", groups=READER)
+    simulator.set_faults(denied_groups={"billing"})
+    assert planned(simulator, "retention.ms=1000").missing
+    simulator.clear_faults()
+    simulator.set_faults(refused_apis={"ListOffsets"})
+    plan = planned(simulator, "cleanup.policy=compact,delete", downtime=DAY)
+    assert plan.impact is None
+    assert plan.missing
+
+
 def test_exit_codes():
     cut = "plan", "orders", "--scenario", "stopped-consumer", "--set", "retention.ms=3600000"
-    failed, allowed, idle = run(*cut), run(*cut, "--fail-on", "never"), run(*cut[:4])
+    failed, allowed, idle = run(*cut), run(*cut, "--fail-on", "never", "--format", "json"), run(*cut[:4])
+    assert (allowed.json["extra_disk_bytes"], allowed.json["recommended"]) == (0, None)
     assert (failed.code, allowed.code, idle.code) == (1, 0, 2)
     assert "billing has not read up to" in failed.out
     assert "shipping" not in failed.out

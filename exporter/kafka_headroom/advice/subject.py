@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cached_property
 
 from kafka_headroom.model.arrays import Ints
 from kafka_headroom.model.cluster import Cluster
@@ -40,13 +41,17 @@ class Subject:
     def rows(self) -> Ints:
         return self.logs.topology.rows_of(self.topic.name)
 
-    @property
+    @cached_property
+    def values(self) -> dict[str, str]:
+        """Kafka's default stands in for a setting that the cluster does not list."""
+        return {**DEFAULTS, **self.config.values}
+
+    @cached_property
     def limits(self) -> Limits:
-        return self.config.limits
+        return Limits.of(self.values)
 
     def text(self, key: str) -> str:
-        """Kafka's default stands in for a setting that the cluster does not list."""
-        return self.config.values.get(key, DEFAULTS.get(key, ""))
+        return self.values.get(key, "")
 
     def number(self, key: str) -> float:
         value = parse_double(self.text(key))

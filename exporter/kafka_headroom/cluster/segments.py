@@ -14,7 +14,7 @@ BATCH_HEADER_BYTES = 61
 def walk_segments(
     fetch: Callable[[int], bytes | Fault], start: int, end: int, max_bytes: int
 ) -> list[SegmentSpan] | Fault:
-    """`fetch` returns the batches from an offset on. A boundary straight after a batch over FETCH_BYTES is missed."""
+    """`fetch` returns the batches from an offset on. A reply that is too long hides whether its segment ends."""
     spans: list[SegmentSpan] = []
     offset, size, total = start, 0, 0
     for _ in range(MOST_FETCHES):
@@ -30,6 +30,8 @@ def walk_segments(
             break
         read = sum(BATCH_HEADER_BYTES + len(batch.records) for batch in batches)
         offset, size, total = batches[-1].last_offset + 1, size + read, total + read
+        if len(data) > FETCH_BYTES and offset < end:
+            return Fault.UNSUPPORTED
         if len(data) < FETCH_BYTES or offset >= end:
             spans.append(SegmentSpan(min(offset, end), size))
             size = 0

@@ -28,7 +28,7 @@ def first_since(cluster: Cluster, rows: Ints, start: Ints, end: Ints, since_ms: 
     latest_ms = newest.timestamp_ms[np.isin(doubtful, hollow)]
     above = _above_the_hole(cluster, rows[hollow], since_ms, latest_ms)
     found[hollow] = np.where(above >= start[hollow], np.minimum(above, end[hollow]), end[hollow])
-    hidden = doubtful[has_match | (newest.timestamp_ms < 0)]
+    hidden = doubtful[has_match | (newest.fault == Fault.UNSUPPORTED)]
     found[hidden] = _by_reading(cluster, rows[hidden], start[hidden], found[hidden], since_ms)
     return found
 

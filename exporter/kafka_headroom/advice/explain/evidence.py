@@ -50,6 +50,9 @@ class Evidence:
     def unseen(self) -> Iterator[str]:
         """What could not be looked at, and which reasons that may hide."""
         subject, compacts = self.subject, self.subject.limits.compacts
+        start, end = subject.logs.start[subject.rows], subject.logs.end[subject.rows]
+        if silent := int(((start < 0) | (end < 0)).sum()):
+            yield f"{plural(silent, 'partition')} did not answer."
         if faults := {partition.fault for partition in self.examined} - {Fault.NONE}:
             cause = "This user lacks Read on the topic" if Fault.DENIED in faults else "Reading records failed"
             hidden = (
@@ -61,7 +64,7 @@ class Evidence:
             yield f"Sizes are not shown (they need Describe on the cluster), so size limits were not judged{hidden}."
         if compacts and not subject.live.broker_configs:
             yield "The cleaner may be off: seeing the brokers' settings needs DescribeConfigs on the cluster."
-        if undated := int((np.isnan(self.newest) & (subject.logs.end > subject.logs.start)[subject.rows]).sum()):
+        if undated := int((np.isnan(self.newest) & (end > start)).sum()):
             yield f"The newest timestamp of {plural(undated, 'partition')} is not known, and may lie in the future."
 
 

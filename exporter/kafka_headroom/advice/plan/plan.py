@@ -16,7 +16,7 @@ from kafka_headroom.checks.values import POLICY, canonical
 from kafka_headroom.model.finding import Finding
 from kafka_headroom.model.live import Impact
 from kafka_headroom.model.snapshot import UnknownKind
-from kafka_headroom.model.topic_config import Limits, TopicConfig
+from kafka_headroom.model.topic_config import Limits, Source, TopicConfig
 from kafka_headroom.model.units import plural
 from kafka_headroom.watch.impact import impact_of
 
@@ -40,12 +40,15 @@ class Plan:
     @property
     def undoing(self) -> dict[str, str | None]:
         """None removes an override that did not exist."""
-        return {key: self.before.overrides.get(key) for key in self.changes}
+        restored = (Source.TOPIC, Source.ASSUMED)
+        return {
+            key: self.before.values[key] if self.before.sources.get(key) in restored else None for key in self.changes
+        }
 
 
 def plan(subject: Subject, asked: Mapping[str, str], downtime: float | None, auditor: Auditor) -> Plan:
     check_against_cluster(subject, asked)
-    name, values = subject.topic.name, {**subject.config.values, **asked}
+    name, values = subject.topic.name, {**subject.values, **asked}
     cover = Cover.of(subject, downtime) if downtime is not None else None
     recommended = cover.recommended(values) if cover else {}
     raised = {key: value for key, value in recommended.items() if value != canonical(key, values[key])}
@@ -62,6 +65,8 @@ def plan(subject: Subject, asked: Mapping[str, str], downtime: float | None, aud
             f"{key}={asked[key]} does not cover that outage; {raised[key]} does." for key in raised if key in asked
         ]
         notes += cover.cautions(subject, limits)
+    if Source.ASSUMED in subject.config.sources.values():
+        notes.append("Some of today's settings come from `assume`, not from the cluster; check them before you undo.")
     steps = []
     if limits.compacts and not subject.limits.compacts:
         evidence = Evidence.gather(subject)

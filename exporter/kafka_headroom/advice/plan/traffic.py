@@ -32,15 +32,15 @@ def byte_rates(subject: Subject) -> Floats | None:
 
 def extra_disk_bytes(subject: Subject, values: Mapping[str, str]) -> float:
     """On all replicas together, once the new limits are full. NaN if unknown, infinite if nothing bounds it."""
-    before, after = _on_disk(subject.config.values), _on_disk(values)
+    before, after = _on_disk(subject.values), _on_disk(values)
     keeps_longer = after.retention_seconds > before.retention_seconds or after.retention_bytes > before.retention_bytes
     if not keeps_longer and after.compacts >= before.compacts:
-        return 0
+        return 0.0
     if before.compacts or after.compacts or (rates := byte_rates(subject)) is None:
         return math.nan  # what compaction leaves depends on the keys
     written = rates > 0
     if math.isinf(after.retention_seconds) and math.isinf(after.retention_bytes):
-        return math.inf if written.any() else 0
+        return math.inf if written.any() else 0.0
     kept_before, kept_after = (
         np.minimum(rates[written] * limits.retention_seconds, limits.retention_bytes) for limits in (before, after)
     )
