@@ -9,7 +9,7 @@ from kafka_headroom.cli.settings.model import Settings
 from kafka_headroom.report.text import printable
 
 
-@with_settings("speed", *SERVING, *FILTERS, log_level="info")
+@with_settings("speed", *SERVING, *FILTERS, log_level="error")
 def command(
     settings: Settings,
     scenario: Annotated[str, typer.Argument(metavar="[SCENARIO]", help="A built-in scenario, or a file.")] = "shop",

@@ -13,7 +13,7 @@ from kafka_headroom.report.terminal import console
 
 @with_settings("url", "state_dir", "since", "timeout", formats=TABLE_OR_JSON)
 def command(settings: Settings) -> None:
-    """Show what consumer groups have lost, and what can still be recovered.
+    """Show what was lost, and what can still be recovered.
 
     Reads the ledger that `serve` keeps, from its state directory or over HTTP, newest first.
     """

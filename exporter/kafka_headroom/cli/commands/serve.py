@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @with_settings(*SOURCE, *SERVING, "interval", "state_dir", "declared", "cluster", log_level="info")
 def command(settings: Settings) -> None:
-    """Poll a cluster on a schedule, and serve metrics and JSON over HTTP.
+    """Poll a cluster on a schedule, and serve metrics and JSON.
 
     Keeps a ledger of losses in the state directory, and keeps trying while the cluster is unreachable.
     """

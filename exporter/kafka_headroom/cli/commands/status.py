@@ -17,7 +17,7 @@ _FAILING_RISKS = {"never": (), "critical": ("lost", "critical"), "warning": ("lo
 
 @with_settings(*SOURCE, "at", "url", formats=TABLE_OR_JSON, fail_on=FAIL_ON_RISK)
 def command(settings: Settings) -> None:
-    """Show how long each consumer group has until it loses unread records.
+    """Show how long until each group loses unread records.
 
     Polls once, lists the riskiest first and stores nothing. Exits 2 if anything but sizes could not be seen.
     """

@@ -10,21 +10,9 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from kafka_headroom.checks.options import Section
 from kafka_headroom.cli.settings.audit import AuditSections
-from kafka_headroom.cli.settings.values import (
-    Addresses,
-    BrokerSettings,
-    Count,
-    Duration,
-    FilePath,
-    Listen,
-    Period,
-    Regex,
-    Speed,
-    Text,
-    Texts,
-    TopicSettings,
-)
+from kafka_headroom.cli.settings.values import Addresses, BrokerSettings, FilePath, Listen, Period, Speed, TopicSettings
 from kafka_headroom.model.names import NameFilter, Owner, Owners
+from kafka_headroom.model.setting_values import Count, Duration, Regex, Text, Texts
 from kafka_headroom.model.watch_options import Assumptions, WatchOptions
 
 ENV_PREFIX = "KAFKA_HEADROOM_"

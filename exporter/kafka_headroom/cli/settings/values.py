@@ -1,4 +1,4 @@
-"""The kinds of value that settings hold. Each is read alike from a flag, a variable or the settings file."""
+"""The kinds of value that only flags hold. Each is read alike from a flag, a variable or the settings file."""
 
 import difflib
 import re
@@ -8,49 +8,22 @@ from typing import Annotated
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from kafka_headroom.model.kafka_settings import SETTINGS, refusal
-from kafka_headroom.model.units import YEAR, parse_duration
+from kafka_headroom.model.setting_values import Text, as_duration, as_text, not_a_switch
+from kafka_headroom.model.units import DAY
 
 _ADDRESS = re.compile(r"(\[[0-9A-Za-z:.%]+\]|[\w.-]*):([0-9]{1,5})")
 _LISTENER_PREFIX = re.compile(r"^[A-Za-z_]+://")  # Kafka's own clients ignore it too
 
 
-def _text(value: object) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    if not isinstance(value, str | int | float | Path):
-        raise ValueError("needs one value" if value is None else "needs one value, not a list or a mapping")
-    return str(value)
-
-
-def _duration(value: object) -> float:
-    seconds = parse_duration(_text(value))
-    if seconds > 100 * YEAR:
-        raise ValueError("must be under 100 years")
-    return seconds
-
-
 def _period(value: object) -> float:
-    seconds = _duration(value)
-    if not 0.001 <= seconds <= 7 * 24 * 3600:
+    seconds = as_duration(value)
+    if not 0.001 <= seconds <= 7 * DAY:
         raise ValueError("must be between 1ms and 7d")
     return seconds
 
 
-def _pattern(value: object) -> re.Pattern[str]:
-    """A list matches what any of its items matches."""
-    parts = [_text(part) for part in value] if isinstance(value, list) else [_text(value)]
-    if not any(parts):
-        raise ValueError("needs a regular expression; to match everything write .*")
-    text = parts[0] if len(parts) == 1 else "|".join(f"(?:{part})" for part in parts)
-    try:
-        return re.compile(text, re.DOTALL)
-    except (re.error, OverflowError, RecursionError) as error:
-        hint = "; for any text write .*" if text.startswith("*") else ""
-        raise ValueError(f"{text!r} is not a regular expression: {error}{hint}") from None
-
-
 def _addresses(value: object) -> tuple[str, ...]:
-    text = ",".join(map(_text, value)) if isinstance(value, list) else _text(value)
+    text = ",".join(map(as_text, value)) if isinstance(value, list) else as_text(value)
     if "@" in text:
         raise ValueError("an address takes no user or password; put them in the --client-config file")
     addresses = tuple(_LISTENER_PREFIX.sub("", part.strip()) for part in text.split(",") if part.strip())
@@ -62,24 +35,20 @@ def _addresses(value: object) -> tuple[str, ...]:
 
 
 def _listen(value: object) -> str:
-    match = _ADDRESS.fullmatch(_text(value))
+    match = _ADDRESS.fullmatch(as_text(value))
     if not match or int(match[2]) > 65535:
-        raise ValueError(f"{_text(value)!r} is not HOST:PORT, such as 127.0.0.1:9797, or :9797 for every address")
+        raise ValueError(f"{as_text(value)!r} is not HOST:PORT, such as 127.0.0.1:9797, or :9797 for every address")
     return match[0]
 
 
 def _path(value: object) -> Path:
-    text = _text(value)
+    text = as_text(value)
     if not text or "\0" in text:
         raise ValueError("needs a path")
     try:
         return Path(text).expanduser()
     except RuntimeError:
         raise ValueError(f"the home directory in {text!r} is not known") from None
-
-
-def _several(value: object) -> tuple[str, ...]:
-    return tuple(map(_text, value)) if isinstance(value, list) else (_text(value),)
 
 
 def _topic_settings(values: dict[str, str]) -> dict[str, str]:
@@ -99,20 +68,10 @@ def _broker_settings(values: dict[str, str]) -> dict[str, str]:
     return values
 
 
-def _not_a_switch(value: object) -> object:
-    """pydantic would count `true` as 1."""
-    return _text(value) if isinstance(value, bool) else value
-
-
-Text = Annotated[str, BeforeValidator(_text)]
-Texts = Annotated[tuple[str, ...], BeforeValidator(_several)]
-Duration = Annotated[float, BeforeValidator(_duration)]
 Period = Annotated[float, BeforeValidator(_period)]
-Regex = Annotated[re.Pattern[str], BeforeValidator(_pattern)]
 Addresses = Annotated[tuple[str, ...], BeforeValidator(_addresses)]
 Listen = Annotated[str, BeforeValidator(_listen)]
-Count = Annotated[int, Field(ge=1), BeforeValidator(_not_a_switch)]
-Speed = Annotated[float, Field(gt=0, le=1_000_000), BeforeValidator(_not_a_switch)]
+Speed = Annotated[float, Field(gt=0, le=1_000_000), BeforeValidator(not_a_switch)]
 TopicSettings = Annotated[dict[str, Text], AfterValidator(_topic_settings)]
 BrokerSettings = Annotated[dict[str, Text], AfterValidator(_broker_settings)]
 FilePath = Annotated[Path, BeforeValidator(_path)]
