@@ -147,6 +147,11 @@ def test_a_cut_against_a_cluster_is_as_bad_as_what_it_deletes(file, impact, expe
     assert [(finding.check, finding.level) for finding in result.findings] == expected
 
 
+def test_a_size_cut_is_called_an_estimate():
+    live = cluster(live_topic(), impact=replace(UNREAD, estimated=True))
+    assert "about 1,200 unread" in found(audit("retention.bytes=1000000000", live), "retention-reduced")[0].message
+
+
 def test_unsetting_falls_back_to_the_live_brokers_default():
     live = cluster(live_topic(WEEK, broker=ONE_DAY), impact=UNREAD)
     (finding,) = audit("name=orders", live).findings

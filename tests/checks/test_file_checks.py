@@ -239,6 +239,11 @@ def test_a_finding_points_at_the_offending_key_or_else_the_topic():
     assert "comes from log.retention.ms at topics.yaml:2" in inherited.message
 
 
+def test_aivens_diskless_topics_must_have_one_replica():
+    assert audit("brokers=3 broker:min.insync.replicas=2 replicas=1 diskless.enable=true").findings == []
+    assert found(audit("brokers=3 replicas=1 diskless.enable=false"), "single-replica")
+
+
 def test_an_assumed_value_is_called_so():
     assert "cleanup.policy=delete is assumed" in found(audit("name=_schemas"), "state-topic-unsafe")[0].message
 
@@ -284,6 +289,8 @@ def test_a_formats_default_beats_the_brokers_and_is_not_capped():
             "path=prod/x/t cluster=a",
             False,
         ),
+        ("path=one.properties | path=two.properties broker:num.partitions=1", "path=t.yaml", False),
+        ("path=kafka.yaml | path=pool.yaml brokers=3", "path=t.yaml", True),
         ("path=one.properties | path=two.properties broker:log.retention.hours=1", "path=t.yaml", False),
     ],
 )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from operator import eq
 
-from kafka_headroom.checks.scope import inherited_from
+from kafka_headroom.checks.scope import ASSUMED, inherited_from
 from kafka_headroom.checks.values import Origin, Value
 from kafka_headroom.model.definition import BrokerDefinition
 
@@ -34,10 +34,10 @@ def nearest_brokers(
 
 
 def agreed_defaults(brokers: Sequence[PlacedBroker]) -> dict[str, Value]:
-    """Where equally close brokers differ, the value is unknown."""
-    agreed: dict[str, Value] = {}
-    for broker in brokers:
-        for key, value in inherited_from(broker.definition.settings, "on the broker").items():
-            if agreed.setdefault(key, value).text != value.text:
-                agreed[key] = Value(None, Origin.INHERITED)
+    """Where equally close brokers differ, the value is unknown. One without settings, as a node pool, has no say."""
+    each = [inherited_from(broker.definition.settings, "") for broker in brokers if broker.definition.settings]
+    agreed = {key: value for values in reversed(each) for key, value in values.items()}
+    for key, value in agreed.items():
+        if any(values.get(key, ASSUMED.get(key, value)).text != value.text for values in each):
+            agreed[key] = Value(None, Origin.INHERITED)
     return agreed

@@ -8,6 +8,7 @@ from functools import lru_cache
 from kafka_headroom.checks.scope import Scope
 from kafka_headroom.checks.values import (
     COUNTS,
+    DISKLESS,
     MAX_LAG,
     POLICY,
     SEGMENT,
@@ -101,6 +102,10 @@ class Settings:
     @property
     def compact_only(self) -> bool:
         return self.text(POLICY) == "compact"
+
+    @property
+    def diskless(self) -> bool:
+        return any(key in self.own and self.is_on(key) for key in DISKLESS)
 
     @property
     def roll_key(self) -> str:

@@ -20,6 +20,7 @@ DIRTY_RATIO = "min.cleanable.dirty.ratio"
 MIN_ISR = "min.insync.replicas"
 TIERED = "remote.storage.enable"
 LOCAL_LIMITS = {"local.retention.ms": RETENTION, "local.retention.bytes": RETENTION_BYTES}
+DISKLESS = ("diskless.enable", "inkless.enable")  # Aiven's topics in object storage, which must have one replica
 # Not among Kafka's topic settings, but inherited like them.
 PARTITIONS = "partition count"
 REPLICAS = "replication factor"

@@ -9,11 +9,12 @@ _GROUPS_NAMED = 5
 def impact_words(impact: Impact | None) -> str:
     if impact is None:
         return "What that deletes could not be measured."
+    lets = f"That lets the broker delete {'about' if impact.estimated else 'up to'}"
     if not impact.unread_by_group:
-        read = f"That lets the broker delete up to {plural(impact.deleted_offsets, 'offset')}, none of them unread."
+        read = f"{lets} {plural(impact.deleted_offsets, 'offset')}, none of them unread."
         return read if impact.deleted_offsets else "No record is past the new limit now."
     worst_first = sorted(impact.unread_by_group.items(), key=lambda item: (-item[1], item[0]))
     named = [f"{plural(count, 'unread offset')} of group {group}" for group, count in worst_first[:_GROUPS_NAMED]]
     if len(worst_first) > _GROUPS_NAMED:
         named.append(f"those of {plural(len(worst_first) - _GROUPS_NAMED, 'more group')}")
-    return f"That lets the broker delete up to {', '.join(named)}."
+    return f"{lets} {', '.join(named)}."

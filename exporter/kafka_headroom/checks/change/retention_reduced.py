@@ -92,7 +92,7 @@ CHECK = Check(
         "The broker deletes everything past the new limit within minutes, read or not, and raising the limit "
         "again brings nothing back."
     ),
-    fix="Let readers catch up first; `kafka-headroom plan` shows whose records would go.",
+    fix="Let readers catch up first, or keep the old limit.",
     bad="retention.ms=604800000 -> retention.ms=86400000",
     good="retention.ms=86400000 -> retention.ms=604800000",
     on_change=_on_change,

@@ -6,7 +6,7 @@ from kafka_headroom.model.finding import Level
 
 def _on_settings(settings: Settings) -> Problems:
     needed = settings.number(MIN_ISR)
-    if needed > 1 and needed > (replicas := settings.number(REPLICAS)):
+    if needed > 1 and needed > (replicas := settings.number(REPLICAS)) and not settings.diskless:
         blames_replicas = settings.assumes(REPLICAS) or MIN_ISR not in settings.own
         yield Problem(
             f"Writes need {needed} replicas in sync, and the topic has {replicas}.",

@@ -5,7 +5,7 @@ from kafka_headroom.model.finding import Level
 
 
 def _on_settings(settings: Settings) -> Problems:
-    if not settings.scope.single_broker and settings.number(REPLICAS) == 1:
+    if not settings.scope.single_broker and settings.number(REPLICAS) == 1 and not settings.diskless:
         yield Problem("Each partition has only one replica.", [REPLICAS])
 
 

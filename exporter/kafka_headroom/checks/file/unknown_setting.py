@@ -3,7 +3,7 @@ from functools import lru_cache
 
 from kafka_headroom.checks.check import Check, Needs, Problem, Problems
 from kafka_headroom.checks.settings import Settings
-from kafka_headroom.checks.values import COUNTS
+from kafka_headroom.checks.values import COUNTS, DISKLESS
 from kafka_headroom.model.finding import Level
 from kafka_headroom.model.kafka_settings import SETTINGS, TOPIC_KEY_OF, VENDOR_PREFIXES, as_topic_value
 
@@ -22,7 +22,7 @@ def _on_settings(settings: Settings) -> Problems:
                     f"{key} came with Kafka {since[0]}.{since[1]}, and the cluster runs {version[0]}.{version[1]}."
                 )
                 yield Problem(message, [key], {key: None})
-        elif not (key in COUNTS or key.startswith(VENDOR_PREFIXES) or key in settings.scope.rule.extra_settings):
+        elif not (key in (*COUNTS, *DISKLESS, *settings.scope.rule.extra_settings) or key.startswith(VENDOR_PREFIXES)):
             yield _unknown(key, text)
 
 
