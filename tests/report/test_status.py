@@ -8,7 +8,7 @@ from rich.cells import cell_len
 
 from kafka_headroom.model.consumer import Cause, State
 from kafka_headroom.model.snapshot import Unknown, UnknownKind
-from kafka_headroom.report.json_text import to_json
+from kafka_headroom.report.json_text import number, to_json
 from kafka_headroom.report.status_json import status_json
 from kafka_headroom.report.status_table import print_status
 from kafka_headroom.report.terminal import console, progress
@@ -64,6 +64,13 @@ def test_json_has_null_for_what_is_unknown_or_does_not_apply():
     assert {key for key, value in blind.items() if value is None} == nulls
     (safe,) = status_json(snapshot(pair("safe", causes={})))["consumers"]
     assert (safe["cause"], safe["partition"], safe["headroom_seconds"], safe["causes"]) == (None, None, None, {})
+
+
+def test_any_figure_is_a_plain_number_or_null():
+    assert (
+        to_json({"n": [number(value) for value in (0, 2.0, 0.12345, inf, nan)]}, indent=None)
+        == '{"n":[0,2,0.123,null,null]}\n'
+    )
 
 
 def test_a_stale_pair_keeps_its_deadline_but_claims_no_lag():

@@ -16,5 +16,5 @@ def number(value: float, digits: int = 3) -> float | int | None:
     """Unknown and infinite are null, and whole numbers lose their `.0`."""
     if not math.isfinite(value):
         return None
-    rounded = round(value, digits)
+    rounded = round(float(value), digits)
     return int(rounded) if rounded.is_integer() else rounded
