@@ -138,6 +138,10 @@ def test_the_format_has_a_version(load, text, message):
         load(text)
 
 
+def test_a_quoted_version_and_empty_keys_are_taken(load):
+    assert load('version: "1"\ndescription:\nevents:').name == "mine"
+
+
 def test_a_mistyped_name_gets_the_nearest_built_in_one():
     with pytest.raises(UserError, match="did you mean slow-consumer"):
         load_scenario("slow-consumers")

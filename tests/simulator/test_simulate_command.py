@@ -50,7 +50,7 @@ def test_names_and_values_cannot_drive_the_terminal(tmp_path):
 
 def test_bad_input_exits_2_with_one_message(tmp_path):
     (tmp_path / "bad.yaml").write_text("version: 1\nbrokerz: 3\n")
-    broken, endless = run("simulate", "bad.yaml", cwd=tmp_path), run("simulate", "shop", "--at", "9999d")
+    broken, endless = run("simulate", "bad.yaml", cwd=tmp_path), run("simulate", "shop", "--at", "7000d")
     assert (broken.code, broken.out) == (endless.code, endless.out) == (2, "")
     assert broken.err == "error: bad.yaml:2: brokerz: unknown key; did you mean brokers?\n"
     assert "give a smaller --at" in endless.err

@@ -45,6 +45,7 @@ def alias_bomb(line):
         ("a:\n\tb: 1", "f:2: is not valid YAML: found a tab"),
         ("a: [1\nb: 2", "f:2: is not valid YAML"),
         ("a: 1\n---\nb: 2", "f:3: a second YAML document"),
+        ("a:\xa01\nb: 2", "no-break spaces"),
         ("- a", "f:1: must hold keys and values"),
         ("a: 1\nb: \x00", "f:2: holds a control character"),
         ("a: {{ .Values.a }}", "template"),

@@ -95,7 +95,8 @@ def parse_yaml(text: str, name: str) -> YamlFile:
         documents = [node for node in yaml.compose_all(text, yaml.BaseLoader) if node.value != ""]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise UserError(f"{name}:{line}: is not valid YAML: {_syntax_problem(error)}") from None
+        hint = "; the file holds no-break spaces, which YAML does not take for spaces" if "\xa0" in text else ""
+        raise UserError(f"{name}:{line}: is not valid YAML: {_syntax_problem(error)}{hint}") from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise UserError(f"{name}:{line}: holds a control character; is it a text file?") from None

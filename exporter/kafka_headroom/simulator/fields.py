@@ -23,7 +23,7 @@ from kafka_headroom.model.kafka_settings import SETTINGS, TOPIC_KEY_OF, as_topic
 from kafka_headroom.model.units import YEAR, parse_duration
 
 FROM_FILE = {"from_file": True}  # pydantic's validation context
-LONGEST_SECONDS = 100 * YEAR
+LONGEST_SECONDS = 20 * YEAR  # a history and a skew of this much still leave timestamps after 1970
 MAX_RATE = 10_000_000
 
 RETENTION_CHECK = "log.retention.check.interval.ms"

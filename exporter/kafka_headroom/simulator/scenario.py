@@ -34,7 +34,7 @@ class Scenario(Spec):
     """Of this format."""
     name: str = "scenario"
     """By default the file's name."""
-    description: str = ""
+    description: str = Field(default_factory=str)
     seed: int = 0
     history: Duration = 0
     """How long the cluster has run before second 0."""
@@ -70,9 +70,10 @@ def load_scenario(name_or_path: str | Path, until: float | None = None) -> Scena
     version = file.data.get("version")
     if version is None:
         raise UserError(f"{file.name}:1: is not a scenario: it must begin with `version: {FORMAT_VERSION}`")
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise file.error(["version"], f"this release reads format {FORMAT_VERSION} only; upgrade kafka-headroom")
-    scenario = _validated(YamlFile(file.name, {"name": path.stem, **file.data}, file.lines), FROM_FILE)
+    if str(version) != str(FORMAT_VERSION):
+        raise file.error(["version"], f"this release reads format {FORMAT_VERSION}; for a later one, upgrade it")
+    data = {"name": path.stem, **file.data, "version": FORMAT_VERSION}
+    scenario = _validated(YamlFile(file.name, data, file.lines), FROM_FILE)
     if until is None:
         return scenario
     scenario = scenario.model_copy(update={"at": until})
