@@ -29,6 +29,8 @@ def doubling(first, step):
     [
         ("t.yaml", strimzi(spec="\tpartitions: 3\n"), 6, "tab"),
         ("t.yaml", strimzi(spec="  replicas:\xa03\n  partitions: 3\n"), 6, "no-break space"),
+        ("t.yaml", strimzi(spec="  config:\n    retention.ms:\xa05\n"), 7, "no-break space"),
+        ("t.yaml", strimzi(spec="\xa0\xa0partitions: 3\n"), 6, "no-break space"),
         ("t.yaml", strimzi(spec='  topicName: "a\n  partitions: 3\n'), 6, "quoted"),
         ("t.yaml", strimzi(spec="  a: \0\n"), 6, "control character"),
         ("t.yaml", strimzi(spec="<<<<<<< HEAD\n  a: 1\n=======\n"), 6, "merge conflict"),

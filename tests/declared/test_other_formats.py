@@ -72,6 +72,10 @@ def test_old_and_coloured_kafka_configs_output():
     assert (topic.name, values(topic)) == ("a", {"cleanup.policy": "compact,delete", "retention.ms": "5"})
 
 
+def test_a_dump_copied_from_a_web_page():
+    assert values(only_topic({"a.txt": OVERRIDES.replace(" ", "\xa0")})) == {"retention.ms": "5"}
+
+
 def test_a_brokers_own_value_beats_the_clusters():
     dump = (
         "Dynamic configs for broker 1 are:\n  log.retention.ms=1 sensitive=false synonyms={}\n"

@@ -111,7 +111,7 @@ class Dispatcher:
         elif syntax is _Syntax.PROPERTIES and server_properties.may_hold(text):
             server_properties.read(text, path, self._reading)
         elif syntax is _Syntax.ANY:
-            self._dumps.read(_COLOUR_CODE.sub("", text), path)
+            self._dumps.read(_COLOUR_CODE.sub("", text).replace("\xa0", " ").replace("\0", ""), path)
         else:
             return False
         return True
@@ -134,9 +134,9 @@ def _sniffed(text: str, named: bool) -> _Syntax:
     """The syntax by the content; ANY stands for a tool's saved output."""
     if text.startswith("#!"):
         return _Syntax.SHELL if re.match(r".*\b(?:ba|z|k|da)?sh\b", text[:200]) else _Syntax.NONE
-    if "\0" in text[:1000]:
+    if text.count("\0", 0, 1000) > 5:  # a program or an archive
         return _Syntax.NONE
-    if describe_output.may_hold(text) and not plan.may_hold(text):
+    if describe_output.may_hold(text.replace("\xa0", " ")) and not plan.may_hold(text):
         return _Syntax.ANY
     if named and resources.may_hold(text):
         return _Syntax.HCL

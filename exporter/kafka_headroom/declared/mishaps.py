@@ -8,8 +8,9 @@ _IN_THE_FILE = (
     (re.compile(r"\x1b\["), "it holds terminal colour codes; save it again without colour"),
     (re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]"), "it holds a control character; remove it"),
 )
+NO_BREAK_SPACE = "a no-break space stands where a plain space must; retype it"
 _NEAR_THE_ERROR = (
-    (re.compile(r"^ *\xa0|[:=]\xa0"), "a no-break space stands where a plain space must; retype it"),
+    (re.compile(r"^ *\xa0|[:=]\xa0"), NO_BREAK_SPACE),
     (re.compile(r"[:=] *[\u2018\u201c]|^\s*[\u2018\u201c]"), "it has typographic quotes; use plain ones"),
 )
 _IN_YAML = (

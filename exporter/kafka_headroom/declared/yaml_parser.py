@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from kafka_headroom.declared.limits import MAX_ALIASED_VALUES, MAX_DIGITS, MAX_NESTING, UnreadableError, too_deep
-from kafka_headroom.declared.mishaps import mishap
+from kafka_headroom.declared.mishaps import NO_BREAK_SPACE, mishap
 from kafka_headroom.declared.values import UNKNOWN, Bare, Table, Unknown, Value
 
 _LOADER: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -27,6 +27,8 @@ _INTEGER = re.compile(rf"0|-?[1-9][0-9]{{0,{MAX_DIGITS}}}")
 _OTHER_NUMBER = re.compile(r"[-+]?(?:[0-9][0-9_]*+\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
 # Valid in JSON, or harmless in a comment, but libyaml refuses them or counts them as line ends.
 _AWKWARD = re.compile("[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+# With a no-break space for its indent or after its colon, an entry is still valid YAML but means something else.
+_GLUED_ENTRY = re.compile(r"\xa0+[\w.-]|[\w.-]+:\xa0")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
 
 
@@ -40,16 +42,17 @@ def parse_documents(text: str, path: str, first_line: int = 1) -> Iterator[Value
         text = _AWKWARD.sub("\ufffd", text)
     if "\\u" in text:
         text = _ESCAPED_SURROGATE.sub(r"\\ufffd", text)
+    suspect = "\xa0" in text
     try:
         loader = _LOADER(text)
         while not isinstance(event := loader.get_event(), yaml.StreamEndEvent):
             if isinstance(event, yaml.DocumentStartEvent):
-                yield _document(loader, path, first_line)
+                yield _document(loader, path, first_line, suspect)
     except yaml.YAMLError as error:
         raise _syntax_error(error, text, first_line) from None
 
 
-def _document(loader: Any, path: str, first_line: int) -> Value:
+def _document(loader: Any, path: str, first_line: int, suspect: bool) -> Value:
     # One flat loop, since every value of every file passes through it.
     next_event, scalar, alias = loader.get_event, yaml.ScalarEvent, yaml.AliasEvent
     map_start, list_start = yaml.MappingStartEvent, yaml.SequenceStartEvent
@@ -65,6 +68,8 @@ def _document(loader: Any, path: str, first_line: int) -> Value:
         size += 1
         if kind is scalar:
             value = event.value
+            if suspect and not event.style and _GLUED_ENTRY.match(event.value):
+                raise UnreadableError(NO_BREAK_SPACE, event.start_mark.line + first_line)
             if key is None and type(container) is Table and event.anchor is None:
                 key, key_line = event.value, event.start_mark.line + first_line
                 continue
