@@ -8,7 +8,7 @@ from benchmarks.backtest.play import Outcome, play
 from benchmarks.backtest.score import Score
 from kafka_headroom.model.units import format_duration, parse_duration
 
-WINDOWS = ("1h:30s", "7d:5m", "30d:20m")
+WINDOWS = ("1h:30s", "7d:10m", "30d:30m")
 
 
 def main() -> int:

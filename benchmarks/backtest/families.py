@@ -148,12 +148,12 @@ def by_size(family: Callable[[Run], None], *, growth: int = 1) -> Callable[[Run]
 def by_tombstones(family: Callable[[Run], None]) -> Callable[[Run], None]:
     def draw(run: Run) -> None:
         family(run)
-        run.producer |= {"rate": 20_000 / run.window, "tombstone_every": 50}
+        run.producer |= {"rate": 4000 / run.window, "tombstone_every": 40}
         run.config = {
             "cleanup.policy": "compact",
             "delete.retention.ms": int(run.window * 1000),
             "segment.ms": int(run.window * 50),
-            "min.cleanable.dirty.ratio": 0.001,
+            "min.cleanable.dirty.ratio": 0.02,
         }
 
     return draw
