@@ -112,6 +112,16 @@ def test_no_more_is_deleted_than_planned(runs, hours, limit_bytes):
     assert simulator.partition("t", 0).log.start <= plan.impact.deleted_offsets
 
 
+def test_a_deep_cut_of_a_large_log_is_bounded_by_reading_what_stays():
+    simulator = simulated({"segment.bytes": 1 << 20}, {"rate": 200, "record_bytes": 500}, history="1h")
+    simulator.change_producer("t", rate=0)
+    simulator.fill("t", 100, oldest=0, record_bytes=100_000)
+    plan = planned(simulator, "retention.bytes=3000000")
+    simulator.alter_config("t", plan.changes)
+    simulator.advance(400)
+    assert (plan.impact.deleted_offsets, plan.impact.estimated) == (simulator.partition("t", 0).log.start, False)
+
+
 def test_a_cut_by_size_without_read_is_called_an_estimate():
     simulator = simulated({}, {"rate": 1, "record_bytes": 1000}, history="1h")
     simulator.set_faults(refused_apis={"Fetch"})

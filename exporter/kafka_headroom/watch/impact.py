@@ -57,18 +57,24 @@ def _within_size(cluster: Cluster, logs: Logs, rows: Ints, limit: int, read_byte
     start, end, size = logs.start[rows], logs.end[rows], logs.size_bytes[rows]
     kept_from = end - np.floor((end - start) * np.minimum(limit / np.maximum(size, 1), 1)).astype(np.int64)
     excess = np.where(end > start, np.maximum(size - limit, 0), 0)
-    if excess.sum() > read_bytes:
+    if np.minimum(excess, limit).sum() > read_bytes:
         return kept_from, True
-    for at in np.flatnonzero(excess).tolist():
-        spans = cluster.segments(int(rows[at]), int(start[at]), int(end[at]), int(excess[at]))
-        if isinstance(spans, Fault):
+    for at in np.flatnonzero((excess > 0) & (kept_from < end)).tolist():
+        # Read whichever is shorter: what would go, or what is thought to stay.
+        from_start = excess[at] <= limit
+        row, first, last = int(rows[at]), int(start[at] if from_start else kept_from[at]), int(end[at])
+        spans = cluster.segments(row, first, last, int(excess[at]) if from_start else read_bytes)
+        if isinstance(spans, Fault) or not (from_start or (spans and spans[-1].end_offset == last)):
             return kept_from, True
-        totals = accumulate(span.size_bytes for span in spans)
-        going = (span.end_offset for span, total in zip(spans, totals, strict=True) if total <= excess[at])
-        last_gone = max(going, default=int(start[at]))
+        totals = list(accumulate(span.size_bytes for span in spans))
+        may_go = excess[at] if from_start else totals[-1] - limit
+        cut = max(
+            (span.end_offset for span, total in zip(spans, totals, strict=True) if total <= may_go), default=first
+        )
         # After compaction the next segment may begin anywhere up to its first record.
-        next_record = cluster.first_records(rows[[at]], np.array([min(last_gone, end[at] - 1)])).offset[0]
-        kept_from[at] = max(kept_from[at], last_gone, min(next_record, end[at]))
+        next_record = cluster.first_records(rows[[at]], np.array([min(cut, last - 1)])).offset[0]
+        kept_from[at] = max(kept_from[at], cut, min(next_record, last))
+        read_bytes -= totals[-1] if totals else 0
     return kept_from, False
 
 

@@ -65,9 +65,10 @@ def _under_retention(subject: Subject) -> tuple[float, float, str]:
             sentences.append(f"A partition keeps {format_bytes(size)}, and how long that lasts could not be measured.")
         elif rate > 0:
             least = min(least, size / rate)
+            longest = (size + subject.segment_bytes) / rate + check
             sentences.append(
-                f"A partition keeps {format_bytes(size)}, which at the busiest one's {format_bytes(rate)}/s lasts about"
-                f" {format_duration(size / rate)}; on a quieter one, longer."
+                f"A partition keeps {format_bytes(size)}, which at the busiest one's {format_bytes(rate)}/s lasts from"
+                f" {format_duration(size / rate)} to {format_duration(longest)}; with fewer writes, longer."
             )
         else:
             sentences.append(f"A partition keeps {format_bytes(size)}; nothing is being written, so that cuts nothing.")

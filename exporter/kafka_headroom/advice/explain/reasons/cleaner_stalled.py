@@ -39,7 +39,7 @@ def _uneven_replicas(subject: Subject) -> Reason | None:
         return None
     shown = (
         f"Partition {spread.partition} takes {format_bytes(spread.largest_bytes)} on broker {spread.largest_broker} but"
-        f" {format_bytes(spread.smallest_bytes)} on another replica that is in sync, so its cleaner is behind."
+        f" {format_bytes(spread.smallest_bytes)} on another replica that is in sync, so the first is behind."
     )
     return Reason(NAME, False, shown, _REMEDY.format(broker=spread.largest_broker))
 

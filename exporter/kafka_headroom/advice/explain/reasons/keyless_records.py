@@ -1,12 +1,11 @@
 from kafka_headroom.advice.explain.evidence import Evidence
 from kafka_headroom.advice.explain.reason import Reason
-from kafka_headroom.model.units import plural
 
 
 def find(evidence: Evidence) -> Reason | None:
     if not (keyless := sum(sample.keyless for sample in evidence.samples)):
         return None
-    shown = f"No key is on {keyless:,} of the {plural(evidence.records_read, 'record')} read."
+    shown = f"Records without a key make up {keyless:,} of the {evidence.records_read:,} that were read."
     if not evidence.subject.limits.compacts:
         shown += " Compaction would drop them in silence, and refuse new ones."
         return Reason("keyless-records", True, shown, "Give every record a key before you compact this topic.")

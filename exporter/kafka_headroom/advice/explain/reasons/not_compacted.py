@@ -9,8 +9,8 @@ def find(evidence: Evidence) -> Reason | None:
     policy = subject.text("cleanup.policy").strip() or "empty"
     shown = f"cleanup.policy is {policy}, so a newer record never replaces an older one with the same key."
     if subject.limits.tiered:
-        return Reason("not-compacted", True, shown, "A tiered topic cannot be compacted.")
+        return Reason("not-compacted", True, shown, "None: a tiered topic cannot be compacted.")
     if any(sample.keyless for sample in evidence.samples):
-        return Reason("not-compacted", True, shown, "That is right for records without a key.")
-    remedy = "That is right for a history of events. Compact it only if the last value of each key is all that matters."
+        return Reason("not-compacted", True, shown, "None is needed: records without a key cannot be compacted.")
+    remedy = "None is needed for a history of events. Compact it only if just the last value of each key matters."
     return Reason("not-compacted", True, shown, remedy, {"cleanup.policy": "compact"})
