@@ -1,14 +1,13 @@
 """What `serve` and `demo` share: HTTP in front, polls behind."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from kafka_headroom import __version__
 from kafka_headroom.cli.settings.model import Settings
-from kafka_headroom.model.cluster import Cluster
+from kafka_headroom.model.loss import Loss
 from kafka_headroom.model.snapshot import Snapshot
-from kafka_headroom.model.store import Store
 from kafka_headroom.report.losses_json import losses_json
 from kafka_headroom.report.metrics.exposition import Exposition
 from kafka_headroom.server.exporter import Exporter
@@ -22,12 +21,12 @@ log = logging.getLogger(__name__)
 def exporter_for(
     settings: Settings,
     poll: Callable[[], Snapshot],
-    cluster: Cluster,
-    store: Store,
+    requests_sent: Callable[[], Mapping[str, int]],
+    losses: Callable[[], Sequence[Loss]],
     addresses: Callable[[], Mapping[str, str]],
 ) -> Exporter:
     exposition = Exposition(settings.max_pairs, kafka_exporter=settings.compat is not None)
-    return Exporter(poll, cluster.requests_sent, lambda: losses_json(store.losses(), addresses()), exposition)
+    return Exporter(poll, requests_sent, lambda: losses_json(losses(), addresses()), exposition)
 
 
 @contextmanager

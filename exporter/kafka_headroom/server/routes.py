@@ -32,8 +32,6 @@ def exporter_routes(exporter: Exporter) -> dict[tuple[str, str], Handler]:
         "/api/v1/losses": lambda request: exporter.published.losses().respond(request),
         "/api/v1/findings": lambda request: exporter.published.findings().respond(request),
     }
-    index = "\n".join(["kafka-headroom", "", *by_path])
-    by_path["/"] = lambda _: _text(HTTPStatus.OK, index)
     return {("GET", path): handler for path, handler in by_path.items()}
 
 

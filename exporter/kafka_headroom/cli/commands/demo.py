@@ -14,7 +14,7 @@ def command(
     settings: Settings,
     scenario: Annotated[str, typer.Argument(metavar="[SCENARIO]", help="A built-in scenario, or a file.")] = "shop",
 ) -> None:
-    """Serve a simulated cluster, faster than life.
+    """Serve a simulated cluster, faster than life, with pages to break it in.
 
     Needs no Kafka and stores nothing. `simulate` lists the built-in scenarios.
     """
@@ -26,21 +26,33 @@ def _demonstrate(settings: Settings, name: str) -> None:
     from kafka_headroom.cli.auditing import live_auditor
     from kafka_headroom.cli.serving import exporter_for, serving
     from kafka_headroom.ledger.in_memory import InMemoryStore
+    from kafka_headroom.server.controls import control_routes
+    from kafka_headroom.server.demo import Demo, Run
     from kafka_headroom.server.pacing import TICK_SECONDS, Pacer
+    from kafka_headroom.server.page_routes import Pages
     from kafka_headroom.server.routes import exporter_routes
+    from kafka_headroom.simulator.sandbox import SimulatorSandbox
     from kafka_headroom.simulator.scenario import load_scenario
     from kafka_headroom.simulator.simulator import Simulator
     from kafka_headroom.watch.watcher import Watcher
 
     scenario = load_scenario(name)
-    simulator, store = Simulator(scenario, start=time.time()), InMemoryStore()
-    options = settings.watch_options(one_shot=False)
-    watcher = Watcher(simulator, options, store=store, audit=live_auditor(settings), clock=time.time)
-    pacer = Pacer(simulator.advance, watcher.poll, settings.speed or scenario.speed)
-    exporter = exporter_for(settings, pacer.tick, simulator, store, dict)
-    with serving(settings, exporter, exporter_routes(exporter), TICK_SECONDS, interrupt=simulator.close) as url:
+    speed = settings.speed or scenario.speed
+
+    def begin() -> Run:
+        simulator, store = Simulator(scenario, start=time.time()), InMemoryStore()
+        options = settings.watch_options(one_shot=False)
+        watcher = Watcher(simulator, options, store=store, audit=live_auditor(settings), clock=time.time)
+        return Run(simulator, SimulatorSandbox(simulator), store, Pacer(simulator.advance, watcher.poll, speed))
+
+    demo = Demo(begin)
+    exporter = exporter_for(settings, demo.tick, demo.requests_sent, demo.losses, dict)
+    pages = Pages(exporter, TICK_SECONDS, demo.losses, extend=demo.extend)
+    routes = exporter_routes(exporter) | pages.routes() | control_routes(demo, settings.listen)
+    with serving(settings, exporter, routes, TICK_SECONDS, interrupt=demo.close) as url:
         print(
-            f"Serving {printable(name)} at {url} with time running {pacer.speed:g} times as fast. Ctrl-C stops it.",
+            f"Serving {printable(name)} at {url} with time running {speed:g} times as fast. Ctrl-C stops it.",
+            f"  Open this:   {url}/",
             f"  Metrics:     {url}/metrics",
             f"  Who is next: kafka-headroom status --url {url}",
             f"  What's lost: kafka-headroom losses --url {url}",

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @with_settings(*SOURCE, *SERVING, "interval", "state_dir", "declared", "cluster", log_level="info")
 def command(settings: Settings) -> None:
-    """Poll a cluster on a schedule, and serve metrics and JSON.
+    """Poll a cluster on a schedule, and serve metrics, JSON and pages.
 
     Keeps a ledger of losses in the state directory, and keeps trying while the cluster is unreachable.
     """
@@ -26,10 +26,14 @@ def _serve(settings: Settings) -> None:
     from kafka_headroom.cli.serving import exporter_for, serving
     from kafka_headroom.ledger.store import SqliteStore
     from kafka_headroom.model.snapshot import Snapshot
+    from kafka_headroom.report.plan_commands import Target
+    from kafka_headroom.server.page_routes import Pages
     from kafka_headroom.server.routes import exporter_routes
     from kafka_headroom.watch.watcher import Watcher
 
     cluster, audit = open_cluster(settings), live_auditor(settings)
+    bootstrap = ",".join(settings.bootstrap or ())
+    target = Target(bootstrap, settings.client_config, needs_properties=bool(settings.kafka)) if bootstrap else None
 
     def poll() -> Snapshot:
         if settings.scenario:  # which runs in real time here
@@ -37,9 +41,11 @@ def _serve(settings: Settings) -> None:
         return watcher.poll()
 
     with (
-        closing(SqliteStore(settings.state_dir, ",".join(settings.bootstrap or ()))) as store,
+        closing(SqliteStore(settings.state_dir, bootstrap)) as store,
         closing(Watcher(cluster, settings.watch_options(one_shot=False), store=store, audit=audit)) as watcher,
     ):
-        exporter = exporter_for(settings, poll, cluster, store, lambda: store.addresses)
-        with serving(settings, exporter, exporter_routes(exporter), settings.interval, interrupt=cluster.close):
+        exporter = exporter_for(settings, poll, cluster.requests_sent, store.losses, lambda: store.addresses)
+        pages = Pages(exporter, settings.interval, store.losses, lambda: store.addresses, target)
+        routes = exporter_routes(exporter) | pages.routes()
+        with serving(settings, exporter, routes, settings.interval, interrupt=cluster.close):
             wait_for_signal()

@@ -1,0 +1,1 @@
+"""The JSON that only the pages read. Private: it changes with them."""

@@ -1,0 +1,90 @@
+"""The table of groups and the topics that they read."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from kafka_headroom.model.arrays import Floats
+from kafka_headroom.model.consumer import Cause, Risk
+from kafka_headroom.model.snapshot import Pairs
+from kafka_headroom.report.json_text import number
+from kafka_headroom.report.pages.listing import PAGE_SIZE, Json, Query, paged, searched
+
+_NAME_COLUMNS = {"group": 0, "topic": 1}
+
+
+def figure(value: float) -> float | str | None:
+    """Unlike the public JSON, the pages tell never from unknown."""
+    return "infinite" if value == math.inf else number(value)
+
+
+def risk_counts(pairs: Pairs) -> dict[str, int]:
+    counts = np.bincount(pairs.risk[pairs.riskiest_first], minlength=len(Risk))
+    return {risk.label: int(counts[risk]) for risk in Risk}
+
+
+def pairs_page(pairs: Pairs, indexes: Sequence[int], query: Query, size: int = PAGE_SIZE) -> Json:
+    """`indexes` come riskiest first, which also breaks ties."""
+    if risks := [risk for risk in Risk if risk.label == query.get("risk")]:
+        wanted = (pairs.risk == risks[0]).tolist()
+        indexes = [index for index in indexes if wanted[index]]
+    found = searched(indexes, query, pairs.names.__getitem__)
+    ordered = _sorted(pairs, found, query.get("sort", ""), descending=query.get("order") == "down")
+    return paged(ordered, query.get("page"), lambda index: pair_json(pairs, index), size)
+
+
+def pair_json(pairs: Pairs, index: int) -> Json:
+    consumer = pairs.consumer(index)
+    worst = None if consumer.cause is None else consumer.causes.get(consumer.cause)
+    without_cause = _without_cause(consumer.risk == Risk.OK)
+    return {
+        "group": consumer.group,
+        "topic": consumer.topic,
+        "owner": consumer.owner,
+        "state": consumer.state.label,
+        "risk": consumer.risk.label,
+        "stale": consumer.stale,
+        "left_behind": consumer.left_behind,
+        "lag_offsets": consumer.lag_offsets,
+        "lag_seconds": number(consumer.lag_seconds),
+        "lost_offsets": consumer.lost_offsets,
+        "cause": None if consumer.cause is None else consumer.cause.label,
+        "partition": worst.partition if worst else None,
+        "headroom": figure(worst.headroom_seconds if worst else float(without_cause)),
+        "time_to_loss": figure(worst.time_to_loss_seconds if worst else float(without_cause)),
+        "window": number(worst.window_seconds) if worst else None,
+        "used_ratio": number(worst.used_ratio) if worst else None,
+    }
+
+
+def first_unread_ages(pairs: Pairs, indexes: Sequence[int]) -> dict[tuple[str, int], float]:
+    """By group and partition, for the one partition of each pair whose age the forecast gives."""
+    deadlines = pairs.deadlines
+    ages = deadlines.window[Cause.TIME] - deadlines.headroom[Cause.TIME]
+    return {
+        (pairs.names[index][0], int(deadlines.partition[Cause.TIME, index])): float(ages[index])
+        for index in indexes
+        if math.isfinite(ages[index]) and not pairs.stale[index]
+    }
+
+
+def _without_cause(is_ok: "bool | np.ndarray") -> Floats:
+    """No cause means no limit only if nothing is unknown."""
+    return np.where(is_ok, np.inf, np.nan)
+
+
+def _sorted(pairs: Pairs, indexes: Sequence[int], by: str, *, descending: bool) -> Sequence[int]:
+    if by in _NAME_COLUMNS:
+        return sorted(indexes, key=lambda index: pairs.names[index][_NAME_COLUMNS[by]].casefold(), reverse=descending)
+    chosen = np.array(indexes, dtype=np.int64)
+    if by == "lag":
+        keys = np.where(pairs.stale, np.nan, pairs.lag_seconds)[chosen]
+    elif by in ("headroom", "loss"):
+        figures = pairs.deadlines.headroom if by == "headroom" else pairs.deadlines.time_to_loss
+        cause = pairs.cause[chosen]
+        keys = np.where(cause < 0, _without_cause(pairs.risk[chosen] == Risk.OK), figures[cause, chosen])
+    else:
+        return indexes[::-1] if descending else indexes
+    # NaN sorts last either way, so that what is unknown never heads a list of figures.
+    return list(chosen[np.argsort(-keys if descending else keys, kind="stable")].tolist())

@@ -1,0 +1,100 @@
+"""The pages and what they ask for. Like every route, these only read the last poll's result."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
+
+from kafka_headroom import __version__
+from kafka_headroom.model.loss import Loss
+from kafka_headroom.model.snapshot import Snapshot
+from kafka_headroom.report.pages.findings import findings_listing, findings_page, level_counts
+from kafka_headroom.report.pages.listing import Json, Query
+from kafka_headroom.report.pages.losses import losses_page
+from kafka_headroom.report.pages.pairs import pair_json, pairs_page, risk_counts
+from kafka_headroom.report.pages.topics import topic_page, topics_page
+from kafka_headroom.report.plan_commands import Target
+from kafka_headroom.server.bodies import json_body
+from kafka_headroom.server.exporter import Exporter, Published
+from kafka_headroom.server.http import Handler, Request, Response
+from kafka_headroom.server.static_files import PRIVATE, static_routes
+
+View = Callable[[Snapshot, Query], Json]
+
+
+class Pages:
+    """`target` is the cluster that fixes are written for. `extend` adds what only the demo knows to each answer."""
+
+    def __init__(
+        self,
+        exporter: Exporter,
+        interval: float,
+        losses: Callable[[], Sequence[Loss]],
+        addresses: Callable[[], Mapping[str, str]] = dict,
+        target: Target | None = None,
+        extend: Callable[[Json], None] = lambda _: None,
+    ) -> None:
+        self._exporter, self._interval, self._target, self._extend = exporter, interval, target, extend
+        self._read_losses, self._addresses = losses, addresses
+        self._ledger: tuple[int, Sequence[Loss]] = (-1, ())
+
+    def routes(self) -> dict[tuple[str, str], Handler]:
+        views: dict[str, View] = {
+            "groups": _groups,
+            "topics": _topics,
+            "topic": self._topic,
+            "losses": lambda _, query: losses_page(self._losses(), self._addresses(), query, time.time()),
+            "findings": lambda last, query: findings_page(last.audit, self._target, query) if last.audit else {},
+        }
+        return static_routes() | {("GET", f"{PRIVATE}/data/{name}"): self._handler(views[name]) for name in views}
+
+    def _handler(self, view: View) -> Handler:
+        def handle(request: Request) -> Response:
+            published = self._exporter.published
+            answer = view(published.snapshot, request.query) if published.snapshot else {}
+            answer["summary"] = self._summary(published)
+            self._extend(answer)
+            return json_body(answer).respond(request)
+
+        return handle
+
+    def _summary(self, published: Published) -> Json:
+        now, health, snapshot = time.time(), published.health, published.snapshot
+        summary: Json = {
+            "version": __version__,
+            "interval": self._interval,
+            "polls": health.polls,
+            "up": health.up,
+            "success_age": None if health.last_success is None else now - health.last_success,
+        }
+        if snapshot is None:
+            return summary
+        return summary | {
+            "cluster_id": snapshot.cluster_id,
+            "error": snapshot.error,
+            "age": max(0, now - snapshot.time),
+            "unknown": list(map(asdict, snapshot.unknown)),
+            "risks": risk_counts(snapshot.pairs),
+            "levels": snapshot.audit and level_counts(snapshot.audit),
+            "losses": len(self._losses()),
+        }
+
+    def _losses(self) -> Sequence[Loss]:
+        """Read once for each poll, since the store sorts them."""
+        polls = self._exporter.published.health.polls
+        if self._ledger[0] != polls:
+            self._ledger = polls, self._read_losses()
+        return self._ledger[1]
+
+    def _topic(self, snapshot: Snapshot, query: Query) -> Json:
+        page = topic_page(snapshot, query)
+        findings = [each for each in snapshot.audit.findings if each.topic == page["name"]] if snapshot.audit else []
+        return page | {"findings": findings_listing(findings, self._target)}
+
+
+def _groups(snapshot: Snapshot, query: Query) -> Json:
+    pairs, order = snapshot.pairs, snapshot.pairs.riskiest_first.tolist()
+    return {"pairs": pairs_page(pairs, order, query), "worst": pair_json(pairs, order[0]) if order else None}
+
+
+def _topics(snapshot: Snapshot, query: Query) -> Json:
+    return {"topics": snapshot.logs and topics_page(snapshot.logs, snapshot.pairs, query)}

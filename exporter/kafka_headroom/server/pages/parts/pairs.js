@@ -1,0 +1,67 @@
+// The table of groups, each on one topic.
+
+import { link, refine } from "../address.js";
+import { countdown } from "../countdown.js";
+import { groupControls } from "../demo/group.js";
+import { h } from "../dom.js";
+import { INFINITE, UNKNOWN, count, duration } from "../format.js";
+import { badge, cell, name, noMatch, pager, table, topicLink } from "./pieces.js";
+
+const LIMITS = { time: "retention", size: "size limit", tombstones: "tombstone life", offsets: "commit life" };
+const STATES = { active: "active, pace not known yet", stalled: "stalled: members, no progress" };
+const COLUMNS = [
+  ["risk", "Risk"],
+  ["group", "Group"],
+  ["topic", "Topic"],
+  ["loss", "Loss in", "at its recent pace"],
+  ["headroom", "Headroom", "if it stopped now"],
+  ["lag", "Lag", "oldest unread"],
+];
+
+export function pairsTable(pairs, query, { withTopic, demo }) {
+  if (!pairs.total) return noMatch();
+  const headers = COLUMNS.filter(([key]) => withTopic || key !== "topic").map((column) => header(column, query));
+  if (demo) headers.push(h("th.controls", { scope: "col" }, "Break it"));
+  return [table("pairs", "Groups", headers, pairs.rows.map((pair) => row(pair, withTopic, demo))), pager(pairs)];
+}
+
+function header([key, label, hint], query) {
+  const sorted = (query.sort ?? "risk") === key;
+  const down = sorted ? query.order === "down" : key !== "lag"; // a first click puts the worst on top
+  const onclick = () => refine({ sort: key, order: down ? null : "down", page: null });
+  return h(`th.${key}`, { scope: "col", "aria-sort": sorted && (down ? "descending" : "ascending") },
+    h("button", { onclick }, label), hint && h("small", hint));
+}
+
+function row(pair, withTopic, demo) {
+  const state = pair.left_behind ? "no member reads this topic" : (STATES[pair.state] ?? pair.state.replace("_", " "));
+  return h(`tr.${pair.risk}`, { key: JSON.stringify([pair.group, pair.topic]) },
+    cell("risk", null, badge(pair.risk)),
+    cell("group", null, name(pair.group),
+      h("small", pair.stale ? badge("unknown", "stale") : state, pair.owner && [" · ", name(pair.owner)])),
+    withTopic && cell("topic", "Topic", topicLink(pair.topic)),
+    cell("loss", "Loss in", lossIn(pair)),
+    cell("headroom", "Headroom", headroom(pair)),
+    cell("lag", "Lag", duration(pair.lag_seconds),
+      pair.lag_offsets !== null && h("small", `${count(pair.lag_offsets)} unread`)),
+    demo && cell("controls", null, pair.control && groupControls(pair.group, pair.control)));
+}
+
+function lossIn(pair) {
+  if (pair.risk === "lost") {
+    const href = link("losses", { q: `${pair.group} ${pair.topic}` });
+    return h("a.figure", { href }, pair.lost_offsets ? `${count(pair.lost_offsets)} lost` : "lost");
+  }
+  if (pair.time_to_loss === null) return h("span.quiet", UNKNOWN);
+  if (pair.time_to_loss === INFINITE) return h("span.quiet", "never");
+  return h("span.figure", countdown(pair.time_to_loss));
+}
+
+function headroom({ headroom: seconds, window, used_ratio: used, cause, partition }) {
+  if (seconds === null || seconds === INFINITE) return h("span.quiet", duration(seconds));
+  const left = Math.min(1, Math.max(0, 1 - used));
+  return h("", { title: partition !== null && `Least on partition ${partition}` },
+    seconds < 0 ? `overdue by ${duration(-seconds)}` : duration(seconds),
+    used !== null && h(".meter", h("i", { style: `width: ${(left * 100).toFixed(1)}%` })),
+    h("small", window === null ? LIMITS[cause] : `of ${duration(window)} ${LIMITS[cause]}`));
+}

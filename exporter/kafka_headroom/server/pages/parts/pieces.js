@@ -1,0 +1,68 @@
+// Small things that several views use.
+
+import { link, refine } from "../address.js";
+import { h } from "../dom.js";
+import { count } from "../format.js";
+import { toast } from "./toast.js";
+
+export const name = (text) => h("bdi.name", text === "" ? "(empty name)" : text);
+export const topicLink = (topic) => h("a", { href: link("topic", { name: topic }) }, name(topic));
+export const badge = (tone, text = tone) => h(`span.badge.${tone}`, text);
+export const empty = (title, ...text) => h(".empty", h("h2", title), h("p", text));
+export const heading = (title, ...text) => h(".heading", h("h1", title), h("p", text));
+
+/** A cell that, in a phone's stacked rows, says which column it is from. */
+export const cell = (kind, label, ...content) => h(`td.${kind}`, { "data-label": label }, content);
+
+export function table(kind, label, headers, rows) {
+  const header = (each) => (each instanceof Node ? each : h("th", { scope: "col" }, each));
+  return h(`table.${kind}`, { "aria-label": label }, h("thead", h("tr", headers.map(header))), h("tbody", rows));
+}
+
+export function search(query, label) {
+  return h("input.search", {
+    key: "search", type: "search", value: query.q ?? "", placeholder: label, "aria-label": label,
+    "aria-keyshortcuts": "/", "data-follows": true, autocomplete: "off", spellcheck: "false", maxlength: 500,
+    oninput: (event) => refine({ q: event.target.value, page: null }),
+  });
+}
+
+export function noMatch() {
+  const clear = () => refine({ q: null, risk: null, level: null, page: null });
+  return empty("Nothing matches", h("button", { onclick: clear }, "Show all"));
+}
+
+export function pager({ total, page, pages, size }, parameter = "page") {
+  // aria-disabled, since a button that is really disabled drops the keyboard's focus.
+  const turn = (label, to) => {
+    const possible = to >= 1 && to <= pages;
+    return h("button", { "aria-disabled": String(!possible), onclick: () => possible && refine({ [parameter]: to }) },
+      label);
+  };
+  return pages > 1 && h(".pager", { key: "pager" },
+    h("span", `${count((page - 1) * size + 1)}–${count(Math.min(total, page * size))} of ${count(total)}`),
+    turn("Previous", page - 1), turn("Next", page + 1));
+}
+
+/** Counts that are also filters. `kinds` holds a value, its tone and a few words for each. */
+export function tiles(parameter, query, counts, kinds) {
+  return h(".tiles", { role: "group", "aria-label": `Filter by ${parameter}` }, kinds.map(([value, tone, words]) => {
+    const chosen = query[parameter] === value;
+    const onclick = () => refine({ [parameter]: chosen ? null : value, page: null });
+    return h(`button.tile.${counts[value] ? tone : "none"}`, { "aria-pressed": String(chosen), onclick },
+      h("b", count(counts[value])), h("span", value), h("small", words));
+  }));
+}
+
+export function command(text) {
+  async function copy(event) {
+    getSelection().selectAllChildren(event.currentTarget.previousSibling);
+    try {
+      await navigator.clipboard.writeText(text);
+      toast("Copied.");
+    } catch {
+      toast("Selected. The browser lets only you copy it here."); // there is no clipboard over plain HTTP
+    }
+  }
+  return h(".command", h("code", text), h("button", { onclick: copy }, "Copy"));
+}

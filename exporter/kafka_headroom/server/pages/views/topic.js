@@ -1,0 +1,79 @@
+// One topic: its readers, its logs, its settings and its findings.
+
+import { link, refine } from "../address.js";
+import { settingsForm, writeForm } from "../demo/forms.js";
+import { timeline } from "../demo/timeline.js";
+import { h } from "../dom.js";
+import { bytes, meaning, plural } from "../format.js";
+import { findingCard } from "../parts/finding.js";
+import { legend, partitionLog } from "../parts/log.js";
+import { pairsTable } from "../parts/pairs.js";
+import { empty, heading, name, pager, search } from "../parts/pieces.js";
+import { keeps, written } from "./topics.js";
+
+const MAX_CELLS = 2000;
+
+export function topic(data, query) {
+  const { topic: facts, pairs, findings, demo } = data;
+  const about = (line) => line.message.split(/[\s:,]+/).some((word) => [word, word.replace(/-\d+$/, "")].includes(data.name));
+  return [
+    heading(name(data.name), facts && [
+      `Keeps ${keeps(facts)}`, plural(facts.partitions, "partition"), `size ${bytes(facts.size_bytes)}`,
+      `written ${written(facts)}`].join(" · ")),
+    data.readers > 0 && h("section.card", { key: "pairs" },
+      (data.readers > pairs.size || query.q) && h(".toolbar", search(query, "Search groups to draw")),
+      pairsTable(pairs, query, { withTopic: false, demo })),
+    facts ? logs(data, query) : absent(data.summary),
+    facts && h(".columns", { key: "settings" },
+      demo && data.settings ? settingsForm(data.name, data.settings) : settings(data.settings),
+      demo && h(".stack", writeForm(facts), timeline(demo.timeline.filter(about)))),
+    findings.total > 0 && h("section.card", { key: "findings" },
+      h(".toolbar", h("h2", "Findings")), findings.rows.map((finding) => findingCard(finding, demo))),
+  ];
+}
+
+function absent({ up }) {
+  if (!up) return empty("Its logs are unknown", "They show again when the cluster answers.");
+  return empty("No such topic can be seen", "It does not exist, or filters or rights hide it. ",
+    h("a", { href: link("topics") }, "See all topics"));
+}
+
+function logs({ partitions, behind, pairs, demo }, query) {
+  const risks = new Map(pairs.rows.map((pair) => [pair.group, pair.risk]));
+  return h("section.card", { key: "logs" },
+    h(".toolbar", h("h2", "Logs"), legend(demo)),
+    partitions.pages > 1 && overview(partitions, behind, query),
+    partitions.rows.map((log) => partitionLog(log, risks)),
+    pager(partitions, "from"));
+}
+
+/** A square for each partition, since only a few can be drawn in full. */
+function overview(partitions, behind, query) {
+  const drawn = new Set(partitions.rows.map((log) => log.partition));
+  const square = (share, at) => {
+    const tone = share === null ? "unseen" : share > 1 ? "lost" : "share";
+    const words = share === null ? "unknown" : share > 1 ? "a commit is before its start" : `${Math.round(share * 100)}% unread`;
+    return h(`i.${tone}`, {
+      style: `--share: ${Math.round(share * 100)}%`, title: `Partition ${at}: ${words}`, "data-drawn": drawn.has(at),
+      onclick: () => refine({ by: null, from: Math.floor(at / partitions.size) + 1 }),
+    });
+  };
+  const byLag = query.by === "behind";
+  const onclick = () => refine({ by: byLag ? null : "behind", from: null });
+  return h(".overview", { key: "overview" },
+    h(".squares", { role: "img", "aria-label": "How much of each partition is unread" },
+      behind.slice(0, MAX_CELLS).map(square)),
+    h("p",
+      h("span.quiet", behind.length > MAX_CELLS ? `The first ${plural(MAX_CELLS, "partition")}. ` : "",
+        "The stronger a square, the more of that partition is unread. Choose one to draw it."),
+      h("button", { "aria-pressed": String(byLag), onclick }, "Furthest behind first")));
+}
+
+function settings(rows) {
+  return h("section.card", h(".toolbar", h("h2", "Settings")), rows
+    ? h("dl.settings", rows.map(({ key, value, source }) => h("",
+      h("dt", h("code", key)),
+      h("dd", h("code", value)),
+      h("dd.quiet", [meaning(key, value), source === "topic" ? "set on the topic" : source].filter(Boolean).join(" · ")))))
+    : empty("Its settings are unknown", h("code", "kafka-headroom doctor"), " shows whether a right is missing."));
+}
