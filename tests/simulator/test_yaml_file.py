@@ -50,7 +50,7 @@ def alias_bomb(line):
         ("a: 1\nb: \x00", "f:2: holds a control character"),
         ("a: {{ .Values.a }}", "template"),
         ("a: &a [*a]", "nested too deeply"),
-        pytest.param("a: " + "[" * 60, "nested too deeply", id="deep"),
+        pytest.param("a: " + "[" * 60 + "]" * 60, "nested too deeply", id="deep"),
         pytest.param(alias_bomb("l{n}: &l{n} [{refs}]"), "aliases are expanded", id="alias bomb"),
         pytest.param(alias_bomb("l{n}: &l{n} {{<<: [{refs}]}}"), "aliases are expanded", id="merge bomb"),
     ],
