@@ -3,7 +3,6 @@ from contextlib import closing
 import pytest
 
 from tests.brokers.looking import connect
-from tests.lab.versions import pytest_collection_modifyitems, pytest_configure  # noqa: F401
 
 
 @pytest.fixture

@@ -21,7 +21,8 @@ CONSUMER_TOOL = (
 
 
 def printed_lags(kafka, tool, group):
-    output = kafka.tool(tool, "--bootstrap-server", kafka.bootstrap, "--describe", "--group", group, "--offsets")
+    options = ["--describe", "--offsets", "--group", group, "--timeout", "90000"]
+    output = kafka.tool(tool, "--bootstrap-server", kafka.bootstrap, *options)
     lines = [line.split() for line in output.splitlines()]
     header = next((line for line in lines if line[:2] == ["GROUP", "TOPIC"]), None)
     assert header, output
@@ -90,6 +91,16 @@ def test_connect_workers_are_other_while_a_rebalancing_connector_keeps_its_lag(k
     assert listed(cluster, archive) == Group(archive, GroupKind.CLASSIC, has_members=True)
     assert membership(cluster, archive) == Membership(1, None)
     assert lags(cluster, archive) == {(topic, 0): 70}
+
+
+def test_a_classic_streams_application_with_exactly_once_is_a_classic_group(kafka, traffic, cluster):
+    group, source, sink = unique("counter"), traffic.create(unique("words")), traffic.create(unique("counts"))
+    repartition = f"{group}-words-repartition"
+    traffic.produce(source, [None] * 12)
+    with word_count(kafka, group, source, sink, processing_guarantee="exactly_once_v2"):
+        eventually(lambda: lags(cluster, group) == {(source, 0): 0, (repartition, 0): 0}, seconds=120)
+        assert listed(cluster, group) == Group(group, GroupKind.CLASSIC, has_members=True)
+        eventually(lambda: membership(cluster, group) == Membership(1, frozenset([source, repartition])))
 
 
 @pytest.mark.kafka_since("4.2")
