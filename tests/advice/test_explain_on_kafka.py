@@ -100,6 +100,12 @@ def test_open_transaction(cluster, log, traffic):
     eventually(lambda: reasons(cluster, staged.topic) == {})
 
 
+def test_compressed_records(cluster, log, traffic):
+    staged = log({"compression.type": "zstd"}).write(keys(30, 10)).segment(["roll"])
+    traffic.commit(unique("reader"), staged.topic, 0)  # the reader for this codec needs the offsets topic to exist
+    assert reasons(cluster, staged.topic) == {"dirty-ratio": "proven"}
+
+
 def test_a_healthy_topic_has_no_reason(cluster, log):
     staged = log().write(keys(100, 5)).segment(keys(100, 5)).segment(["roll"]).clean().alter({RATIO: 0.5})
     assert reasons(cluster, staged.topic) == {}
