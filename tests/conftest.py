@@ -4,6 +4,7 @@ from hypothesis import HealthCheck, settings
 from tests.lab.home import ROOT
 from tests.lab.kafka import Kafka
 from tests.lab.traffic import Traffic
+from tests.lab.versions import pytest_collection_modifyitems, pytest_configure  # noqa: F401
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)

@@ -3,7 +3,6 @@ import os
 import pytest
 
 from tests.lab.certificates import Identity
-from tests.lab.versions import pytest_collection_modifyitems, pytest_configure  # noqa: F401
 
 
 @pytest.fixture(autouse=True)

@@ -64,8 +64,11 @@ class Brackets:
         self._tolerance = periods.tolerance(now - goal, targets.window, targets.pace_span, self.at_risk)
         self.doubt: Floats = (goal - self.low) / self._tolerance
         self.settled: Flags = self.doubt <= 1
-        self.screened: Flags = now - self.low <= periods.screen(targets.window)
-        self.loose: Flags = (self.doubt > ROUGH) & ~self.screened
+        screen = periods.screen(targets.window)
+        self.screened: Flags = now - self.low <= screen
+        # Proofs run out in waves. A commit that is still close to the end can wait a few polls for its next one.
+        self.close_behind: Flags = self.screened | ((now - self.low <= 2 * screen) & (now - targets.arrival <= screen))
+        self.loose: Flags = (self.doubt > ROUGH) & ~self.close_behind
 
         in_hole = (bounds.hole_from <= self.high) & (bounds.hole_to > self.low)
         above_hole = in_hole & (self.high - bounds.hole_to > self._tolerance)

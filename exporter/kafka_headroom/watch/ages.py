@@ -72,7 +72,7 @@ class AgeFinder:
         found = self._search(targets, new, min(requests - may_fetch, STEADY_ROUNDS))
         self._partitions.facts.keep_around(rows, targets.offset)
 
-        rough_guess = found.screened & ~found.settled & np.isfinite(targets.arrival)
+        rough_guess = found.close_behind & ~found.settled & np.isfinite(targets.arrival)
         usable = np.isfinite(found.low) & (~found.loose | ~found.at_risk | found.stuck)
         ages.proven[lines] = ~found.loose & np.isfinite(found.low)
         ages.safe[lines] = np.where(usable, found.low, np.nan)
@@ -100,7 +100,8 @@ class AgeFinder:
             rows = brackets.targets.row
             unsettled = ~brackets.settled & ~brackets.stuck & ~self._lookups.failed[rows] & (steps < MOST_STEPS)
             hopeless = np.isneginf(brackets.low) & self._partitions.logs.had_hole[rows]
-            wanted = unsettled & (new | (brackets.loose & (brackets.at_risk | np.isneginf(brackets.low)) & ~hopeless))
+            pressing = brackets.loose & (brackets.at_risk | np.isneginf(brackets.low)) & ~hopeless
+            wanted = unsettled & (pressing | (new & (~brackets.screened | np.isnan(brackets.targets.arrival))))
             allowance = self._effort.extra_lookups - spent
             if number < steady_rounds and spent < self._effort.lookups:
                 allowance = min(allowance, max(self._effort.lookups - spent, int(np.count_nonzero(wanted))))
@@ -152,4 +153,4 @@ class AgeFinder:
 def _priority(brackets: Brackets) -> Floats:
     """Ages that are no answer yet, riskiest first; then the roughest, so that none is starved; then the harmless."""
     rough = np.minimum(brackets.doubt, ROUGH) * np.where(brackets.at_risk, 2, 1)
-    return np.where(brackets.loose, 3 * ROUGH + brackets.urgency(), rough - 3 * ROUGH * brackets.screened)
+    return np.where(brackets.loose, 3 * ROUGH + brackets.urgency(), rough - 3 * ROUGH * brackets.close_behind)

@@ -31,7 +31,7 @@ def _look(cluster: Cluster, reading: Reading, logs: LogState, waiting: Ints, lim
     offsets = state.past_markers[waiting]
     chosen = first_of_each_row(rows, -reading.unread[waiting], limit)
     batches = cluster.batches(rows[chosen], offsets[chosen])
-    logs.read_denied[rows[chosen][batches == Batch.DENIED]] = True
+    logs.read_denied[rows[chosen][batches <= Batch.DENIED]] = True
 
     # Groups at the same offset share the answer.
     at = np.minimum(np.searchsorted(rows[chosen], rows), len(chosen) - 1)

@@ -36,8 +36,8 @@ def measure(reading: Reading, activity: Activity, ages: Ages, window: Floats, no
     sample = reference_sample(timed, now, span)
     elapsed = _after_warm_up(now - timed[each, sample], window)
     in_time = (front - pairs.sample_front[each, sample]) / elapsed
-    # Within the screen ages are too rough to show a trend, and too small to matter.
-    close_behind = now - front <= periods.screen(reading.limits.age_window[roster.topic_of_pair])
+    # Near the screen, ages are too rough to show a trend, and too small to matter.
+    close_behind = now - front <= 2 * periods.screen(reading.limits.age_window[roster.topic_of_pair])
     sample = reference_sample(pairs.sample_time, now, span)
     elapsed = _after_warm_up(now - pairs.sample_time[each, sample], window)
     in_time[close_behind & (elapsed > 0)] = 1

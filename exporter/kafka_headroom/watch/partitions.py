@@ -49,7 +49,7 @@ class LogState(Columns):
     hole_from: Floats = column(NAN)
     hole_to: Floats = column(NAN)
     had_hole: Flags = column(False, np.bool_)
-    read_denied: Flags = column(False, np.bool_)
+    read_denied: Flags = column(False, np.bool_)  # a fetch failed, so none is tried until configs are next read
 
     surveyed_end: Ints = column(-1, np.int64)  # at the last survey of newest records
     surveyed_at: Floats = column(NAN)

@@ -1,0 +1,114 @@
+"""Whole polls at sizes that no broker here can hold: `python -m benchmarks.scale`.
+
+The real client code reads replies in Kafka's wire format, and everything after it is what `serve` runs: forecast,
+checks, state database, metrics text and gzip. Each size has a process of its own, whose memory includes the replies'
+maker. Exits 1 if a target is missed.
+"""
+
+import resource
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from multiprocessing import get_context
+from pathlib import Path
+
+from kafka_headroom.cli.auditing import live_auditor
+from kafka_headroom.cli.serving import exporter_for
+from kafka_headroom.cli.settings.model import Settings
+from kafka_headroom.cluster.brokers import BrokerCluster
+from kafka_headroom.cluster.security import Security
+from kafka_headroom.ledger.store import SqliteStore
+from kafka_headroom.watch.watcher import Watcher
+from tests.lab.wire_estate import WireEstate
+
+# Topics of 10 partitions, groups, and topics for each group.
+SIZES = [(500, 500, 4), (2_000, 500, 20), (20_000, 5_000, 20)]
+COLD_POLLS = 7  # after these, each occasional look comes round once in ten polls
+STEADY_POLLS = 10
+INTERVAL = 30
+
+
+@dataclass(frozen=True)
+class Result:
+    partitions: int
+    groups: int
+    commits: int
+    first_seconds: float
+    steady_seconds: float
+    requests: int  # the most that one broker got in a steady poll
+    unknown: int
+    peak_bytes: int
+
+
+class Clock:
+    """Moves only when told to, so that polls need not wait for the interval."""
+
+    def __init__(self) -> None:
+        self.seconds = time.time()
+
+    def __call__(self) -> float:
+        return self.seconds
+
+
+def measure(size: tuple[int, int, int]) -> Result:
+    topics, groups, topics_per_group = size
+    clock, settings = Clock(), Settings.of({})
+    estate = WireEstate(topics, 10, groups, topics_per_group, clock=clock)
+    cluster = BrokerCluster(estate.bootstrap, 600, Security.plaintext(), connect=estate.connect)
+    cluster.now = clock  # type: ignore[method-assign]
+    with tempfile.TemporaryDirectory() as folder:
+        store = SqliteStore(Path(folder))
+        watcher = Watcher(cluster, settings.watch_options(one_shot=False), store=store, audit=live_auditor(settings))
+        exporter = exporter_for(settings, watcher.poll, cluster.requests_sent, store.losses, dict)
+        seconds, requests, unknown = [], [], []
+        for _ in range(COLD_POLLS + STEADY_POLLS):
+            estate.requests.clear()
+            began = time.process_time() - estate.cpu_seconds
+            exporter.poll()
+            seconds.append(time.process_time() - estate.cpu_seconds - began)
+            snapshot = exporter.published.snapshot
+            if not (snapshot and snapshot.logs):
+                raise RuntimeError(f"a poll failed: {snapshot and snapshot.error}")
+            commits = len(snapshot.logs.commits.row)
+            unknown.append(sum(each.count for each in snapshot.unknown))
+            requests.append(
+                max(sum(n for (to, _), n in estate.requests.items() if to == node) for node in estate.addresses)
+            )
+            clock.seconds += INTERVAL
+    steady = sum(seconds[COLD_POLLS:]) / STEADY_POLLS
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    return Result(topics * 10, groups, commits, seconds[0], steady, max(requests[COLD_POLLS:]), max(unknown[1:]), peak)
+
+
+def main() -> int:
+    print(
+        "| Partitions | Groups | Commits | First poll, CPU s | Steady poll, CPU s | µs a commit | Requests | Peak MiB |"
+    )
+    print("|---|---|---|---|---|---|---|---|")
+    results = []
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as processes:
+        for it in processes.map(measure, SIZES):
+            results.append(it)
+            print(
+                f"| {it.partitions:,} | {it.groups:,} | {it.commits:,} | {it.first_seconds:.2f} "
+                f"| {it.steady_seconds:.3f} | {1e6 * it.steady_seconds / it.commits:.2f} | {it.requests} "
+                f"| {it.peak_bytes / 2**20:.0f} |",
+                flush=True,
+            )
+    small, medium, large = results
+    targets = {
+        "at most 1 GiB": large.peak_bytes <= 2**30,
+        "no more CPU a commit": large.steady_seconds / large.commits <= small.steady_seconds / small.commits,
+        "time grows at most twelvefold": large.steady_seconds <= 12 * medium.steady_seconds,
+        "memory grows at most twelvefold": large.peak_bytes <= 12 * medium.peak_bytes,
+        "nothing unknown from the second poll": not any(each.unknown for each in results),
+    }
+    for target, met in targets.items():
+        print(f"{'met' if met else 'MISSED'}: {target}")
+    return 0 if all(targets.values()) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
