@@ -40,9 +40,11 @@ format: $(VENV)/has-dev ## apply ruff's fixes and layout
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 
-generate: $(VENV)/has-dev ## rewrite the rule files and dashboards from their sources
+generate: $(VENV)/has-dev ## rewrite the rule files, dashboards, checks page and scenario schema from their sources
 	$(BIN)/python -m rules.generate
 	$(BIN)/python -m dashboards.generate
+	$(BIN)/python -m kafka_headroom.simulator.schema > docs/scenario.schema.json
+	$(BIN)/python -m kafka_headroom.report.audit.checks_page > docs/checks.md
 
 constraints: ## pin the newest versions that pyproject.toml allows
 	scratch="$$(mktemp -d)" && trap 'rm -r "$$scratch"' EXIT && $(PYTHON) -m venv "$$scratch" && \

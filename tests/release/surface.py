@@ -1,0 +1,115 @@
+"""Every public name, as the product gives it today. `python -m tests.release.surface` prints them."""
+
+import json
+import shutil
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import typer
+import yaml
+
+from kafka_headroom.checks.catalog import CHECKS
+from kafka_headroom.cli.auditing import live_auditor
+from kafka_headroom.cli.main import build_app
+from kafka_headroom.cli.serving import exporter_for
+from kafka_headroom.cli.settings.model import Settings
+from kafka_headroom.ledger.in_memory import InMemoryStore
+from kafka_headroom.server.http import Request
+from kafka_headroom.server.routes import exporter_routes
+from kafka_headroom.simulator.scenario import built_in_names, load_scenario
+from kafka_headroom.simulator.simulator import Simulator
+from kafka_headroom.watch.watcher import Watcher
+from tests.lab.home import ROOT
+from tests.lab.product import Metrics, run
+
+STORED = Path(__file__).parent / "stored"
+# Their keys are data, such as the names of Kafka's settings.
+OPEN_MAPS = {"configs", "fix", "recommended", "settings"}
+
+
+@cache
+def commands():
+    group = typer.main.get_command(build_app())
+    return {
+        name: {flag for parameter in command.params for flag in parameter.opts if flag.startswith("-")}
+        for name, command in group.commands.items()
+    }
+
+
+def fields(value, path):
+    if isinstance(value, list):
+        return {field for item in value for field in fields(item, path + "[]")}
+    if not isinstance(value, dict) or path.rpartition(".")[2] in OPEN_MAPS:
+        return set()
+    return {field for key, item in value.items() for field in (f"{path}.{key}", *fields(item, f"{path}.{key}"))}
+
+
+def json_fields():
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copy(STORED / "state-1.db", Path(folder) / "state.db")
+        runs = [
+            ("losses", "--state-dir", folder),
+            ("audit", STORED / "topics.yaml"),
+            ("doctor", "--scenario", "shop"),
+            ("explain", "open-segment", "--scenario", "not-compacting"),
+            ("plan", "orders", "--scenario", "stopped-consumer", "--set", "retention.ms=3600000"),
+            ("simulate", "order-status"),
+        ]
+        return {field for name, *rest in runs for field in fields(run(name, *rest, "--format", "json").json, name)}
+
+
+def served():
+    """From `shop`, once a group has lost records, with a size limit and with something unknown."""
+    settings, store = Settings.of({"compat": "kafka-exporter"}), InMemoryStore()
+    simulator = Simulator(load_scenario("shop"))
+    simulator.alter_config("orders", {"retention.bytes": 1 << 40})
+    watcher = Watcher(simulator, settings.watch_options(one_shot=False), store=store, audit=live_auditor(settings))
+    exporter = exporter_for(settings, watcher.poll, simulator.requests_sent, store.losses, dict)
+    for _ in range(10):
+        exporter.poll()
+        simulator.advance(600)
+    simulator.set_faults(denied_groups={"billing"})
+    exporter.poll()
+    routes = exporter_routes(exporter)
+
+    def get(path):
+        return routes["GET", path](Request("GET", path, {}, {}, b"")).body.decode()
+
+    samples = [sample for sample in Metrics(get("/metrics")).samples if sample.name.startswith("kafka_")]
+    return (
+        {f"route {method} {path}" for method, path in routes}
+        | {f"metric {sample.name}{{{','.join(sorted(sample.labels))}}}" for sample in samples}
+        | {f"json {field}" for field in fields(json.loads(get("/api/v1/status")), "status")}
+    )
+
+
+def schema_keys(schema, root, path=""):
+    if reference := schema.get("$ref"):
+        _, section, name = reference.split("/")
+        return schema_keys(root[section][name], root, path)
+    keys = set()
+    for key, inner in schema.get("properties", {}).items():
+        keys |= {path + key} | schema_keys(inner, root, f"{path}{key}.")
+    for inner in (schema.get("items"), schema.get("additionalProperties"), *schema.get("anyOf", ())):
+        keys |= schema_keys(inner, root, path) if isinstance(inner, dict) else set()
+    return keys
+
+
+def surface():
+    groups = [group for path in (ROOT / "rules").glob("*.yml") for group in yaml.safe_load(path.read_text())["groups"]]
+    chart, settings = json.loads((ROOT / "helm/values.schema.json").read_text()), Settings.model_json_schema()
+    return (
+        {f"flag {name} {flag}" for name, flags in commands().items() for flag in flags}
+        | {f"setting {key}" for key in schema_keys(settings, settings)}
+        | {f"json {field}" for field in json_fields()}
+        | served()
+        | {f"check {name}" for name in CHECKS}
+        | {f"scenario {name}" for name in built_in_names()}
+        | {f"alert {rule['alert']} {rule['labels']['severity']}" for group in groups for rule in group["rules"]}
+        | {f"chart {key}" for key in schema_keys(chart, chart)}
+    )
+
+
+if __name__ == "__main__":
+    print(*sorted(surface()), sep="\n")

@@ -1,0 +1,56 @@
+"""Files as a release stored them. They must open whole for ever, so never rewrite one: add another."""
+
+import shutil
+from contextlib import closing
+
+import numpy as np
+
+from kafka_headroom.ledger.store import SqliteStore
+from kafka_headroom.model.consumer import State
+from kafka_headroom.model.watch_options import WatchOptions
+from kafka_headroom.watch import figures
+from kafka_headroom.watch.roster import Roster
+from tests.lab.product import run
+from tests.release.surface import STORED
+
+
+def test_the_ledger_of_format_1(tmp_path):
+    shutil.copy(STORED / "state-1.db", tmp_path / "state.db")
+    losses = run("losses", "--state-dir", tmp_path, "--format", "json").json["losses"]
+    keys = ("partition", "start_offset", "end_offset", "certainty", "cause", "recoverable")
+    assert [tuple(loss[key] for key in keys) for loss in losses] == [
+        (0, 6010, 9960, "suspected", "skipped", True),
+        (1, 6010, 9960, "suspected", "skipped", True),
+        (0, 4200, 6010, "proven", "time", False),
+        (1, 4200, 6010, "proven", "time", False),
+    ]
+    assert "--bootstrap-server kafka:9092 --group billing --topic orders:0" in losses[0]["rewind"]
+
+
+def test_the_memory_of_format_1(tmp_path):
+    shutil.copy(STORED / "state-1.db", tmp_path / "state.db")
+    with closing(SqliteStore(tmp_path, "kafka:9092")) as store:
+        stored = store.recall(store.last_cluster_id())
+    roster = Roster(WatchOptions(), stored)
+    for name, column in stored.arrays.items():
+        np.testing.assert_array_equal(roster.memory().arrays[name], column, err_msg=name)
+    mailer = figures.publish(roster).consumer(roster.index["mailer", "orders"])
+    assert (mailer.state, mailer.risk.label, mailer.lag_offsets) == (State.STOPPED, "critical", 6000)
+    assert mailer.last_active is not None
+
+
+def test_a_baseline_of_version_1():
+    result = run("audit", "topics.yaml", "--baseline", "baseline-1.json", "--format", "json", cwd=STORED)
+    assert (result.code, result.json["findings"], result.json["suppressed"]) == (0, [], 3)
+
+
+def test_a_scenario_of_version_1():
+    consumers = run("status", "--scenario", STORED / "scenario-1.yaml", "--format", "json").json["consumers"]
+    risks = [(each["group"], each["risk"]) for each in consumers]
+    assert risks == [("billing", "lost"), ("mailer", "warning"), ("search", "ok")]
+
+
+def test_the_first_settings_file():
+    result = run("audit", "topics.yaml", "--config", "settings-1.yaml", "--format", "json", cwd=STORED)
+    errors = [(each["check"], each["owner"]) for each in result.json["findings"] if each["level"] == "error"]
+    assert (result.code, errors, result.json["suppressed"]) == (1, [("suspect-time-unit", "payments")], 1)
