@@ -75,7 +75,8 @@ class Metrics:
 class Server:
     """`serve` or `demo` on a free port, with a state directory of its own, unless the arguments say otherwise."""
 
-    def __init__(self, *arguments, env=None):
+    def __init__(self, *arguments, env=None, command=COMMAND):
+        self._command = command
         self._folder = tempfile.TemporaryDirectory(prefix="kafka-headroom-")
         self.folder = Path(self._folder.name)
         self.arguments = list(map(str, arguments))
@@ -87,7 +88,7 @@ class Server:
     def start(self):
         """Also after `stop`, on the same state."""
         with (self.folder / "log").open("wb") as log:
-            self.process = subprocess.Popen([*COMMAND, *self.arguments], env=self.env, stdout=log, stderr=log)
+            self.process = subprocess.Popen([*self._command, *self.arguments], env=self.env, stdout=log, stderr=log)
         eventually(lambda: self._announced() or self.process.poll() is not None)
         self.url = self._announced()
         assert self.url, self.log
