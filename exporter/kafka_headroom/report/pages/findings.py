@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from kafka_headroom.checks.catalog import CHECKS
 from kafka_headroom.model.finding import AuditResult, Finding, Level
 from kafka_headroom.report.audit.as_json import finding_json
 from kafka_headroom.report.pages.listing import Json, Query, paged, searched
@@ -27,6 +28,8 @@ def findings_listing(findings: Sequence[Finding], target: Target | None, page: s
     def row(finding: Finding) -> Json:
         # A finding with a location is about a file, and the fix belongs there.
         command = target and finding.topic and not finding.location and target.alter(finding.topic, finding.fix)
-        return {**finding_json(finding), "command": command or None}
+        check = CHECKS.get(finding.check)
+        advice = {"why": check and check.why, "advice": check and check.fix}
+        return {**finding_json(finding), **advice, "command": command or None}
 
     return paged(sorted(findings, key=lambda finding: finding.level.rank), page, row)

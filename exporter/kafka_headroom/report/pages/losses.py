@@ -15,7 +15,12 @@ def losses_page(losses: Sequence[Loss], addresses: Mapping[str, str], query: Que
     def row(loss: Loss) -> Json:
         rewound = loss if loss.rewind_offset is None else earliest[_place(loss)]
         own, first = losses_json([loss, rewound], addresses)["losses"]
-        return {**own, "rewind": first["rewind"], "age_seconds": max(0, round(now - loss.last_seen))}
+        return {
+            **own,
+            "rewind": first["rewind"],
+            "offsets_left": 0 if loss.rewind_offset is None else loss.end_offset - loss.rewind_offset,
+            "age_seconds": max(0, round(now - loss.last_seen)),
+        }
 
     found = searched(losses, query, lambda loss: [loss.group, loss.topic, loss.cause, loss.certainty])
     offsets = {

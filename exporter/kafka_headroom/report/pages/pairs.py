@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kafka_headroom.model.arrays import Floats
 from kafka_headroom.model.consumer import Cause, Risk
 from kafka_headroom.model.snapshot import Pairs
 from kafka_headroom.report.json_text import number
@@ -37,7 +36,8 @@ def pairs_page(pairs: Pairs, indexes: Sequence[int], query: Query, size: int = P
 def pair_json(pairs: Pairs, index: int) -> Json:
     consumer = pairs.consumer(index)
     worst = None if consumer.cause is None else consumer.causes.get(consumer.cause)
-    without_cause = _without_cause(consumer.risk == Risk.OK)
+    without_cause = math.inf if consumer.risk == Risk.OK else math.nan  # no limit, unless something is unknown
+    time_to_loss = worst.time_to_loss_seconds if worst else without_cause
     return {
         "group": consumer.group,
         "topic": consumer.topic,
@@ -51,8 +51,9 @@ def pair_json(pairs: Pairs, index: int) -> Json:
         "lost_offsets": consumer.lost_offsets,
         "cause": None if consumer.cause is None else consumer.cause.label,
         "partition": worst.partition if worst else None,
-        "headroom": figure(worst.headroom_seconds if worst else float(without_cause)),
-        "time_to_loss": figure(worst.time_to_loss_seconds if worst else float(without_cause)),
+        "headroom": figure(worst.headroom_seconds if worst else without_cause),
+        # A deadline keeps running while the pair cannot be seen, but "never" was true only of a pace that was seen.
+        "time_to_loss": number(time_to_loss) if consumer.stale else figure(time_to_loss),
         "window": number(worst.window_seconds) if worst else None,
         "used_ratio": number(worst.used_ratio) if worst else None,
     }
@@ -69,21 +70,18 @@ def first_unread_ages(pairs: Pairs, indexes: Sequence[int]) -> dict[tuple[str, i
     }
 
 
-def _without_cause(is_ok: "bool | np.ndarray") -> Floats:
-    """No cause means no limit only if nothing is unknown."""
-    return np.where(is_ok, np.inf, np.nan)
-
-
 def _sorted(pairs: Pairs, indexes: Sequence[int], by: str, *, descending: bool) -> Sequence[int]:
     if by in _NAME_COLUMNS:
-        return sorted(indexes, key=lambda index: pairs.names[index][_NAME_COLUMNS[by]].casefold(), reverse=descending)
+        column = _NAME_COLUMNS[by]
+        return sorted(indexes, key=lambda index: str(pairs.names[index][column]).casefold(), reverse=descending)
     chosen = np.array(indexes, dtype=np.int64)
     if by == "lag":
         keys = np.where(pairs.stale, np.nan, pairs.lag_seconds)[chosen]
     elif by in ("headroom", "loss"):
         figures = pairs.deadlines.headroom if by == "headroom" else pairs.deadlines.time_to_loss
         cause = pairs.cause[chosen]
-        keys = np.where(cause < 0, _without_cause(pairs.risk[chosen] == Risk.OK), figures[cause, chosen])
+        unlimited = (cause < 0) & (pairs.risk[chosen] == Risk.OK)
+        keys = np.where(unlimited, np.inf, np.where(cause < 0, np.nan, figures[cause, chosen]))
     else:
         return indexes[::-1] if descending else indexes
     # NaN sorts last either way, so that what is unknown never heads a list of figures.

@@ -30,7 +30,7 @@ async function refresh() {
   const before = shown;
   if (data) {
     shown = { view, query, data, page: `${view} ${query.name ?? ""}`, at: Date.now() };
-    setClock(data.summary.age ?? 0, data.demo);
+    setClock(data.demo ? null : (data.summary.age ?? 0));
   }
   draw(!data);
   if (before && before.page !== shown.page) {

@@ -3,19 +3,15 @@
 import { h } from "./dom.js";
 import { duration } from "./format.js";
 
-let polledAt = 0;
-let speed = 0;
-let longest = 0;
+let polledAt = null;
 
-/** The last poll was `age` seconds ago. The demo's time runs faster, and moves only as far as its next poll. */
-export function setClock(age, demo) {
-  polledAt = performance.now() - age * 1000;
-  speed = demo ? demo.speed : 1;
-  longest = demo ? 1 : Infinity;
+/** The last poll was `age` seconds ago. Null stops the clock: the demo's time moves only with its polls. */
+export function setClock(age) {
+  polledAt = age === null ? null : performance.now() - age * 1000;
 }
 
 function remaining(seconds) {
-  const left = seconds - Math.min(longest, (performance.now() - polledAt) / 1000) * speed;
+  const left = seconds - (polledAt === null ? 0 : (performance.now() - polledAt) / 1000);
   return left < 1 ? "any moment" : duration(left);
 }
 

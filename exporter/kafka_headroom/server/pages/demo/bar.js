@@ -14,8 +14,8 @@ export function demoBar({ scenario, elapsed, speed, usual_speed: usual, brokers 
     speedChoice(speed, usual),
     h(".switches",
       h("span.quiet", "Brokers"),
-      brokers.map(({ id, up }) =>
-        action(id, "broker", { broker: id, up: !up }, `Broker ${id} is ${up ? "stopped" : "back"}.`, toggle(up, `Broker ${id}`))),
+      brokers.map(({ id, up }) => action(id, "broker", { broker: id, up: !up },
+        `Broker ${id} is ${up ? "stopped" : "back"}.`, toggle(up, `Broker ${id}`))),
       action("Cleaner", "cleaner", { running: !cleaning }, `The cleaner ${cleaning ? "is stopped" : "runs again"}.`,
         toggle(cleaning, "Cleaner"))),
     action("Start again", "start-again", {}, "The scenario starts again.")));
@@ -25,7 +25,7 @@ function speedChoice(speed, usual) {
   const speeds = [...new Set([...SPEEDS, usual, speed])].sort((a, b) => a - b);
   const onchange = ({ target }) => {
     const chosen = Number(target.value);
-    control("speed", { speed: chosen }, chosen ? `A second is now ${duration(chosen)}.` : "Time stands still.");
+    control("speed", { speed: chosen }, chosen ? `A second is now ${duration(chosen)}.` : "Paused.");
   };
   return h("label", h("span.quiet", "Speed"), h("select", { onchange, "data-follows": true }, speeds.map((value) =>
     h("option", { key: value, value, selected: value === speed }, value ? `${count(value)}×` : "Paused"))));

@@ -28,7 +28,8 @@ export function settingsForm(topic, settings) {
     h(".toolbar", h("h2", "Settings")),
     h(".settings", settings.map(field)),
     h("datalist", { id: "policies" }, POLICIES.map((value) => h("option", { value }))),
-    h(".submit", h("button.primary", "Change settings"), h("small", "Times may be written 15m or 7d. Empty is the default.")));
+    h(".submit", h("button.primary", "Change settings"),
+      h("small", "Times may be written 15m or 7d. Empty is the default.")));
 }
 
 export function writeForm({ name: topic, partitions }) {

@@ -7,6 +7,8 @@ import { badge, command, name, topicLink } from "./pieces.js";
 
 export const LEVEL_TONES = { error: "critical", warning: "warning", info: "unknown" };
 
+const prose = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", part) : part));
+
 export function findingCard(finding, demo) {
   const { topic, location, fix } = finding;
   const changes = Object.entries(fix).map(([key, value]) => [
@@ -19,8 +21,12 @@ export function findingCard(finding, demo) {
       h("code.quiet", finding.check),
       finding.owner && h("span.quiet", name(finding.owner)),
       location && h("span.quiet", name(`${location.path}:${location.line}`))),
-    h("p", finding.message.split("`").map((part, at) => (at % 2 ? h("code", part) : part))),
-    changes.length > 0 && h(".fix", h("b", "Fix"), changes,
-      demo && topic && action("Apply the fix", "alter-topic", { topic, settings: fix }, applied)),
-    finding.command && command(finding.command));
+    h("p", finding.message),
+    finding.why && h("p.quiet", prose(finding.why)),
+    changes.length > 0
+      ? h(".fix", h("b", "Fix"), changes,
+        demo && topic && action("Apply the fix", "alter-topic", { topic, settings: fix }, applied))
+      : finding.advice && h("p", h("b", "Fix "), prose(finding.advice)),
+    finding.command && [command(finding.command),
+      h("small", "First see what it would delete, with ", h("code", "kafka-headroom plan"), ".")]);
 }

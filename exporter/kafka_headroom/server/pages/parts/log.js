@@ -13,6 +13,7 @@ export function partitionLog(log, risks) {
     log.size_bytes !== null && bytes(log.size_bytes),
     log.segments && plural(log.segments.reduce((sum, block) => sum + block.count, 0), "segment"),
     log.oldest_age !== null && `oldest record ${duration(log.oldest_age)} old`,
+    known && log.edge && !scaleOf(log).showsEdge && "far from the edge of retention",
   ];
   return h("section.partition", { key: log.partition, "aria-label": `Partition ${log.partition}` },
     h("header", h("h3", `Partition ${log.partition}`), log.leader === null && badge("unknown", "no leader"),
@@ -35,18 +36,22 @@ function drawing(log, risks) {
     h(".ends", { style: `padding-left: min(${scale.at(start).toFixed(2)}%, 100% - 16em)` },
       h("span", `start ${count(start)}`), h("span", `end ${count(end)}`)),
     commits.map((commit) => lane(commit, log, scale, risks.get(commit.group))),
-    scale.showsEdge && h(".edge", { key: "edge", style: scale.point(edge.offset), "data-late": scale.at(edge.offset) > 60 },
+    scale.showsEdge && h(".edge",
+      { key: "edge", style: scale.point(edge.offset), "data-late": scale.at(edge.offset) > 60 },
       h("span", `edge of retention${edge.cause === "size" ? " by size" : ""}`)));
 }
 
 function lane({ group, offset }, { start, end }, scale, risk) {
   const lost = offset < start;
   const unread = end - Math.max(offset, start);
-  const words = lost ? `${count(start - offset)} behind the start`
+  const words = lost ? `${count(start - offset)} gone, ${count(unread)} unread`
     : unread < 0 ? "committed past the end" : unread ? `${count(unread)} unread` : "up to date";
-  const at = scale.at(offset);
-  const side = at > 50 ? `text-align: right; padding-right: ${100 - at}%` : `padding-left: ${at}%`;
-  return h(`.lane.${risk}`, { key: group, title: `Committed offset ${count(offset)}` },
+  const at = scale.at(Math.max(offset, start));
+  const side = at > 50 && !lost
+    ? `text-align: right; padding-right: ${100 - at}%`
+    : `padding-left: ${Math.min(at, 50)}%`;
+  const tone = lost ? "lost" : risk === "lost" ? "spared" : risk; // a pair's loss is not every partition's
+  return h(`.lane.${tone}`, { key: group, title: `Committed offset ${count(offset)}` },
     h(".track",
       h("i.unread", { style: scale.span(Math.max(offset, start), end) }),
       h("i.commit", { style: scale.point(offset) }),

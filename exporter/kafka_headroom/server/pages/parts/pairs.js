@@ -57,11 +57,12 @@ function lossIn(pair) {
   return h("span.figure", countdown(pair.time_to_loss));
 }
 
-function headroom({ headroom: seconds, window, used_ratio: used, cause, partition }) {
+function headroom({ headroom: seconds, window, used_ratio: used, lag_offsets: lag, cause, partition, state, stale }) {
   if (seconds === null || seconds === INFINITE) return h("span.quiet", duration(seconds));
+  const shrinking = stale || (state === "stopped" && lag > 0);
   const left = Math.min(1, Math.max(0, 1 - used));
   return h("", { title: partition !== null && `Least on partition ${partition}` },
-    seconds < 0 ? `overdue by ${duration(-seconds)}` : duration(seconds),
+    seconds < 0 ? `overdue by ${duration(-seconds)}` : shrinking ? countdown(seconds) : duration(seconds),
     used !== null && h(".meter", h("i", { style: `width: ${(left * 100).toFixed(1)}%` })),
     h("small", window === null ? LIMITS[cause] : `of ${duration(window)} ${LIMITS[cause]}`));
 }

@@ -64,5 +64,6 @@ export function command(text) {
       toast("Selected. The browser lets only you copy it here."); // there is no clipboard over plain HTTP
     }
   }
-  return h(".command", h("code", text), h("button", { onclick: copy }, "Copy"));
+  const words = text.split(" ").map((word, at) => [at > 0 && " ", h("span", word)]);
+  return h(".command", h("code", words), h("button", { onclick: copy }, "Copy"));
 }

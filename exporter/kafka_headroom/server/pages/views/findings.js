@@ -9,8 +9,7 @@ const WORDS = { error: "will hurt", warning: "may hurt", info: "worth knowing" }
 const LEVELS = Object.entries(WORDS).map(([level, words]) => [level, LEVEL_TONES[level], words]);
 
 export function findings({ summary, findings: listing, skipped, suppressed, demo }, query) {
-  const title = heading("Findings", "Topic settings that will hurt, and how to fix them.",
-    !demo && [" Before you change one, ", h("code", "kafka-headroom plan"), " shows what it would delete."]);
+  const title = heading("Findings", "Topic settings that will hurt, and how to fix them.");
   if (!listing) return [title, empty("Nothing has been checked yet", "The checks run once the cluster answers.")];
   const none = query.q || query.level ? noMatch() : empty("The checks that ran found nothing");
   return [

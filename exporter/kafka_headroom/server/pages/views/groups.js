@@ -35,7 +35,9 @@ export function groups({ summary, pairs, worst, demo }, query) {
 function verdict(worst, { risks, up, unknown }) {
   const [group, topic] = [name(worst.group), topicLink(worst.topic)];
   const others = risks.lost + risks.critical + risks.warning - 1;
-  const more = others > 0 ? `${count(others)} more at risk.` : "No other is known to be at risk.";
+  const more = others > 0
+    ? `${count(others)} more ${others === 1 ? "pair is" : "pairs are"} at risk.`
+    : "No other is known to be at risk.";
   if (worst.risk === "lost") {
     return heading([group, " has lost unread records on ", topic],
       `${more} `, h("a", { href: link("losses") }, "See what was lost"));

@@ -2,7 +2,9 @@
 
 import { h } from "../dom.js";
 import { count, duration, plural } from "../format.js";
-import { badge, cell, command, empty, heading, name, noMatch, pager, search, table, topicLink } from "../parts/pieces.js";
+import {
+  badge, cell, command, empty, heading, name, noMatch, pager, search, table, topicLink,
+} from "../parts/pieces.js";
 
 const HEADERS = ["Certainty", "Group", "Topic", "Offsets", "Why", "Last grew"];
 const CAUSES = {
@@ -14,7 +16,8 @@ const CAUSES = {
 };
 
 export function losses({ summary, losses: listing, offsets, demo }, query) {
-  const title = heading("Losses", "Offsets that were deleted or skipped before a group had committed them.");
+  const title = heading("Losses", "Offsets that were deleted or skipped before a group had committed them. ",
+    "Suspected means that the polls point to a loss, but cannot prove it.");
   if (!summary.losses) {
     return [title, empty("No loss has been recorded", demo
       ? "Stop a group, and wait for retention to overtake it."
@@ -27,6 +30,11 @@ export function losses({ summary, losses: listing, offsets, demo }, query) {
     pager(listing))];
 }
 
+function whatIsLeft({ offsets_left: left, start_offset: start, end_offset: end }) {
+  if (!left) return "gone from the log";
+  return left < end - start ? `${count(left)} still in the log` : "still in the log";
+}
+
 function rows(loss) {
   return [
     h("tr", { key: loss.id },
@@ -36,7 +44,7 @@ function rows(loss) {
       cell("offsets", "Offsets", h("b", count(loss.end_offset - loss.start_offset)),
         h("small", `${count(loss.start_offset)} to ${count(loss.end_offset - 1)}`)),
       cell("why", "Why", CAUSES[loss.cause] ?? "Unknown",
-        h("small", loss.recoverable ? "still in the log" : "gone from the log")),
+        h("small", whatIsLeft(loss))),
       cell("when", "Last grew", `${duration(loss.age_seconds)} ago`,
         h("small", h("time", { datetime: loss.last_seen }, new Date(loss.last_seen).toLocaleString())))),
     loss.rewind && h("tr.rewind", { key: `${loss.id} rewind` }, h("td", { colspan: HEADERS.length },

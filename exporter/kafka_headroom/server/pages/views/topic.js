@@ -2,7 +2,7 @@
 
 import { link, refine } from "../address.js";
 import { settingsForm, writeForm } from "../demo/forms.js";
-import { timeline } from "../demo/timeline.js";
+import { mentions, timeline } from "../demo/timeline.js";
 import { h } from "../dom.js";
 import { bytes, meaning, plural } from "../format.js";
 import { findingCard } from "../parts/finding.js";
@@ -12,10 +12,10 @@ import { empty, heading, name, pager, search } from "../parts/pieces.js";
 import { keeps, written } from "./topics.js";
 
 const MAX_CELLS = 2000;
+const SOURCES = { topic: "set on the topic", broker: "set on the broker", default: "default", assumed: "assumed" };
 
 export function topic(data, query) {
   const { topic: facts, pairs, findings, demo } = data;
-  const about = (line) => line.message.split(/[\s:,]+/).some((word) => [word, word.replace(/-\d+$/, "")].includes(data.name));
   return [
     heading(name(data.name), facts && [
       `Keeps ${keeps(facts)}`, plural(facts.partitions, "partition"), `size ${bytes(facts.size_bytes)}`,
@@ -26,7 +26,7 @@ export function topic(data, query) {
     facts ? logs(data, query) : absent(data.summary),
     facts && h(".columns", { key: "settings" },
       demo && data.settings ? settingsForm(data.name, data.settings) : settings(data.settings),
-      demo && h(".stack", writeForm(facts), timeline(demo.timeline.filter(about)))),
+      demo && h(".stack", writeForm(facts), timeline(demo.timeline.filter(mentions(data.name))))),
     findings.total > 0 && h("section.card", { key: "findings" },
       h(".toolbar", h("h2", "Findings")), findings.rows.map((finding) => findingCard(finding, demo))),
   ];
@@ -51,10 +51,11 @@ function logs({ partitions, behind, pairs, demo }, query) {
 function overview(partitions, behind, query) {
   const drawn = new Set(partitions.rows.map((log) => log.partition));
   const square = (share, at) => {
-    const tone = share === null ? "unseen" : share > 1 ? "lost" : "share";
-    const words = share === null ? "unknown" : share > 1 ? "a commit is before its start" : `${Math.round(share * 100)}% unread`;
+    const percent = `${Math.round(share * 100)}%`;
+    const [tone, words] = share === null ? ["unseen", "unknown"]
+      : share > 1 ? ["lost", "a commit is before its start"] : ["share", `${percent} unread`];
     return h(`i.${tone}`, {
-      style: `--share: ${Math.round(share * 100)}%`, title: `Partition ${at}: ${words}`, "data-drawn": drawn.has(at),
+      style: `--share: ${percent}`, title: `Partition ${at}: ${words}`, "data-drawn": drawn.has(at),
       onclick: () => refine({ by: null, from: Math.floor(at / partitions.size) + 1 }),
     });
   };
@@ -65,7 +66,7 @@ function overview(partitions, behind, query) {
       behind.slice(0, MAX_CELLS).map(square)),
     h("p",
       h("span.quiet", behind.length > MAX_CELLS ? `The first ${plural(MAX_CELLS, "partition")}. ` : "",
-        "The stronger a square, the more of that partition is unread. Choose one to draw it."),
+        "The stronger a square, the more of that partition the groups above have yet to read. Choose one to draw it."),
       h("button", { "aria-pressed": String(byLag), onclick }, "Furthest behind first")));
 }
 
@@ -74,6 +75,6 @@ function settings(rows) {
     ? h("dl.settings", rows.map(({ key, value, source }) => h("",
       h("dt", h("code", key)),
       h("dd", h("code", value)),
-      h("dd.quiet", [meaning(key, value), source === "topic" ? "set on the topic" : source].filter(Boolean).join(" · ")))))
+      h("dd.quiet", [meaning(key, value), SOURCES[source]].filter(Boolean).join(" · ")))))
     : empty("Its settings are unknown", h("code", "kafka-headroom doctor"), " shows whether a right is missing."));
 }
