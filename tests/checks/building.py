@@ -33,7 +33,7 @@ def declared(text):
         }
         plain = {
             key: settings.pop(key).value
-            for key in ("name", "cluster", "identity", "brokers", "version")
+            for key in ("name", "cluster", "identity", "namespace", "brokers", "version")
             if key in settings
         }
         broker = {key.removeprefix("broker:"): settings.pop(key) for key in words if key.startswith("broker:")}
@@ -47,6 +47,7 @@ def declared(text):
                 name=plain.get("name", "orders"),
                 cluster=plain.get("cluster"),
                 identity=plain.get("identity"),
+                namespace=plain.get("namespace"),
                 partitions=settings.pop("partitions", None),
                 replication_factor=settings.pop("replicas", None),
                 configs_complete=not settings.pop("...", None),

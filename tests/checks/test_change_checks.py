@@ -99,6 +99,38 @@ def test_against_a_base(check, expected, change):
     assert level(audit(change), check) == expected
 
 
+SMALL, LARGE, LARGER = "partitions=1", "partitions=12", "partitions=24"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "checks"),
+    [
+        (f"path=dev/t {SMALL} | path=prod/t {LARGE}", f"path=live/t {LARGE} | path=test/t {SMALL}", []),
+        (f"path=prod/t {LARGE}", f"path=envs/dev/t {SMALL} | path=envs/prod/t {LARGER}", []),
+        (f"path=prod/t {LARGE}", f"path=envs/dev/t {LARGE} | path=envs/prod/t {SMALL}", ["partitions-reduced"]),
+        (f"namespace=a {LARGE} | namespace=b {SMALL}", "namespace=b partitions=2", []),
+        (f"name=? {LARGE} | name=? {SMALL}", f"name=? {SMALL} | name=? {LARGE}", []),
+        (f"name=? {LARGE} | name=? {SMALL}", f"name=? {SMALL}", ["topic-removed"]),
+        (f"name=? {LARGE}", f"name=? {SMALL} | name=? {LARGER}", []),
+        (f"name=? {LARGE}", f"name=? {SMALL}", ["partitions-reduced"]),
+    ],
+)
+def test_a_topic_is_compared_with_itself_and_not_with_its_like(before, after, checks):
+    assert [finding.check for finding in audit(f"{before} -> {after}").findings] == checks
+
+
+def test_a_folder_may_move_together_with_its_entry_of_paths():
+    change = "cluster=main path=old/t -> cluster=main path=new/t"
+    assert not audit(change, paths=[{"files": "new", "cluster": "prod"}]).findings
+    apart = [{"files": "old", "cluster": "dev"}, {"files": "new", "cluster": "prod"}]
+    assert "no longer declared on dev" in audit(change, paths=apart).findings[0].message
+
+
+def test_an_assumed_old_value_is_called_so():
+    assert "old value is assumed" in audit(f"name=orders -> {ONE_DAY}").findings[0].message
+    assert "assumed" not in audit(f"{WEEK} -> {ONE_DAY}").findings[0].message
+
+
 def test_unreadable_is_not_removed():
     base = declared("name=a path=broken.yaml | name=moved path=old.yaml | name=gone path=old.yaml")
     now = Declared(

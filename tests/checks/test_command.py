@@ -1,6 +1,7 @@
 import json
 import re
 import shlex
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -189,3 +190,26 @@ def test_real_files_raise_no_false_alarm(shared):
     findings = run("audit", shared / "topic-files", "--format", "json").json["findings"]
     assert findings
     assert [finding for finding in findings if finding["level"] == "error"] == []
+
+
+def test_files_are_still_audited_when_their_cluster_cannot_be_reached(folder):
+    with socket.socket() as refusing:
+        refusing.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{refusing.getsockname()[1]}"
+        result = folder.audit("-", "-b", address, "--timeout", "2s", "--format", "json", stdin=BAD)
+    assert (result.code, address in result.err) == (2, True)
+    assert [finding["check"] for finding in result.json["findings"]] == ["invalid-value"]
+    assert {"check": "config-drift", "count": 1, "reason": "the cluster could not be read"} in result.json["skipped"]
+
+
+def test_a_plan_that_only_forgets_a_topic_passes(folder):
+    change = {"actions": ["forget"], "before": {"name": "orders", "partitions": 1}, "after": None}
+    plan = {"resource_changes": [{"address": "kafka_topic.a", "type": "kafka_topic", "change": change}]}
+    result = folder.audit("-", "--fail-on", "warning", stdin=json.dumps(plan))
+    assert (result.code, result.err) == (0, "")
+
+
+def test_a_finding_on_a_whole_resource_does_not_quote_its_api_version(folder):
+    out = folder.audit("-", stdin=strimzi("_schemas", partitions=1)).out
+    assert "state-topic-unsafe" in out
+    assert "apiVersion" not in out

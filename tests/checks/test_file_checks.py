@@ -46,7 +46,13 @@ CASES = {
         None: ["name=?", "name=" + "a" * 249],
     },
     "unknown-setting": {
-        "error": ["retension.ms=1", "retention_ms=1", "num.partitions=3", "version=3.7.0 compression.zstd.level=3"],
+        "error": [
+            "retension.ms=1",
+            "retention_ms=1",
+            "num.partitions=3",
+            "replica.fetch.max.bytes=1",
+            "version=3.7.0 compression.zstd.level=3",
+        ],
         "warning": ["team=payments"],
         None: ["confluent.value.schema.validation=true", "redpanda.remote.read=true", "compression.zstd.level=3"],
     },
@@ -58,7 +64,10 @@ CASES = {
     },
     "duplicate-topic": {
         "error": ["cluster=a partitions=1 | cluster=a partitions=2", "cluster=a name=x.y | cluster=a name=x_y"],
-        "warning": ["retention.ms=1 | name=orders"],
+        "warning": [
+            "retention.ms=1 | name=orders",
+            "cluster=a namespace=dev partitions=1 | cluster=a namespace=prod partitions=2",
+        ],
         None: [
             "cluster=a partitions=1 | cluster=b partitions=2",
             "partitions=1 | partitions=01",
@@ -77,6 +86,7 @@ CASES = {
         "error": [
             f"{TIERED} {BOTH}",
             f"{TIERED} local.retention.ms=-1",
+            f"{TIERED} cleanup.policy=? local.retention.ms=? retention.bytes=5 local.retention.bytes=6",
             f"{TIERED} retention.bytes=5 local.retention.bytes=6",
         ],
         None: [
@@ -144,6 +154,9 @@ CASES = {
             f"{COMPACT} max.compaction.lag.ms=1000",
             f"segment.ms=600000 retention.ms={100 * DAY_MS}",
             "segment.bytes=2000000 max.message.bytes=2000001",
+            "segment.ms=1000 segment.bytes=? max.message.bytes=1",
+            "segment.ms=1000 retention.ms=?",
+            "segment.ms=1000 ...",
         ],
         None: [
             "max.compaction.lag.ms=1000",
@@ -159,6 +172,7 @@ CASES = {
         "warning": [
             f"{BOTH} retention.ms={DAY_MS} min.compaction.lag.ms={DAY_MS}",
             f"{COMPACT} min.cleanable.dirty.ratio=0.9",
+            f"{BOTH} min.cleanable.dirty.ratio=? min.compaction.lag.ms={30 * DAY_MS}",
         ],
         None: [
             f"{COMPACT} min.cleanable.dirty.ratio=1 max.compaction.lag.ms={DAY_MS}",
@@ -309,3 +323,28 @@ def test_a_live_broker_gives_the_defaults_and_its_version():
 def test_counts_that_a_file_leaves_out_are_the_live_topics():
     live = cluster(live_topic(replication_factor=3), broker_configs={1: {"default.replication.factor": "1"}})
     assert not found(audit("min.insync.replicas=2", live), "min-isr-above-replicas")
+
+
+@pytest.mark.parametrize(
+    ("namesake", "topic", "paths", "expected"),
+    [
+        ("1", "prod/topics/t", [], "warning"),
+        ("2", "prod/topics/t", [], "error"),
+        ("1", "prod/kafka/t", [], "error"),
+        ("1", "prod/topics/t", [{"files": "prod", "cluster": "prod"}], "error"),
+    ],
+)
+def test_a_broker_in_another_folder_gives_no_error_if_its_namesakes_differ(namesake, topic, paths, expected):
+    brokers = (
+        "cluster=a path=prod/kafka/k broker:min.insync.replicas=2"
+        f" | cluster=a path=dev/kafka/k broker:min.insync.replicas={namesake}"
+    )
+    result = audit(f"{brokers} | cluster=a replicas=1 path={topic}", paths=paths)
+    (finding,) = found(result, "min-isr-above-replicas")
+    assert (finding.level, "`paths`" in finding.message) == (expected, expected == "warning")
+
+
+def test_a_cleaner_that_the_settings_file_calls_disabled_is_found():
+    paths = [{"broker_defaults": {"log.cleaner.enable": False}}]
+    assert len(found(audit(f"{COMPACT} | name=b {COMPACT} path=b/t", paths=paths), "cleaner-disabled")) == 1
+    assert not found(audit("name=orders", paths=paths), "cleaner-disabled")

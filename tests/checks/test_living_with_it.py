@@ -260,6 +260,7 @@ def test_policy(policy, bad, good):
         ({"roles": {"state": "*"}}, "not a regular expression"),
         ({"policy": {"min_retention": 7}}, "not a duration"),
         ({"policy": {"required_settings": ["retention"]}}, "no topic setting"),
+        ({"paths": [{"broker_defaults": {"log.retention.hour": 1}}]}, "did you mean log.retention.hours"),
         ({"paths": [{"kafka_version": "latest"}]}, "not a version"),
         ({"paths": [{"broker_defaults": {"segment.ms": 1}}]}, "a broker calls it log.roll.ms"),
         ({"paths": [{"broker_defaults": {"log.retention.hours": "7d"}}]}, "whole number"),

@@ -184,3 +184,12 @@ def test_broker_defaults():
         "billing": (3, None, "log.roll.ms", "60000", 23),
         None: (None, None, "log.segment.bytes", "1024", 30),
     }
+
+
+def test_a_bare_release_keeps_its_zero():
+    topic = only_topic({"t.yaml": strimzi(spec="  config:\n    message.format.version: 3.0\n")})
+    assert topic.configs["message.format.version"].value == "3.0"
+
+
+def test_the_namespace_is_read():
+    assert only_topic({"t.yaml": strimzi().replace("metadata:\n", "metadata:\n  namespace: dev\n")}).namespace == "dev"

@@ -112,7 +112,12 @@ def test_a_plan_says_what_it_destroys_and_its_text_is_withheld():
     changes = [
         (change.before.name, change.after and change.after.name, change.destroyed) for change in declared.planned
     ]
-    assert changes == [("orders", "orders", True), ("refunds", "refunds", False), ("legacy", None, True)]
+    assert changes == [
+        ("orders", "orders", True),
+        ("refunds", "refunds", False),
+        ("legacy", None, True),
+        ("handed-over", None, False),
+    ]
     assert declared.planned[0].before.partitions.value == "12"
     assert list(declared.texts.values()) == [""]
 

@@ -65,6 +65,13 @@ class Auditor:
         runner.changes(_planned(declared, files))
         return self._result(runner, files.topics, declared, report_unused=True)
 
+    def files_without_their_cluster(self, declared: Declared, base: Declared | None) -> AuditResult:
+        """When the cluster that they were to be compared with cannot be read."""
+        result = self.files(declared, base)
+        reason = "the cluster could not be read"
+        skipped = [replace(skip, reason=reason) if skip.reason in NOT_ASKED else skip for skip in result.skipped]
+        return replace(result, skipped=skipped)
+
     def live(self, live: LiveCluster, declared: Declared | None = None, *, watching: bool = False) -> AuditResult:
         """Every topic of the cluster, and its drift from `declared`. `watching` is for a server."""
         rules, runner = PathRules(self.options), Runner(watching=watching)

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from kafka_headroom.checks.settings import Settings
 from kafka_headroom.checks.subjects import Broker, Change, Topic
+from kafka_headroom.checks.values import UnknownError
 from kafka_headroom.model.definition import Location
 from kafka_headroom.model.finding import Level
 from kafka_headroom.model.live import LiveCluster, LiveTopic
@@ -28,6 +29,18 @@ class Problem:
 
 
 Problems = Iterable[Problem]
+
+
+def each_alone(parts: Iterable[Callable[[], Problems]]) -> Problems:
+    """Runs every part of a check, so that a value which one of them lacks does not stop the others."""
+    unknown = None
+    for part in parts:
+        try:
+            yield from part()
+        except UnknownError as error:
+            unknown = error
+    if unknown:
+        raise unknown
 
 
 @dataclass(frozen=True, eq=False)

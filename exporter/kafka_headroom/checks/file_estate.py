@@ -1,11 +1,12 @@
 """The topics and brokers that files declare, made ready for the checks."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from functools import cache, partial
 
 from kafka_headroom.checks.live_estate import STREAMS_ROLES, LiveEstate, declared_defaults
-from kafka_headroom.checks.nearest_brokers import PlacedBroker, agreed_defaults, nearest_brokers
+from kafka_headroom.checks.nearest_brokers import PlacedBroker, agreed_defaults, disputed_by, nearest_brokers
 from kafka_headroom.checks.options import PathRule, Role
 from kafka_headroom.checks.path_rules import PathRules, folder_of
 from kafka_headroom.checks.roles import role_of
@@ -48,13 +49,21 @@ class FileEstate:
             at = placed.definition.location
             scope = self._scope(self._place(at.path)[0], placed.cluster, (placed,), replicated=True)
             brokers.append(Broker("The broker", placed.definition.settings, scope, topics, at))
+        described: dict[Hashable, list[Topic]] = defaultdict(list)
+        for topic in self.topics:
+            if defaults := topic.scope.rule.broker_defaults:
+                described[topic.scope.cluster, *defaults.items()].append(topic)
+        for topics in described.values():
+            scope = topics[0].scope
+            brokers.append(Broker("The broker in the settings file", declared_defaults(scope.rule), scope, topics))
         return brokers
 
     def topic(self, definition: TopicDefinition) -> Topic:
         rule, cluster, folder = self._locate(definition)
         path = definition.location.path if definition.location else None
         brokers = self._nearest(cluster, folder, path if path in self._broker_paths else None)
-        scope = self._scope(rule, cluster, brokers, _cluster_key(cluster, folder) in self._replicated)
+        elsewhere = not rule.cluster and not any(broker.is_above(folder) for broker in brokers)
+        scope = self._scope(rule, cluster, brokers, _cluster_key(cluster, folder) in self._replicated, elsewhere)
         role = role_of(definition.name, rule.roles)
         live = self._live.by_name.get(definition.name or "") if self._live else None
         if cluster != definition.cluster:
@@ -69,10 +78,19 @@ class FileEstate:
         rule, folder = self._place(definition.location.path if definition.location else "")
         return rule, rule.cluster or definition.cluster, folder
 
-    def _scope(self, rule: PathRule, cluster: str | None, brokers: tuple[PlacedBroker, ...], replicated: bool) -> Scope:
-        key = id(rule), cluster, brokers, replicated
+    def _scope(
+        self,
+        rule: PathRule,
+        cluster: str | None,
+        brokers: tuple[PlacedBroker, ...],
+        replicated: bool,
+        elsewhere: bool = False,
+    ) -> Scope:
+        """`elsewhere`: only a name in the files ties the topic to these brokers."""
+        key = id(rule), cluster, brokers, replicated, elsewhere
         if key not in self._scopes:
-            defaults = ASSUMED | agreed_defaults(brokers)
+            namesakes = [broker for broker in self._placed if elsewhere and broker.cluster == cluster]
+            defaults = ASSUMED | disputed_by(namesakes, agreed_defaults(brokers))
             defaults |= inherited_from(declared_defaults(rule), "in the settings file")
             count = rule.brokers or max((broker.definition.broker_count or 0 for broker in brokers), default=0)
             replicated = replicated or (parse_integer(defaults[REPLICAS].text or "") or 0) > 1

@@ -1,7 +1,7 @@
 """Which declared brokers give a topic its defaults."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from operator import eq
 
@@ -16,6 +16,9 @@ class PlacedBroker:
     cluster: str | None
     folder: str
 
+    def is_above(self, folder: str) -> bool:
+        return not self.folder or f"{folder}/".startswith(f"{self.folder}/")
+
 
 def nearest_brokers(
     brokers: Sequence[PlacedBroker], cluster: str | None, folder: str, path: str | None
@@ -25,7 +28,7 @@ def nearest_brokers(
     closeness = {}
     for broker in brokers:
         named = cluster is not None and broker.cluster == cluster
-        above = not broker.folder or f"{folder}/".startswith(f"{broker.folder}/")
+        above = broker.is_above(folder)
         if named or (above and None in (cluster, broker.cluster)):
             shared = sum(takewhile(bool, map(eq, parts, broker.folder.split("/"))))
             closeness[broker] = named, broker.definition.location.path == path, shared, above
@@ -41,3 +44,13 @@ def agreed_defaults(brokers: Sequence[PlacedBroker]) -> dict[str, Value]:
         if any(values.get(key, ASSUMED.get(key, value)).text != value.text for values in each):
             agreed[key] = Value(None, Origin.INHERITED)
     return agreed
+
+
+def disputed_by(namesakes: Sequence[PlacedBroker], defaults: dict[str, Value]) -> dict[str, Value]:
+    """Marks what other definitions of the same cluster give differently."""
+    disputed = {key for key, value in agreed_defaults(namesakes).items() if value.text is None}
+    words = ", the nearest of several definitions of the cluster that differ (`paths` can say which is meant)"
+    return {
+        key: replace(value, origin=Origin.DISPUTED, source=value.source + words) if key in disputed else value
+        for key, value in defaults.items()
+    }

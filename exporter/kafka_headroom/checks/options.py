@@ -1,6 +1,7 @@
 """What a team tells the audit: the audit's sections of the settings file."""
 
 from datetime import date
+from difflib import get_close_matches
 from enum import StrEnum
 from typing import Annotated, Any, Literal
 
@@ -16,6 +17,14 @@ from kafka_headroom.model.kafka_settings import (
     refusal,
 )
 from kafka_headroom.model.setting_values import Count, Duration, Regex, Text, Texts
+
+_BROKER_KEYS = (
+    *TOPIC_KEY_OF,
+    "num.partitions",
+    "default.replication.factor",
+    "log.cleaner.enable",
+    "log.cleaner.threads",
+)
 
 
 class Role(StrEnum):
@@ -77,6 +86,8 @@ def _broker_key(key: str) -> str:
     if key in SETTINGS and key not in TOPIC_KEY_OF:
         synonyms = SETTINGS[key].synonyms
         raise ValueError(f"{key} is a topic's setting" + (f"; a broker calls it {synonyms[0]}" if synonyms else ""))
+    if key not in _BROKER_KEYS and (meant := get_close_matches(key.replace("_", "."), _BROKER_KEYS, 1, 0.95)):
+        raise ValueError(f"a broker has no setting {key}; did you mean {meant[0]}?")
     return key
 
 

@@ -97,6 +97,8 @@ class Runner:
                 if check.name == "config-drift" and not (drift and change.basis is Basis.CLUSTER):
                     continue
                 for problem in self._attempt(check, check.on_change, change):
+                    if problem.keys and change.old.assumes(problem.keys[0]):
+                        problem.message += " The old value is assumed, as Kafka's default."
                     verdict = _verdict(check, problem, topic.scope, topic.settings)
                     self._keep(verdict, topic)
                     if verdict.level is not Level.INFO or not self._watching:
@@ -145,6 +147,8 @@ def _verdict(check: Check, problem: Problem, scope: Scope, settings: Settings | 
             subject = subject or f"{key}={canonical(key, value.text)}"
             if value.origin is Origin.ASSUMED and check.needs is not Needs.CHANGE:
                 level = max(level, check.level_if_assumed, key=lambda each: each.rank)
+        if value.origin is Origin.DISPUTED and check.needs is not Needs.CHANGE:
+            level = max(level, Level.WARNING, key=lambda each: each.rank)
         if key in COUNTS:
             if value.origin is not Origin.OWN:
                 sentences.append(f"A {key} of {value.text} {value.source}.")

@@ -38,6 +38,7 @@ class UnknownError(Exception):
 class Origin(Enum):
     OWN = auto()
     INHERITED = auto()
+    DISPUTED = auto()  # inherited from a broker that may not be the topic's
     ASSUMED = auto()
 
 

@@ -107,7 +107,8 @@ def _broker_text(key: str, value: Value) -> str | None:
         if number is None:
             is_switch = key.lower().endswith(("enable", "disable", "preallocate", "delete", "validation"))
             return _TRUTH.get(value.lower(), str(value)) if is_switch else str(value)
-        return text_of(number) if number == number.to_integral_value() else str(value)
+        is_whole = number == number.to_integral_value() and not key.lower().endswith("version")  # 3.0 is a release
+        return text_of(number) if is_whole else str(value)
     if isinstance(value, str | bool | Decimal):
         return name_of(value)
     if isinstance(value, Unknown):

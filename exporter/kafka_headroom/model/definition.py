@@ -35,6 +35,7 @@ class TopicDefinition:
     shadowed: Mapping[str, Setting] = field(default_factory=dict)  # written again further down, with another value
     conflicts: Sequence[tuple[str, Location]] = ()  # what the format's own tool would refuse, as sentences
     identity: str | None = None  # a Terraform address or Kubernetes name, for a topic whose name is unknown
+    namespace: str | None = None  # in Kubernetes, where two may each have a cluster of the same name
     conditional: bool = False  # under `count` or a template's `if`
     patch: bool = False  # a Kustomize patch or an alter command: it adds to a definition elsewhere
     kept_on_removal: bool = False  # the operator keeps the data when the definition goes

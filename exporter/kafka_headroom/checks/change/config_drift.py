@@ -41,7 +41,7 @@ CHECK = Check(
         "Someone changed the topic by hand, or the file was never applied. The next apply undoes the difference "
         "without notice."
     ),
-    fix="Apply the file, or copy the live value into it.",
+    fix="Copy the live value into the file, or change the cluster to match the file.",
     bad="The file says `retention.ms=604800000`, and the cluster has 86400000.",
     good="Both say 604800000.",
     on_change=_on_change,

@@ -1,7 +1,8 @@
 import math
+from functools import partial
 
 from kafka_headroom.checks.change.impact_words import impact_words
-from kafka_headroom.checks.check import Check, Needs, Problem, Problems
+from kafka_headroom.checks.check import Check, Needs, Problem, Problems, each_alone
 from kafka_headroom.checks.settings import UNRESOLVED
 from kafka_headroom.checks.subjects import Basis, Change
 from kafka_headroom.checks.values import MIN_LAG, POLICY, RETENTION, RETENTION_BYTES, TOMBSTONES, UnknownError, shown
@@ -11,24 +12,16 @@ from kafka_headroom.model.topic_config import Limits
 
 
 def _on_change(change: Change) -> Problems:
-    if change.after is None or change.destroyed:
-        return
-    old, new = change.old, change.new
-    unknown = None
-    for key in (RETENTION, RETENTION_BYTES, TOMBSTONES):
-        try:
-            if old.value(key).text != new.value(key).text or old.value(POLICY).text != new.value(POLICY).text:
-                yield from _cut(change, key)
-            elif old.value(key).text is None:
-                raise UnknownError(UNRESOLVED)
-        except UnknownError as error:
-            unknown = error
-    if unknown:
-        raise unknown
+    if change.after and not change.destroyed:
+        yield from each_alone(partial(_cut, change, key) for key in (RETENTION, RETENTION_BYTES, TOMBSTONES))
 
 
 def _cut(change: Change, key: str) -> Problems:
     old, new = change.old, change.new
+    if old.value(key).text == new.value(key).text and old.value(POLICY).text == new.value(POLICY).text:
+        if old.value(key).text is None:
+            raise UnknownError(UNRESOLVED)
+        return
     before, after = old.limit(key), new.limit(key)
     if key == TOMBSTONES:
         applies = after < before and old.compacts and new.compacts

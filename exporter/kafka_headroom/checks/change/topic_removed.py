@@ -9,7 +9,9 @@ def _on_change(change: Change) -> Problems:
     elif change.destroyed:
         yield Problem("The plan deletes the topic and its data.", subject="removed")
     elif change.after is None and not change.before.definition.kept_on_removal:
-        yield Problem("The topic is no longer declared, so it will be deleted with its data.", subject="removed")
+        where = f" on {change.before.scope.cluster}" if change.before.scope.cluster else ""
+        message = f"The topic is no longer declared{where}, so it will be deleted with its data."
+        yield Problem(message, subject="removed")
 
 
 CHECK = Check(

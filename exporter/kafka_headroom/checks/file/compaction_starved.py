@@ -1,18 +1,25 @@
 import math
+from functools import partial
 
-from kafka_headroom.checks.check import Check, Needs, Problem, Problems
+from kafka_headroom.checks.check import Check, Needs, Problem, Problems, each_alone
 from kafka_headroom.checks.settings import Settings
 from kafka_headroom.checks.values import DIRTY_RATIO, MAX_LAG, MIN_LAG, RETENTION
 from kafka_headroom.model.finding import Level
 
 
 def _on_settings(settings: Settings) -> Problems:
-    if not settings.compacts:
-        return
+    if settings.compacts:
+        yield from each_alone(partial(part, settings) for part in (_by_ratio, _by_lag))
+
+
+def _by_ratio(settings: Settings) -> Problems:
     ratio = float(settings.text(DIRTY_RATIO))
     if ratio >= 0.9 and math.isinf(settings.limit(MAX_LAG)):
         message = f"Nothing is compacted until over {ratio:.0%} of the log is new, and no {MAX_LAG} forces it."
         yield Problem(message, [DIRTY_RATIO], {DIRTY_RATIO: "0.5"})
+
+
+def _by_lag(settings: Settings) -> Problems:
     if settings.deletes and 0 < settings.number(MIN_LAG) >= settings.limit(RETENTION):
         message = (
             f"Records are deleted after {settings.shown(RETENTION)}, and may not be compacted for"

@@ -22,7 +22,12 @@ def _on_topics(topics: Sequence[Topic]) -> Iterator[tuple[Topic, Problem]]:
             message = f"It is also defined at {at.path}:{at.line}, and differs in {', '.join(differing)}."
         else:
             continue
-        yield topic, Problem(message, level=None if topic.scope.cluster else Level.WARNING)
+        yield topic, Problem(message, level=None if _surely_one_cluster(first, topic) else Level.WARNING)
+
+
+def _surely_one_cluster(first: Topic, second: Topic) -> bool:
+    namespaces = {first.definition.namespace, second.definition.namespace} - {None}
+    return bool(second.scope.rule.cluster or (second.scope.cluster and len(namespaces) < 2))
 
 
 def _differences(first: Settings, second: Settings) -> list[str]:
@@ -45,7 +50,7 @@ CHECK = Check(
     what=(
         "One cluster has two definitions of a name with different settings, or two names that differ only in `.` "
         "and `_`. Without `paths`, only definitions in one folder are compared. It is a warning if the cluster is"
-        " not known. Conditional definitions and patches pass."
+        " not known, or is named from two Kubernetes namespaces. Conditional definitions and patches pass."
     ),
     why="Each definition undoes the other, or the broker refuses the second.",
     fix="Keep one. If they are for different clusters, say so under `paths` in the settings file.",

@@ -1,10 +1,11 @@
 import math
+from functools import partial
 
-from kafka_headroom.checks.check import Check, Needs, Problem, Problems
+from kafka_headroom.checks.check import Check, Needs, Problem, Problems, each_alone
 from kafka_headroom.checks.options import Policy
 from kafka_headroom.checks.settings import Settings
 from kafka_headroom.checks.subjects import Topic
-from kafka_headroom.checks.values import COUNTS, MIN_ISR, PARTITIONS, REPLICAS, RETENTION, UnknownError, shown
+from kafka_headroom.checks.values import COUNTS, MIN_ISR, PARTITIONS, REPLICAS, RETENTION, shown
 from kafka_headroom.model.finding import Level
 
 
@@ -17,15 +18,8 @@ def _on_topic(topic: Topic) -> Problems:
     for key in policy.required_settings if settings.complete else ():
         if key not in settings.own:
             yield Problem(f"The policy wants every topic to state {key}.", subject=f"{key} unset")
-    unknown = None
-    for key, least, most in _bounds(policy):
-        try:
-            if (least or most) and (key != RETENTION or settings.deletes):
-                yield from _within(settings, key, least or 0, most or math.inf)
-        except UnknownError as error:
-            unknown = error
-    if unknown:
-        raise unknown
+    bounds = [(key, least or 0, most or math.inf) for key, least, most in _bounds(policy) if least or most]
+    yield from each_alone(partial(_within, settings, *bound) for bound in bounds)
 
 
 def _bounds(policy: Policy) -> list[tuple[str, float | None, float | None]]:
@@ -38,6 +32,8 @@ def _bounds(policy: Policy) -> list[tuple[str, float | None, float | None]]:
 
 
 def _within(settings: Settings, key: str, least: float, most: float) -> Problems:
+    if key == RETENTION and not settings.deletes:
+        return
     amount = settings.limit(key)
     if not least <= amount <= most:
         words, bound = ("at least", least) if amount < least else ("at most", most)

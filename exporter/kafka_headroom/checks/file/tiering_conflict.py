@@ -1,4 +1,6 @@
-from kafka_headroom.checks.check import Check, Needs, Problem, Problems
+from functools import partial
+
+from kafka_headroom.checks.check import Check, Needs, Problem, Problems, each_alone
 from kafka_headroom.checks.settings import Settings
 from kafka_headroom.checks.values import LOCAL_LIMITS, POLICY, TIERED
 from kafka_headroom.model.finding import Level
@@ -8,24 +10,30 @@ _SAME_AS_TOTAL = -2
 
 
 def _on_settings(settings: Settings) -> Problems:
-    if not settings.is_on(TIERED):
-        return
+    if settings.is_on(TIERED):
+        limits = (partial(_local_limit, settings, *keys) for keys in LOCAL_LIMITS.items())
+        yield from each_alone([partial(_compacted, settings), *limits])
+
+
+def _compacted(settings: Settings) -> Problems:
     # Some vendors do tier compacted topics, and a broker that shows one has accepted it.
     if settings.compacts and not settings.live:
         yield Problem("A compacted topic cannot be tiered.", [TIERED, POLICY], {TIERED: "false"})
-    for local_key, total_key in LOCAL_LIMITS.items():
-        local = settings.number(local_key)
-        if local == _SAME_AS_TOTAL:
-            continue
-        total = settings.number(total_key)
-        if total >= 0 and not 0 <= local <= total:
-            relation = "is above"
-        elif local != total and settings.is_on(_COPY_DISABLED):
-            relation = f"must, with {_COPY_DISABLED}, equal"
-        else:
-            continue
-        message = f"{local_key} ({settings.shown(local_key)}) {relation} {total_key} ({settings.shown(total_key)})."
-        yield Problem(message, [local_key, total_key], {local_key: str(_SAME_AS_TOTAL)})
+
+
+def _local_limit(settings: Settings, local_key: str, total_key: str) -> Problems:
+    local = settings.number(local_key)
+    if local == _SAME_AS_TOTAL:
+        return
+    total = settings.number(total_key)
+    if total >= 0 and not 0 <= local <= total:
+        relation = "is above"
+    elif local != total and settings.is_on(_COPY_DISABLED):
+        relation = f"must, with {_COPY_DISABLED}, equal"
+    else:
+        return
+    message = f"{local_key} ({settings.shown(local_key)}) {relation} {total_key} ({settings.shown(total_key)})."
+    yield Problem(message, [local_key, total_key], {local_key: str(_SAME_AS_TOTAL)})
 
 
 CHECK = Check(

@@ -1,8 +1,9 @@
 import math
+from functools import partial
 
-from kafka_headroom.checks.check import Check, Needs, Problem, Problems
+from kafka_headroom.checks.check import Check, Needs, Problem, Problems, each_alone
 from kafka_headroom.checks.settings import Settings
-from kafka_headroom.checks.values import HOUR_MS, MINUTE_MS, RETENTION, SEGMENT_BYTES
+from kafka_headroom.checks.values import HOUR_MS, MINUTE_MS, RETENTION, SEGMENT, SEGMENT_BYTES, UnknownError
 from kafka_headroom.model.finding import Level
 
 _MOST_SEGMENTS = 10_000
@@ -10,6 +11,10 @@ _LARGEST_BATCH = "max.message.bytes"
 
 
 def _on_settings(settings: Settings) -> Problems:
+    return each_alone(partial(part, settings) for part in (_below_a_batch, _rolled_often))
+
+
+def _below_a_batch(settings: Settings) -> Problems:
     both_stated = SEGMENT_BYTES in settings.own and _LARGEST_BATCH in settings.own
     if both_stated and settings.number(SEGMENT_BYTES) < settings.number(_LARGEST_BATCH):
         message = (
@@ -18,9 +23,16 @@ def _on_settings(settings: Settings) -> Problems:
         )
         yield Problem(message, [SEGMENT_BYTES], {SEGMENT_BYTES: settings.text(_LARGEST_BATCH)})
 
-    key = settings.roll_key
+
+def _rolled_often(settings: Settings) -> Problems:
+    key, kept = SEGMENT, math.inf
+    try:
+        key = settings.roll_key
+        kept = settings.limit(RETENTION) if settings.deletes else math.inf
+    except UnknownError:
+        if settings.number(key) >= MINUTE_MS:  # under that it is too short whatever the rest is
+            raise
     roll = settings.number(key)
-    kept = settings.limit(RETENTION) if settings.deletes else math.inf
     segments = kept / roll if math.isfinite(kept) else 0
     if (roll < MINUTE_MS or segments > _MOST_SEGMENTS) and not settings.segments_are_guessed(key):
         message = f"With steady writes a segment rolls every {settings.shown(key)}"

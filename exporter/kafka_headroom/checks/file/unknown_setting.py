@@ -7,7 +7,13 @@ from kafka_headroom.checks.values import COUNTS, DISKLESS
 from kafka_headroom.model.finding import Level
 from kafka_headroom.model.kafka_settings import SETTINGS, TOPIC_KEY_OF, VENDOR_PREFIXES, as_topic_value
 
-_OTHER_BROKER_KEYS = ("log.", "num.", "default.replication.factor", "auto.create.topics.", "delete.topic.", "offsets.")
+_OTHER_BROKER_KEYS = (
+    *("log.", "num.", "default.replication.", "auto.create.topics.", "auto.leader.", "delete.topic.", "offsets."),
+    *("broker.", "node.id", "process.roles", "controller.", "controlled.", "inter.broker.", "zookeeper."),
+    *("listeners", "listener.", "advertised.", "socket.", "replica.fetch", "replica.lag.", "replica.selector."),
+    *("transaction.state.", "transaction.max.", "transactional.id.expiration.", "leader.imbalance."),
+    *("group.initial.", "group.min.", "group.max.", "remote.log.manager.", "remote.log.storage."),
+)
 
 
 def _on_settings(settings: Settings) -> Problems:

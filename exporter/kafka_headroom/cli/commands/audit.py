@@ -16,7 +16,7 @@ from kafka_headroom.cli.settings.model import Settings
 from kafka_headroom.cli.source import Polled, has_source, one_poll
 from kafka_headroom.declared.read import read_paths, read_revision
 from kafka_headroom.model.definition import Declared
-from kafka_headroom.model.errors import UserError
+from kafka_headroom.model.errors import ClusterError, UserError
 from kafka_headroom.model.finding import AuditResult
 from kafka_headroom.model.live import LiveCluster
 from kafka_headroom.model.units import plural
@@ -75,10 +75,13 @@ def _audit_files(settings: Settings, paths: list[str]) -> tuple[AuditResult, Dec
         return auditor(settings).files(declared, base), declared, problems
 
     require_one_cluster(declared, settings)
-    with one_poll(settings) as polled:
-        polled.step("Comparing the files with the cluster")
-        live = _live(settings, polled)
-        result = auditor(settings).files(declared, base, live)
+    try:
+        with one_poll(settings) as polled:
+            polled.step("Comparing the files with the cluster")
+            live = _live(settings, polled)
+            result = auditor(settings).files(declared, base, live)
+    except ClusterError as error:
+        return auditor(settings).files_without_their_cluster(declared, base), declared, [*problems, str(error)]
     names = {topic.name for topic in declared.topics}
     return result, declared, problems + _hidden([t.name for t in live.topics if t.config is None and t.name in names])
 

@@ -124,6 +124,7 @@ def _topic(resource: Table, kind: TopicKind) -> TopicDefinition:
         format_defaults=kind.defaults,
         misplaced=_misplaced(resource, kind),
         identity=name_of(metadata.get("name")),
+        namespace=name_of(metadata.get("namespace")),
         conditional=resource.conditional,
         kept_on_removal=kind.keeps_data(resource) or ("annotations" in metadata and _is_never_pruned(resource)),
         **config_fields(resource.table(*kind.configs[:-1]), kind.configs[-1], kind.rename),

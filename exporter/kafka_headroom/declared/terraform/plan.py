@@ -1,5 +1,7 @@
 """A plan, as `terraform show -json` prints it."""
 
+from dataclasses import replace
+
 from kafka_headroom.declared.reading import Reading
 from kafka_headroom.declared.terraform import resources
 from kafka_headroom.declared.values import UNKNOWN, Table, Value
@@ -33,7 +35,9 @@ def read(document: Value, reading: Reading) -> None:
         actions = actions if isinstance(actions, list) else []
         if new:
             reading.add(new)
-        if old and "forget" not in actions:
+        if old and "forget" in actions:
+            reading.declared.planned.append(PlannedChange(replace(old, kept_on_removal=True), None, destroyed=False))
+        elif old:
             reading.declared.planned.append(PlannedChange(old, new, destroyed="delete" in actions))
 
 

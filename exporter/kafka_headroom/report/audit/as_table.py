@@ -20,6 +20,7 @@ _STYLES = {Level.ERROR: "bold red", Level.WARNING: "bold yellow", Level.INFO: "b
 _REPEATS_ON_A_TERMINAL = 5
 _WIDEST_PROSE = 110
 _WIDEST_SOURCE = 160
+_SAYS_NOTHING = re.compile(r"[-{ ]*(?:apiVersion: \S+)?")  # how a resource begins
 _CREDENTIAL = re.compile(r"(?:password|secret|token|jaas)[\w.-]{0,40}[\"']?\s*[=:]|://[^\s/]*@", re.IGNORECASE)
 
 
@@ -62,9 +63,8 @@ def _finding(out: Console, finding: Finding, source: Sequence[str], approvals: b
     # A removed topic's line is the base's; today something else may stand there.
     number = finding.location.line if finding.location and finding.check != "topic-removed" else 0
     text = source[number - 1].strip() if 0 < number <= len(source) else ""
-    if text and not _CREDENTIAL.search(
-        text := text[:_WIDEST_SOURCE].expandtabs(1) + "…" * (len(text) > _WIDEST_SOURCE)
-    ):
+    text = text[:_WIDEST_SOURCE].expandtabs(1) + "…" * (len(text) > _WIDEST_SOURCE)
+    if not (_SAYS_NOTHING.fullmatch(text) or _CREDENTIAL.search(text)):
         yield [(f"    {number} | ", "dim"), (text, "")]
     yield from _wrapped(out, "    ", finding.message, "")
     if approvals and (entry := approval(finding)):

@@ -51,11 +51,8 @@ class AuditReport:
             by_reason.setdefault(skip.reason, Counter())[skip.check] += skip.count
         for reason, checks in sorted(by_reason.items()):
             which = ", ".join(checks) if len(checks) <= 2 else f"{len(checks)} checks"
-            extent = (
-                ""
-                if reason in NOT_ASKED
-                else f" on {'up to ' * (len(checks) > 1)}{plural(max(checks.values()), 'topic')}"
-            )
+            counts = set(checks.values())
+            extent = "" if reason in NOT_ASKED else f" on {'up to ' * (len(counts) > 1)}{plural(max(counts), 'topic')}"
             lines.append(f"Skipped {which}{extent}: {reason}.")
         return lines
 
