@@ -118,3 +118,12 @@ def test_a_healthy_group_loses_nothing_by_our_being_down():
     rig.sim.advance(DAY)
     rig.restart()
     assert (rig.poll().risk(), rig.losses) == ("ok", [])
+
+
+def test_where_configs_were_never_shown_a_topic_deleted_meanwhile_is_not_taken_for_hidden():
+    rig = Rig.reading(keeps(HOUR))
+    rig.sim.set_faults(refused_apis={"DescribeConfigs"})
+    rig.poll().sim.delete_topic("t")
+    rig.restart()
+    rig.run(3 * MINUTE)
+    assert (rig.consumers, rig.unknown) == ({}, {})

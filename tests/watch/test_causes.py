@@ -150,3 +150,41 @@ def test_commits_are_not_said_to_expire_on_a_guess():
     rig.sim.set_faults(hidden_broker_configs=True)
     rig.restart()
     assert rig.poll().deadline("offsets") is None
+
+
+def test_a_size_deadline_that_cannot_be_renewed_ends_with_its_limit():
+    rig = size_limited()
+    rig.sim.set_faults(refused_apis={"DescribeLogDirs"})
+    rig.poll().run(15 * MINUTE)
+    rig.sim.change_group("g", state="stopped")
+    rig.run(52 * MINUTE)
+    assert rig.risk() == "critical"
+    rig.sim.alter_config("t", {"retention.bytes": 1 << 40})
+    assert rig.run(30, rig.risk) == ["ok"]
+    assert math.isnan(rig.deadline("size").headroom_seconds)
+
+
+@pytest.mark.parametrize(("to", "headroom"), [(3599, 2 * HOUR), (0, DAY)])
+def test_only_a_rewind_to_the_start_renews_the_tombstone_clock(to, headroom):
+    rig = Rig(history="23h", topics={"t": {"config": COMPACT, "producer": {"rate": 1}}})
+    rig.sim.commit("g", "t", 3600)
+    rig.poll().sim.commit("g", "t", to)
+    assert rig.poll().deadline("tombstones").headroom_seconds == pytest.approx(headroom, abs=15)
+
+
+def test_a_committer_that_idled_on_a_quiet_topic_is_not_about_to_expire():
+    rig = Rig.reading(keeps(30 * DAY), group={"kind": "standalone", "commit_every": "5m"}).poll()
+    rig.sim.change_producer("t", rate=0)
+    rig.run(6 * MINUTE)
+    rig.sim.advance(6.5 * DAY)
+    rig.poll().sim.change_producer("t", rate=1)
+    assert set(rig.run(10 * MINUTE, rig.risk)) == {"ok"}
+
+
+def test_the_write_rate_of_a_flood_holds_between_its_bursts():
+    rig = Rig(interval=1, topics={"t": {"config": keeps(None, retention_bytes=6 * MIB, segment_bytes=MIB)}})
+    rig.sim.commit("g", "t", 0)
+    rig.poll().sim.change_producer("t", rate=100, bursts={"every": 2, "lasts": 0.5})
+    rig.run(10)
+    windows = rig.run(10, lambda: rig.deadline("size").window_seconds)
+    assert windows == pytest.approx([6 * MIB / 200 / 100] * 10, rel=0.15)

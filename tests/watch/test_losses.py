@@ -156,3 +156,47 @@ def test_a11_a_deleted_topic_is_no_loss_and_its_pairs_go(recreated):
         rig.sim.change_group("g", delay=0)
     rig.run(3 * MINUTE)
     assert (rig.losses, rig.unknown, list(rig.consumers)) == ([], {}, [("g", "t")] if recreated else [])
+
+
+def stopped_at(offset, end):
+    rig = Rig(topics={"t": {}})
+    rig.sim.fill("t", end)
+    rig.sim.commit("g", "t", offset)
+    return rig.poll()
+
+
+def test_a_reset_after_the_log_had_drained_still_skips():
+    rig = stopped_at(100, 1000)
+    rig.sim.delete_records("t", 1000)
+    rig.run(30)
+    rig.sim.fill("t", 500)
+    rig.sim.commit("g", "t", 1500)
+    rig.run(30)
+    assert rig.losses == [(100, 1000, "proven", "deleted"), (1000, 1500, "suspected", "skipped")]
+
+
+def test_skipped_records_can_be_lost_again_after_the_rewind():
+    rig = stopped_at(100, 1000)
+    for start, commit in ((400, 100), (400, 1000), (400, 400), (700, 400)):
+        rig.sim.delete_records("t", start)
+        rig.sim.commit("g", "t", commit)
+        rig.run(11 * MINUTE)
+    assert (rig.risk(), rig.consumer().lost_offsets, rig.losses[0][:3]) == ("lost", 300, (100, 700, "proven"))
+
+
+def test_a_gap_that_waits_for_the_next_commit_is_not_ok():
+    rig = stopped_at(10, 1000)
+    rig.sim.commit("g", "t", 100)
+    rig.poll().sim.delete_records("t", 400)
+    assert (rig.run(30, rig.risk), rig.losses) == (["unknown"], [])
+    assert rig.run(11 * MINUTE, rig.risk)[-1] == "lost"
+
+
+def test_records_and_commits_that_both_went_while_we_were_down():
+    rig = stopped_at(100, 1000)
+    rig.sim.fill("t", 2000)
+    rig.sim.delete_records("t", 2500)
+    rig.sim.delete_group("g")
+    rig.restart()
+    rig.run(3 * MINUTE)
+    assert rig.losses == [(100, 2500, "suspected", None), (2500, 3000, "suspected", "offsets")]

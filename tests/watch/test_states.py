@@ -153,3 +153,28 @@ def test_filters_and_owners_match_whole_names():
         ("mail", "a"): "data",
         ("mail", "bb"): None,
     }
+
+
+def test_a_reader_that_commits_only_as_it_leaves_was_seen():
+    rig = Rig(topics={"t": {"producer": {"rate": 1}}}).poll()
+    rig.sim.add_group("g", topics=["t"], commit_every="1h")
+    rig.run(MINUTE)
+    rig.sim.change_group("g", state="stopped")
+    rig.sim.commit("by-hand", "t", 0)
+    rig.run(30)
+    assert (rig.consumer().last_active, rig.consumer("by-hand").last_active) == (rig.sim.now(), None)
+
+
+def test_an_expected_group_stays_seen_on_a_topic_that_it_is_no_longer_assigned():
+    topic = {"config": keeps(HOUR), "producer": {"rate": 1}}
+    rig = Rig(expecting("g"), history="5m", topics={"a": topic, "b": topic}, groups={"g": {"topics": ["a", "b"]}})
+    rig.poll().sim.change_group("g", topics=["b"])
+    rig.run(50 * MINUTE)
+    assert (rig.risk(topic="a"), rig.consumer(topic="a").last_active is None) == ("critical", False)
+
+
+def test_a_commit_that_flips_between_two_offsets_is_no_progress():
+    rig = Rig(topics={"t": {"config": keeps(HOUR), "producer": {"rate": 1}}})
+    rig.sim.advance(2 * MINUTE)
+    rig.run(50 * MINUTE, lambda: rig.sim.commit("g", "t", 100 + int(rig.sim.elapsed // 30) % 2))
+    assert (rig.state(), rig.risk()) == ("falling_behind", "critical")

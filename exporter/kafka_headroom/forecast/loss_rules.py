@@ -50,11 +50,12 @@ def judge(seen: Evidence) -> Verdict:
     passed = moved & (seen.covered_before < seen.start) & (seen.start <= seen.commit) & ~seen.purged_by_reader
     passed &= (seen.start - seen.covered_before > 1) | seen.saw_record
     overtaken = passed & (seen.was_idle | seen.was_proven | leapt)
+    had_backlog = (seen.start < seen.end_before) | was_behind
     return Verdict(
         proven=gone & ~maybe_marker,
         lone_offset=gone & maybe_marker & ~seen.purged_by_reader,
         overtaken=overtaken,
-        skipped=overtaken & (seen.start < seen.end_before) & (seen.commit >= seen.end_before),
+        skipped=overtaken & had_backlog & (seen.commit >= seen.end_before) & (seen.commit > seen.start),
     )
 
 

@@ -10,6 +10,8 @@ from kafka_headroom.model.cluster import Batch
 from kafka_headroom.watch.columns import note_largest
 from kafka_headroom.watch.reading import Reading
 
+NEAR_THE_START = 0.1  # of the way to where it had been
+
 
 @dataclass(frozen=True)
 class Activity:
@@ -38,8 +40,8 @@ def probably_markers(reading: Reading) -> Flags:
     return reading.known & lone & pairs_with_members(reading)[reading.pair]
 
 
-def track(reading: Reading, window: Floats, now: float, stamp: float) -> Activity:
-    """`window` is each pair's shortest, and `stamp` is `now` on the wall clock."""
+def track(reading: Reading, visited: Flags, window: Floats, now: float, stamp: float) -> Activity:
+    """`visited`: a member came and went since the last poll. `window` is each pair's shortest."""
     roster = reading.roster
     pairs, state, pair = roster.pairs, roster.commits, reading.pair
     has_members = pairs_with_members(reading)
@@ -47,14 +49,14 @@ def track(reading: Reading, window: Floats, now: float, stamp: float) -> Activit
     usual_advance = _usual_advance(reading, now)
     _note_commits(reading, moved, now)
 
-    assigned = answered & (pairs.assigned == 1)
+    assigned = visited | (answered & (pairs.assigned == 1))
     woke = (assigned | moved) & np.isnan(pairs.woke_at)
     pairs.woke_at[woke] = now
     pairs.assigned_at[assigned] = now
     stall_time = periods.stall_time(np.maximum(*pairs.commit_gaps.T), pairs.commits_seen, window)
     committing = now - pairs.committed_at <= stall_time
     unassigned = (pairs.assigned == 0) & ~committing & ~(now - pairs.assigned_at <= stall_time)
-    pairs.left_behind[:] = (pairs.left_behind | unassigned) & ~assigned & ~moved
+    pairs.left_behind[:] = (pairs.left_behind | unassigned) & ~assigned & ~moved & ~roster.expected
     pairs.last_active[assigned | moved | (roster.expected & np.isnan(pairs.last_active))] = stamp
     pairs.last_active[pairs.left_behind] = pairs.woke_at[pairs.left_behind] = np.nan
 
@@ -88,10 +90,22 @@ def _note_commits(reading: Reading, moved: Flags, now: float) -> None:
     note_largest(pairs.commit_gaps, pairs.commits_seen, timed, gap[timed])
     pairs.committed_at[moved] = now
     pairs.committed_after[moved] = np.fmin(pairs.observed_at[moved], now)
-    pairs.began_at[roster.runs.any(reading.rewound)] = now
+    if reading.rewound.any():
+        _note_rewinds(reading, now)
 
     advanced = np.flatnonzero(reading.moved & ~reading.rewound)
     note_largest(state.advances, state.advances_seen, advanced, (reading.offset - reading.offset_before)[advanced])
     waiting = state.past_markers < reading.end
     state.waiting_since[reading.known & (reading.moved | ~waiting)] = np.nan
     state.waiting_since[reading.known & waiting & np.isnan(state.waiting_since)] = now
+
+
+def _note_rewinds(reading: Reading, now: float) -> None:
+    """Back at the start, a reader builds its state anew. Anywhere else it has only seen what it had seen before."""
+    pairs, runs = reading.roster.pairs, reading.roster.runs
+    rewound = runs.any(reading.rewound)
+    anew = rewound & ~runs.any(
+        reading.offset - reading.start > NEAR_THE_START * (reading.offset_before - reading.start)
+    )
+    reached = np.fmax(pairs.began_at, runs.least(reading.roster.commits.front))
+    np.copyto(pairs.began_at, np.where(anew, now, reached), where=rewound)

@@ -25,11 +25,14 @@ def assess(known: Knowledge, reading: Reading, ages: Ages, write_rate: Floats, n
     ages.safe[reading.known & ~ages.unread] = ages.likely[reading.known & ~ages.unread] = now
     appeared = runs.filled & np.isnan(pairs.first_seen)
     pairs.first_seen[appeared] = now
-    pairs.began_at[appeared] = now if known.saw_every_group else np.nan
+    # A short-lived reader may make its first commit as it leaves, and so never be seen assigned or moving.
+    visited = appeared & known.groups.just_left(roster) if appeared.any() else appeared
+    from_the_start = pairs.group_has_members | visited | ~runs.any(reading.offset > reading.start)
+    pairs.began_at[appeared & from_the_start] = now if known.saw_every_group else np.nan
 
     by_size = causes.size_allowance(reading, known.partitions, write_rate)
     window = np.fmin(reading.limits.age_window[roster.topic_of_pair], runs.least_known(by_size.window))
-    acts = activity.track(reading, window, now, stamp)
+    acts = activity.track(reading, visited, window, now, stamp)
     pace = pace_samples.measure(reading, acts, ages, window, now)
     known.losses.find(reading, acts, logs, now, stamp)
     # While a gap waits to be judged, the time of its first record is kept: it names the cause.

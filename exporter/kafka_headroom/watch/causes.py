@@ -79,7 +79,9 @@ def offsets(
         np.isnan(pairs.assigned_at), pairs.committed_after, np.fmax(pairs.committed_after, pairs.first_seen)
     )
     quiet_since = np.where(from_leaving, np.fmax(pairs.assigned_at, last_commit), last_commit)
-    applies = activity.stopped & roster.runs.any(reading.unread > 0) & np.isfinite(quiet_since + retention)
+    # One that never joins may have been repeating its commit on a quiet topic, so it gets time to move.
+    gone_quiet = activity.stopped & (~np.isnan(pairs.assigned_at) | roster.runs.any(activity.overdue))
+    applies = gone_quiet & roster.runs.any(reading.unread > 0) & np.isfinite(quiet_since + retention)
     lines = np.flatnonzero(applies[reading.pair])
     pair = reading.pair[lines]
     # A partition with nothing unread loses nothing when its commit expires.

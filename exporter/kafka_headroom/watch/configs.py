@@ -45,22 +45,28 @@ class Configs:
         self.limits = LimitColumns((), ())
         self.faults: Counter[Fault] = Counter()
         self.brokers: dict[int, Mapping[str, str]] = {}
+        self.shown: Flags = np.zeros(0, np.bool_)  # for each topic: by the cluster, and not only assumed
         self.hidden: set[str] = set()
 
-    def refresh(self, topology: Topology, wanted: Iterable[str], missing: set[str]) -> dict[str, TopicConfig]:
+    def refresh(self, topology: Topology, wanted: Iterable[str], missing: Mapping[str, bool]) -> dict[str, TopicConfig]:
         """Read the wanted topics and any new ones. Returns the earlier config of those whose limits changed.
 
         Metadata omits a topic that we may no longer describe just as it omits a deleted one. DescribeConfigs tells
         them apart, so the `missing` topics are asked about too, and those that are still there become `hidden`.
+        A refusal says that only of a topic whose config used to be shown, which is the value in `missing`.
         """
         same_rows = self._topology is not None and topology.has_rows_of(self._topology)
         asked = {*wanted, *(name for name, fault in self._faults.items() if fault is Fault.UNAVAILABLE)}
         if not same_rows:
-            self._forget_others(topology, missing)
+            self._forget_others(topology)
             asked.update(name for name in topology.topics if name not in self._shown and name not in self._faults)
         asked &= topology.topic_index.keys()
-        replies = self._cluster.configs(sorted(asked | missing)) if asked or missing else {}
-        self.hidden = {name for name in missing if self._still_exists(name, replies.get(name))}
+        replies = self._cluster.configs(sorted({*asked, *missing})) if asked or missing else {}
+        self.hidden = {
+            name
+            for name, was_shown in missing.items()
+            if isinstance(replies.get(name), TopicConfig) or (was_shown and replies.get(name) is Fault.DENIED)
+        }
 
         changed, earlier = not same_rows, {}
         for name in asked:
@@ -88,19 +94,16 @@ class Configs:
         values = [each[key] for each in self.brokers.values() if key in each] or [self._assume.broker.get(key, "")]
         return min((int(value) * MINUTE for value in values if value.strip().isdecimal()), default=math.nan)
 
-    def _still_exists(self, name: str, reply: TopicConfig | Fault | None) -> bool:
-        # A refusal is news only if we used to be shown this config.
-        return isinstance(reply, TopicConfig) or (reply is Fault.DENIED and self._faults.get(name) is not Fault.DENIED)
-
-    def _forget_others(self, topology: Topology, missing: set[str]) -> None:
+    def _forget_others(self, topology: Topology) -> None:
         before = set(zip(self._topology.topics, self._topology.topic_ids, strict=True)) if self._topology else set()
         kept = {name for name, _ in before.intersection(zip(topology.topics, topology.topic_ids, strict=True))}
         self._shown = {name: config for name, config in self._shown.items() if name in kept}
-        self._faults = {name: fault for name, fault in self._faults.items() if name in kept or name in missing}
+        self._faults = {name: fault for name, fault in self._faults.items() if name in kept}
 
     def _tabulate(self, topology: Topology) -> None:
         self.of_topics = [self._with_assumptions(name, self._shown.get(name)) for name in topology.topics]
         self.limits = LimitColumns(topology.topics, self.of_topics)
+        self.shown = np.array([name in self._shown for name in topology.topics], np.bool_)
         self.faults = Counter(
             self._faults.get(name, Fault.UNSUPPORTED)
             for name, known in zip(topology.topics, self.limits.known.tolist(), strict=False)

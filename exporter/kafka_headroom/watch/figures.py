@@ -37,6 +37,7 @@ def update(
     pairs, runs = roster.pairs, roster.runs
     config_known = reading.limits.known[roster.topic_of_pair]
     stale = runs.filled & ~complete
+    _drop_outdated_size(reading, activity)
     for cause, deadlines in causes.items():
         settled = complete if cause is Cause.OFFSETS else config_known
         stale |= _update_cause(roster, cause, deadlines, settled)
@@ -57,7 +58,19 @@ def update(
         pairs.state, state, where=complete | (runs.any(reading.known) & np.isnan(pairs.observed_at)), casting="unsafe"
     )
     age_matters = pairs.applies[:, Cause.TIME] | pairs.applies[:, Cause.TOMBSTONES]
-    pairs.stale, pairs.in_doubt = stale, ~config_known | (age_matters & future_dated)
+    pairs.stale = stale
+    pairs.in_doubt = ~config_known | (age_matters & future_dated) | runs.any(reading.lost_offsets() > 1)
+
+
+def _drop_outdated_size(reading: Reading, activity: Activity) -> None:
+    """Size may stay unknown for good, so an earlier estimate holds only while neither the limit nor the group moves."""
+    pairs, limit = reading.roster.pairs, reading.limits.bytes[reading.roster.topic_of_pair]
+    standing = activity.stopped | reading.roster.runs.any(activity.stalled)
+    outdated = (reading.complete & ~standing) | (~np.isnan(limit) & (limit != pairs.size_limit))
+    for figures in (pairs.headroom, pairs.window, pairs.time_to_loss):
+        figures[outdated, Cause.SIZE] = np.nan
+    pairs.partition[outdated, Cause.SIZE] = -1
+    np.copyto(pairs.size_limit, limit, where=~np.isnan(limit))
 
 
 def _update_cause(roster: Roster, cause: Cause, fresh: CommitDeadlines, settled: Flags) -> Flags:

@@ -20,6 +20,7 @@ class Groups:
         self._cluster, self._options = cluster, options
         self._expected = [name for name in _spelled_out(options.expect_groups) if options.groups.allows(name)]
         self._listed: dict[str, Group] = {}
+        self._had_members: set[str] = set()
         self.silent_brokers = 0
         self.member_counts: dict[str, int] = {}
 
@@ -29,6 +30,11 @@ class Groups:
         self._update(listing, remembered)
         readers = (name for name, group in self._listed.items() if group.kind is not GroupKind.OTHER)
         return sorted({*readers, *remembered, *self._expected})
+
+    def just_left(self, roster: Roster) -> Flags:
+        """For each pair: whether its group had members on the last poll, and has none now."""
+        had = self._of_pairs(roster, (name in self._had_members for name in roster.groups))
+        return had & ~roster.pairs.group_has_members
 
     def is_kind(self, roster: Roster, kind: GroupKind) -> Flags:
         return self._of_pairs(roster, (group is not None and group.kind is kind for group in self._of(roster)))
@@ -54,6 +60,7 @@ class Groups:
     def _update(self, listing: GroupListing, remembered: list[str]) -> None:
         allows, before = self._options.groups.allows, self._listed
         self.silent_brokers = listing.silent_brokers
+        self._had_members = {name for name, group in before.items() if group.has_members}
         self._listed = {name: before[name] for name in remembered if name in before} if listing.silent_brokers else {}
         self._listed.update((group.name, group) for group in listing.groups if allows(group.name))
 

@@ -61,19 +61,28 @@ class LossKeeper:
         ):
             for line, start in zip(lines[found].tolist(), first[found].tolist(), strict=True):
                 self._deleted(line, start, int(reading.start[line]), certainty, _cause(reading, logs, line, now), stamp)
+        state.skipped_from[lines[verdict.skipped]] = seen.start[verdict.skipped]
+        state.skipped_to[lines[verdict.skipped]] = seen.commit[verdict.skipped]
         for line in lines[verdict.skipped].tolist():
             self._unread(line, int(reading.start[line]), int(reading.offset[line]), LossCause.SKIPPED, stamp)
 
     def vanished(self, lines: Ints, logs: LogState, stamp: float) -> None:
-        """Commits that are gone although their topic is not. Whatever they had not covered is no longer waited for."""
+        """Commits that are gone although their topic is not. If we were away, so may be the records after them."""
         roster, pairs, state = self._roster, self._roster.pairs, self._roster.commits
-        for line in lines[(roster.row[lines] >= 0) & ~pairs.left_behind[state.pair[lines]]].tolist():
-            start = max(int(state.covered[line]), int(logs.start[roster.row[line]]))
-            unread = int(state.end[line]) - start
-            if state.offset[line] >= 0 and (unread > 1 or (unread == 1 and state.batch[line] == Batch.RECORDS)):
+        ours = (roster.row[lines] >= 0) & (state.offset[lines] >= 0) & ~pairs.left_behind[state.pair[lines]]
+        for line in lines[ours].tolist():
+            covered, start = int(state.covered[line]), int(logs.start[roster.row[line]])
+            fewest = 1 if state.batch[line] == Batch.RECORDS else 2  # one offset may be a marker
+            if state.idle[line] and start - covered >= fewest:
+                self._deleted(line, covered, start, Certainty.SUSPECTED, None, stamp)
+            # What was written after a group was deleted is nothing to it, and we cannot tell when that was.
+            end = int(
+                state.end[line] if state.end[line] > start or not state.idle[line] else logs.end[roster.row[line]]
+            )
+            if end - max(covered, start) >= fewest:
                 # Someone deleted the group if its commits still had time to run.
                 cause = None if pairs.headroom[state.pair[line], Cause.OFFSETS] > 0 else LossCause.OFFSETS
-                self._unread(line, start, int(state.end[line]), cause, stamp)
+                self._unread(line, max(covered, start), end, cause, stamp)
 
     def follow_log_starts(self, topology: Topology, logs: LogState, moved: Flags, watched: NameFilter) -> None:
         """A range stops being recoverable as retention reaches it."""

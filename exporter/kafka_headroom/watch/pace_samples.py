@@ -74,7 +74,8 @@ def _sample(reading: Reading, activity: Activity, front: Floats, window: Floats,
     np.copyto(pairs.idle, idle, where=reading.complete)
 
     # What came before a first waking or a rewind says nothing of the reader that there is now.
-    starts_over = activity.woke | roster.runs.any(reading.rewound)
+    far_back = reading.rewound & (reading.offset_before - reading.offset > 2 * activity.usual_advance)
+    starts_over = activity.woke | roster.runs.any(far_back)
     pairs.resumed_at[pairs.idle | starts_over] = np.nan
     recovered = now - pairs.resumed_at >= periods.recovery_time(window)
     pairs.sample_time[starts_over | recovered] = np.nan

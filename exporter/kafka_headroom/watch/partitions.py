@@ -28,6 +28,8 @@ class LogState(Columns):
     start_at_config: Ints = column(-1, np.int64)  # when its config was last read
     sample_time: Floats = column(NAN, width=RATE_SAMPLES)
     sample_end: Ints = column(-1, np.int64, RATE_SAMPLES)
+    flood_since: Floats = column(NAN)  # when writes began that would soon fill the log, and its end then
+    flood_end: Ints = column(-1, np.int64)
 
     size: Ints = column(-1, np.int64)
     size_is_current: Flags = column(False, np.bool_)  # it was read together with `start` and `end`
@@ -130,14 +132,18 @@ class Partitions:
         return (logs.grown_bytes + FEW_OFFSETS * logs.bytes_per_offset) / (logs.grown_offsets + FEW_OFFSETS)
 
     def write_rate(self, limit_bytes: Floats, now: float) -> Floats:
-        """Offsets a second over the last quarter of an hour, or since the last poll if that would soon fill the log."""
+        """Offsets a second over the last quarter of an hour, or since a flood began, which that would understate."""
         logs, rows = self.logs, np.arange(len(self.logs.end))
         sample = reference_sample(logs.sample_time, now, WRITE_RATE_SPAN)
         with np.errstate(divide="ignore", invalid="ignore"):
             usual = (logs.end - logs.sample_end[rows, sample]) / (logs.read_at - logs.sample_time[rows, sample])
             latest = (logs.end - logs.end_before) / (logs.read_at - logs.read_before)
             flooding = latest * self.latest_bytes_per_offset() * 4 * WRITE_RATE_SPAN > limit_bytes
-        return np.where(flooding, np.fmax(usual, latest), usual)
+            logs.flood_since[now - logs.flood_since > WRITE_RATE_SPAN] = NAN
+            began = flooding & np.isnan(logs.flood_since)
+            logs.flood_since[began], logs.flood_end[began] = logs.read_before[began], logs.end_before[began]
+            rate: Floats = np.fmax(usual, (logs.end - logs.flood_end) / (logs.read_at - logs.flood_since))
+        return rate
 
     def arrival(self, rows: Ints, offsets: Ints, write_rate: Floats) -> Floats:
         """When each offset was probably written, going by earlier log ends."""

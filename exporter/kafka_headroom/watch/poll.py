@@ -126,9 +126,12 @@ class Poll:
             pick(start, roster.row, -1) > np.maximum(roster.commits.covered, roster.commits.start)
         )
         losing = {topology.topics[topic] for topic in np.unique(topology.topic_of_row[roster.row[overtaken]]).tolist()}
-        missing = {roster.keys[pair][1] for pair in np.flatnonzero(roster.runs.filled & (roster.topic_of_pair < 0))}
+        absent = np.flatnonzero(roster.runs.filled & (roster.topic_of_pair < 0))
+        missing = {roster.keys[pair][1]: bool(roster.pairs.config_shown[pair]) for pair in absent.tolist()}
         wanted = topology.topics if everything else known.topics_at_risk | losing
         earlier = known.configs.refresh(topology, wanted, missing)
+        shown = pick(known.configs.shown, roster.topic_of_pair, False)
+        np.copyto(roster.pairs.config_shown, shown, where=roster.topic_of_pair >= 0)
         self._unknown += unknowns.of_faults(UnknownKind.CONFIG, known.configs.faults)
         if everything:
             logs.read_denied[:] = False

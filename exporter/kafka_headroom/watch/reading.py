@@ -31,6 +31,10 @@ class Reading:
         self.moved: Flags = self.known & (state.offset >= 0) & (offset != state.offset)
         self.rewound: Flags = self.moved & (offset < state.offset)
 
+        recovering = self.rewound & (offset < state.skipped_to)
+        state.covered[recovering] = self.covered_before[recovering] = np.maximum(offset, state.skipped_from)[recovering]
+        state.skipped_to[recovering] = -1
+
         changed = self.moved | self.first_sight
         np.copyto(state.offset, offset, where=changed)
         np.copyto(state.past_markers, offset, where=changed)

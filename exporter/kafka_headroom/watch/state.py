@@ -22,12 +22,13 @@ class PairState(Columns):
     polls_observed: Ints = column(0, np.int64, stored=False)
     departed_at: Floats = column(NAN)  # wall clock
 
+    config_shown: Flags = column(False, np.bool_)  # by the cluster, when it last had the topic
     group_has_members: Flags = column(False, np.bool_, stored=False)
     assigned: Codes = column(UNDESCRIBED, np.int8)  # else 1 or 0
     assigned_at: Floats = column(NAN)  # when a member last was
     left_behind: Flags = column(False, np.bool_)
     woke_at: Floats = column(NAN)  # when it was first seen reading
-    began_at: Floats = column(NAN)  # when it was seen to appear or rewind
+    began_at: Floats = column(NAN)  # it needs no tombstone from before this
     committed_at: Floats = column(NAN)  # the poll that saw its last commit
     committed_after: Floats = column(NAN)  # the poll before that
     commit_gaps: Floats = column(0, width=2)
@@ -42,11 +43,12 @@ class PairState(Columns):
     # The last figures, which count down from `figures_at` while the pair cannot be read.
     figures_at: Floats = column(NAN)
     stale: Flags = column(False, np.bool_, stored=False)
-    in_doubt: Flags = column(False, np.bool_, stored=False)  # its config is hidden, or its records are future-dated
+    in_doubt: Flags = column(False, np.bool_, stored=False)  # by a hidden config, future timestamps or a gap
     state: Codes = column(State.ACTIVE, np.int8)
     lag_offsets: Floats = column(NAN)
     lag_seconds: Floats = column(NAN)
     lost_offsets: Floats = column(NAN)
+    size_limit: Floats = column(NAN)  # the `retention.bytes` that they were for
     applies: Flags = column(False, np.bool_, len(Cause))
     partition: Ints = column(-1, np.int64, len(Cause))
     headroom: Floats = column(NAN, width=len(Cause))
@@ -75,6 +77,8 @@ class CommitState(Columns):
     past_markers: Ints = column(-1, np.int64)  # the commit, moved over the markers that were seen to follow it
     batch: Codes = column(Batch.UNKNOWN, np.int8)  # at `past_markers`
     covered: Ints = column(-1, np.int64)  # the highest that `past_markers` has been
+    skipped_from: Ints = column(-1, np.int64)  # its last jump, which a rewind into it makes unread again
+    skipped_to: Ints = column(-1, np.int64)
 
     waiting_since: Floats = column(NAN)  # when this commit was first seen with something after it
     idle: Flags = column(False, np.bool_)  # stopped or stalled
