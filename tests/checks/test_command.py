@@ -213,3 +213,12 @@ def test_a_finding_on_a_whole_resource_does_not_quote_its_api_version(folder):
     out = folder.audit("-", stdin=strimzi("_schemas", partitions=1)).out
     assert "state-topic-unsafe" in out
     assert "apiVersion" not in out
+
+
+def test_a_base_that_has_moved_on_is_named_as_the_cause(folder):
+    folder.write("a.yaml", GOOD).commit().write("b.yaml", strimzi("added")).commit()
+    for step in (["branch", "ahead"], ["checkout", "-q", "HEAD~"]):
+        subprocess.run(["git", *step], cwd=folder.path, check=True)
+    assert "git merge-base ahead HEAD" in folder.audit(".", "--base", "ahead").err
+    result = folder.write("a.yaml", strimzi(partitions=1)).audit(".", "--base", "ahead~")
+    assert (result.code, result.err) == (1, "")

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import jsonschema
 import pytest
+import yaml
 from markdown_it import MarkdownIt
 from rich.console import Console
 
@@ -83,6 +84,17 @@ def test_a_terminal_gets_colour_wrapped_prose_and_few_repeats():
     assert "\x1b[" in text
     assert "and 25 more" in text
     assert max(map(len, re.sub(r"\x1b\[\d+(;\d+)*m", "", text).splitlines())) <= 80
+
+
+def test_an_approval_is_wrapped_so_that_it_can_still_be_copied():
+    name = 'x, y: "z'
+    out = Console(file=io.StringIO(), force_terminal=True, color_system=None, width=60)
+    print_audit(out, AuditReport(audit(f"name='{name}' partitions=12 -> name='{name}' partitions=6")))
+    entry = re.search(r" +- \{check.*?\}", out.file.getvalue(), re.DOTALL)[0]
+    assert max(map(len, entry.splitlines())) <= 60
+    assert yaml.safe_load(entry) == [
+        {"check": "partitions-reduced", "topic": name, "change": "partition count: 12 -> 6", "reason": ""}
+    ]
 
 
 def test_a_line_that_may_hold_a_credential_is_not_shown():

@@ -107,6 +107,13 @@ class Revision(Files, ExitStack):
         return data
 
 
+def has_moved_on(revision: str, path: str) -> bool:
+    """Whether the revision has commits that the checked-out branch lacks. A shallow clone may not know."""
+    folder = str(_nearest_folder(path))
+    fork = _git(folder, "merge-base", revision, "HEAD").stdout
+    return bool(fork) and fork != _git(folder, "rev-parse", f"{revision}^{{commit}}").stdout
+
+
 def _nearest_folder(path: str) -> Path:
     """A path that was deleted since the revision still belongs to a repository."""
     absolute = Path(os.path.abspath(path))  # noqa: PTH100 (resolving would follow links)

@@ -8,6 +8,8 @@ from typing import Annotated
 import typer
 
 from kafka_headroom.checks.baseline import without_baseline
+from kafka_headroom.checks.catalog import CHECKS
+from kafka_headroom.checks.check import Needs
 from kafka_headroom.checks.rationed_samples import RationedSamples
 from kafka_headroom.cli.auditing import auditor, no_topic_error, require_one_cluster, selected
 from kafka_headroom.cli.baseline_file import read_baseline, write_baseline
@@ -26,7 +28,7 @@ from kafka_headroom.report.terminal import progress
 from kafka_headroom.report.text import printable
 
 _OWN_FLAGS = ("at", "base", "baseline", "write_baseline", "cluster", "show_info", "allow_empty")
-_PATHS = typer.Argument(metavar="[PATH]...", help="Files and folders; - is standard input.", show_default=False)
+_PATHS = typer.Argument(metavar="PATH", help="Files and folders; - is standard input.", show_default=False)
 _MOST_SAMPLES = 50  # each reads up to 10,000 records
 
 
@@ -50,6 +52,8 @@ def command(settings: Settings, paths: Annotated[list[str] | None, _PATHS] = Non
     report = AuditReport(result, declared.texts, declared.files_skipped, settings.show_info, settings.fail_on)
     print_report(report, settings.format)
     sys.stdout.flush()
+    if settings.base:
+        _warn_if_behind(settings.base, paths[0], result)
     if problems and settings.write_baseline:
         problems.append(f"{settings.write_baseline} was not written, since it would be incomplete")
     for problem in problems:
@@ -93,6 +97,17 @@ def _at_base(revision: str, settings: Settings, paths: list[str], now: Declared)
     if absent := [path for path in now.missing if path in base.missing]:
         raise UserError(f"{absent[0]}: no such file or folder, here or at {revision}")
     return base
+
+
+def _warn_if_behind(revision: str, path: str, result: AuditResult) -> None:
+    from kafka_headroom.declared.git import has_moved_on
+
+    if any(CHECKS[finding.check].needs is Needs.CHANGE for finding in result.findings) and has_moved_on(revision, path):
+        note = (
+            f"{revision} has commits that this branch lacks, and what they changed looks undone here; merge it first,"
+            f' or give --base "$(git merge-base {revision} HEAD)"'
+        )
+        print("warning:", printable(note), file=sys.stderr)
 
 
 def _audit_cluster(settings: Settings) -> tuple[AuditResult, Declared, list[str]]:

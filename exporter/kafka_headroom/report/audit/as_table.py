@@ -21,6 +21,7 @@ _REPEATS_ON_A_TERMINAL = 5
 _WIDEST_PROSE = 110
 _WIDEST_SOURCE = 160
 _SAYS_NOTHING = re.compile(r"[-{ ]*(?:apiVersion: \S+)?")  # how a resource begins
+_BEFORE_A_KEY = re.compile(r'(?<=,) (?=\w+: ")')
 _CREDENTIAL = re.compile(r"(?:password|secret|token|jaas)[\w.-]{0,40}[\"']?\s*[=:]|://[^\s/]*@", re.IGNORECASE)
 
 
@@ -69,7 +70,19 @@ def _finding(out: Console, finding: Finding, source: Sequence[str], approvals: b
     yield from _wrapped(out, "    ", finding.message, "")
     if approvals and (entry := approval(finding)):
         yield [("    If it is meant, add this to `approve` in the settings file, with a reason:", "dim")]
-        yield [(f"      - {entry}", "dim")]
+        yield from ([(line, "dim")] for line in _entry_lines(out, entry))
+
+
+def _entry_lines(out: Console, entry: str) -> list[str]:
+    """Broken only between its keys, so that what is copied from a terminal is still YAML."""
+    first, *fields = _BEFORE_A_KEY.split(entry) if out.is_terminal else [entry]
+    lines = [f"      - {first}"]
+    for field in fields:
+        if len(lines[-1]) + len(field) < out.width:
+            lines[-1] += f" {field}"
+        else:
+            lines.append(f"         {field}")
+    return lines
 
 
 def _wrapped(out: Console, lead: str, text: str, style: str) -> list[Line]:
