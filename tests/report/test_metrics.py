@@ -146,3 +146,11 @@ class TestKafkaExporter:
         assert self.series("kafka_broker_info") == {"one:9092/1": 1, "two:9092/2": 1}
         assert self.series("kafka_topic_partitions") == {"a": 3, "b": 2}
         assert self.series("kafka_consumergroup_members") == {"ahead": 0, "idle": 3}
+
+
+def test_while_the_cluster_is_down_topics_keep_their_settings_and_claim_no_offsets():
+    exposition, poll = Exposition(20_000), one_of_everything()
+    before, blind = render(poll, exposition), render(replace(poll, up=False, logs=None), exposition)
+    for name in ("topic_info", "topic_retention_seconds", "topic_partition_limit_bytes"):
+        assert blind.select(name) == before.select(name) != []
+    assert blind.select("topic_log_end_offset") == []

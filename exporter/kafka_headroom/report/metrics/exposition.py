@@ -47,6 +47,8 @@ class Exposition:
             yield from self._topics.render(snapshot.logs, snapshot.now)
             if self._kafka_exporter:
                 yield from self._kafka_exporter.render(snapshot.logs)
+        else:
+            yield from self._topics.last_settings
 
 
 def _health_series(health: Health) -> Iterator[str]:

@@ -26,13 +26,13 @@ def topic_labels(topology: Topology) -> Texts:
 class TopicSeries:
     def __init__(self) -> None:
         self._labels = Latest(topic_labels)
+        self.last_settings: list[str] = []  # which still hold while the cluster is down
 
     def render(self, logs: Logs, now: float) -> Iterator[str]:
         topology, names = logs.topology, self._labels(logs.topology)
         limits = [config.limits if config else None for config in logs.configs]
-        policies = texts(_POLICY_LABELS[each.compacts, each.deletes] if each else "" for each in limits)
-        described = np.where(policies.astype(bool), 1.0, np.nan)
-        yield from family(PREFIX + "topic_info", "Always 1; carries the cleanup policy.", described, names, policies)
+        self.last_settings = list(_settings(limits, names))
+        yield from self.last_settings
 
         # Brokers report local bytes, which on a tiered topic are not its size.
         all_local = np.array([each is not None and not each.tiered for each in limits], dtype=bool)
@@ -43,12 +43,23 @@ class TopicSeries:
             ("log_start_offset", "Sum of the partitions' first offsets.", _sum(topology, _known(logs.start))),
             ("log_end_offset", "Sum of the partitions' end offsets.", _sum(topology, _known(logs.end))),
             ("size_bytes", "Size of one replica of every partition.", _sum(topology, sizes)),
-            ("retention_seconds", "retention.ms, where it applies.", _limit(limits, "retention_seconds")),
-            ("partition_limit_bytes", "retention.bytes, where it applies.", _limit(limits, "retention_bytes")),
             ("partition_max_bytes", "Size of the largest partition.", _largest(topology, sizes)),
             ("oldest_record_age_seconds", "Age of the oldest record.", _largest(topology, ages)),
         ):
-            yield from family(f"{PREFIX}topic_{name}", meaning, np.where(np.isinf(values), np.nan, values), names)
+            yield from _family(name, meaning, values, names)
+
+
+def _settings(limits: list[Limits | None], names: Texts) -> Iterator[str]:
+    policies = texts(_POLICY_LABELS[each.compacts, each.deletes] if each else "" for each in limits)
+    described = np.where(policies.astype(bool), 1.0, np.nan)
+    yield from _family("info", "Always 1; carries the cleanup policy.", described, names, policies)
+    seconds, limit_bytes = _limit(limits, "retention_seconds"), _limit(limits, "retention_bytes")
+    yield from _family("retention_seconds", "retention.ms, where it applies.", seconds, names)
+    yield from _family("partition_limit_bytes", "retention.bytes, where it applies.", limit_bytes, names)
+
+
+def _family(name: str, meaning: str, values: Floats, *label_texts: Texts) -> Iterator[str]:
+    return family(f"{PREFIX}topic_{name}", meaning, np.where(np.isinf(values), np.nan, values), *label_texts)
 
 
 def _known(values: Ints) -> Floats:
