@@ -122,3 +122,22 @@ def test_a_steady_poll_sends_at_most_12_requests_to_a_broker(topics):
     assert max(after - before for before, after in pairwise(totals)) <= 12
     assert not any(each.stale or math.isnan(each.lag_seconds) for each in rig.consumers.values())
     assert rig.consumer("g1", "t0").lag_seconds == pytest.approx(3 * HOUR, rel=0.011)
+
+
+def test_a_fetched_age_follows_the_cleaner():
+    config = {"cleanup.policy": "compact,delete", "segment.ms": 300_000, "retention.ms": 3_600_000}
+    rig = Rig.reading(config, history="1h", producer={"rate": 5, "keys": 50}).poll()
+    rig.sim.change_group("g", state="stopped")
+    assert "critical" not in rig.run(HOUR, rig.risk)
+    commit = rig.sim.partition("t", 0).readers[0].commit
+    assert rig.consumer().lag_seconds == pytest.approx(true_age(rig, "t", 0, commit), abs=1)
+
+
+def test_the_poll_after_delete_records_has_its_figures():
+    rig = Rig.reading(keeps(DAY), history="10h").poll()
+    rig.sim.commit("behind", "t", 1000)
+    rig.run(2 * MINUTE)
+    rig.sim.delete_records("t", 200_000)
+    behind = rig.poll().consumer("behind")
+    assert (behind.lost_offsets, behind.stale) == (199_000, False)
+    assert behind.lag_seconds == pytest.approx(true_age(rig, "t", 0, 200_000), rel=0.01)

@@ -9,7 +9,7 @@ import numpy as np
 from kafka_headroom.forecast import periods
 from kafka_headroom.forecast.age_search import ROUGH, Brackets, LogBounds, Targets
 from kafka_headroom.forecast.runs import first_of_each_row
-from kafka_headroom.model.arrays import Flags, Floats, Ints
+from kafka_headroom.model.arrays import Flags, Floats, Ints, pick
 from kafka_headroom.model.cluster import Cluster
 from kafka_headroom.model.fault import Fault
 from kafka_headroom.model.units import plural
@@ -51,7 +51,7 @@ class AgeFinder:
         self._effort, self._now, self._progress = effort, now, progress
 
     def find(self, reading: Reading, counting: Flags, write_rate: Floats, requests: int) -> Ages:
-        state, pairs = reading.roster.commits, reading.roster.pairs
+        state, pairs, logs = reading.roster.commits, reading.roster.pairs, self._partitions.logs
         just_now = np.where(reading.known, self._now, np.nan)
         ages = Ages(safe=just_now, likely=just_now.copy(), proven=reading.known.copy(), unread=counting)
         lines = np.flatnonzero(counting & (state.read_offset != reading.position))
@@ -68,7 +68,7 @@ class AgeFinder:
             prunable=~compacted,  # the oldest may turn out to lie in a gap, and be young
         )
         new = pairs.polls_observed[pair] < COLD_POLLS
-        may_fetch = bool((compacted | self._partitions.logs.had_hole[rows]).any())
+        may_fetch = bool((compacted | logs.had_hole[rows]).any() or (state.read_offset == reading.position).any())
         found = self._search(targets, new, min(requests - may_fetch, STEADY_ROUNDS))
         self._partitions.facts.keep_around(rows, targets.offset)
 
@@ -81,8 +81,13 @@ class AgeFinder:
 
         in_gap = compacted & ~found.exact & (self._effort.unlimited | ~found.screened)
         matters = found.at_risk | ~reading.moved[lines]
+        in_hole = found.stuck | (np.isneginf(found.low) & logs.had_hole[rows])
+        wanted = in_hole | (in_gap & matters)
+        fetched = counting & (state.read_offset == reading.position)
+        outdated = np.flatnonzero(fetched & (state.read_at < pick(logs.cleaned_at, reading.row, np.nan)))
         if requests > 0 or self._effort.cold:
-            self._fetch(reading, lines, found.stuck | (in_gap & matters), found.urgency())
+            urgency = np.concatenate([found.urgency()[wanted], -state.read_at[outdated]])
+            self._fetch(reading, np.concatenate([lines[wanted], outdated]), urgency)
         fetched = counting & (state.read_offset == reading.position)
         ages.safe[fetched] = ages.likely[fetched] = state.read_time[fetched]
         ages.proven[fetched] = True
@@ -128,10 +133,9 @@ class AgeFinder:
         bounds = LogBounds(newest, logs.hole_from[rows], logs.hole_to[rows])
         return Brackets(targets, self._partitions.facts.around(rows, targets.offset), bounds, self._now)
 
-    def _fetch(self, reading: Reading, lines: Ints, wanted: Flags, urgency: Floats) -> None:
-        """In a compaction gap or a hole, only the record itself settles it. The answer holds until the commit moves."""
+    def _fetch(self, reading: Reading, lines: Ints, urgency: Floats) -> None:
+        """In a compaction gap or a hole, only the record itself settles it."""
         state, logs, effort = reading.roster.commits, self._partitions.logs, self._effort
-        lines, urgency = lines[wanted], urgency[wanted]
         left = len(lines) if effort.unlimited else COLD_FETCHES if effort.cold else STEADY_FETCHES
         while left > 0:
             allowed = ~logs.read_denied[reading.row[lines]] & ~self._lookups.failed[reading.row[lines]]
@@ -146,6 +150,7 @@ class AgeFinder:
             found = (reply.fault == Fault.NONE) & (reply.offset >= 0) & (reply.timestamp_ms >= 0)
             state.read_offset[chosen[found]] = reading.position[chosen[found]]
             state.read_time[chosen[found]] = reply.timestamp_ms[found] / 1000
+            state.read_at[chosen] = self._now
             lines, urgency = np.delete(lines, picks), np.delete(urgency, picks)
             left = left - len(picks) if effort.cold else 0
 

@@ -36,11 +36,11 @@ def update(
     roster, complete = reading.roster, reading.complete
     pairs, runs = roster.pairs, roster.runs
     config_known = reading.limits.known[roster.topic_of_pair]
-    stale = runs.filled & ~complete
+    held = np.zeros(len(complete), np.bool_)
     _drop_outdated_size(reading, activity)
     for cause, deadlines in causes.items():
         settled = complete if cause is Cause.OFFSETS else config_known
-        stale |= _update_cause(roster, cause, deadlines, settled)
+        held |= _update_cause(roster, cause, deadlines, settled)
 
     np.copyto(pairs.lag_offsets, runs.total(reading.lag_offsets()), where=complete)
     np.copyto(pairs.lost_offsets, runs.total(reading.lost_offsets()), where=complete)
@@ -48,7 +48,7 @@ def update(
     # An age that the lookups did not reach this time keeps its series, at the bound that is proven.
     had_age = (~np.isnan(pairs.lag_seconds) & ~future_dated)[reading.pair]
     lag_seconds = np.maximum(now - runs.least(np.where(np.isnan(ages.likely) & had_age, ages.safe, ages.likely)), 0)
-    np.copyto(pairs.lag_seconds, lag_seconds, where=complete & ~(stale & np.isnan(lag_seconds)))
+    np.copyto(pairs.lag_seconds, lag_seconds, where=complete & ~(held & np.isnan(lag_seconds)))
 
     stalled = activity.has_members & runs.any(activity.stalled)
     falling_behind = (pairs.time_to_loss < pairs.window).any(axis=1)
@@ -58,8 +58,8 @@ def update(
         pairs.state, state, where=complete | (runs.any(reading.known) & np.isnan(pairs.observed_at)), casting="unsafe"
     )
     age_matters = pairs.applies[:, Cause.TIME] | pairs.applies[:, Cause.TOMBSTONES]
-    pairs.stale = stale
-    pairs.in_doubt = ~config_known | (age_matters & future_dated) | runs.any(reading.lost_offsets() > 1)
+    pairs.stale = runs.filled & ~complete
+    pairs.in_doubt = held | ~config_known | (age_matters & future_dated) | runs.any(reading.lost_offsets() > 1)
 
 
 def _drop_outdated_size(reading: Reading, activity: Activity) -> None:

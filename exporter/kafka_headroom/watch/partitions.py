@@ -48,6 +48,7 @@ class LogState(Columns):
     newest: Floats = column(NAN)
     newest_end: Ints = column(-1, np.int64)
     newest_asked_at: Floats = column(0)
+    cleaned_at: Floats = column(NAN)  # when the cleaner was last seen to, or may have, run
     hole_from: Floats = column(NAN)
     hole_to: Floats = column(NAN)
     had_hole: Flags = column(False, np.bool_)
@@ -90,8 +91,7 @@ class Partitions:
         truncated = known & ((end < logs.end) | (start < logs.start))
         logs.clear(truncated)
         start_moved = known & (start > logs.start)
-        # The cleaner may have removed the very record that proved another one safe from time retention.
-        cleaned = (limits.compacts & limits.deletes)[topic] & (size >= 0) & (size < logs.size)
+        self.note_cleaning((size >= 0) & (size < logs.size), limits, topic, now)
         self._note_cuts(start_moved & (logs.start >= 0), start, end, limits, topic, now)
 
         grew = known & logs.size_is_current & ~start_moved & (size >= logs.size) & (end > logs.end)
@@ -113,12 +113,17 @@ class Partitions:
         logs.bytes_per_offset[measured] = size[measured] / (end - start)[measured]
         logs.bytes_per_offset[limits.tiered[topic]] = NAN
         self.forget_holes(start_moved)
-        self.forget_ages(truncated | cleaned)
+        self._forget_ages(truncated)
         if start_moved.any():
             self.facts.keep(self.facts.offsets >= logs.start[self.facts.rows])
         return start_moved
 
-    def forget_ages(self, rows: Flags) -> None:
+    def note_cleaning(self, rows: Flags, limits: LimitColumns, topic: Ints, now: float) -> None:
+        """The cleaner may have removed the very record that proved another one safe from time retention."""
+        self.logs.cleaned_at[rows & limits.compacts[topic]] = now
+        self._forget_ages(rows & (limits.compacts & limits.deletes)[topic])
+
+    def _forget_ages(self, rows: Flags) -> None:
         if rows.any():
             self.facts.keep(~rows[self.facts.rows])
             self.logs.newest_end[rows] = -1

@@ -43,7 +43,7 @@ class PairState(Columns):
     # The last figures, which count down from `figures_at` while the pair cannot be read.
     figures_at: Floats = column(NAN)
     stale: Flags = column(False, np.bool_, stored=False)
-    in_doubt: Flags = column(False, np.bool_, stored=False)  # by a hidden config, future timestamps or a gap
+    in_doubt: Flags = column(False, np.bool_, stored=False)  # an age or config is unknown, or a gap unjudged
     state: Codes = column(State.ACTIVE, np.int8)
     lag_offsets: Floats = column(NAN)
     lag_seconds: Floats = column(NAN)
@@ -87,6 +87,7 @@ class CommitState(Columns):
     front: Floats = column(NAN)  # the timestamp of what was first unread; with nothing, the time of the poll
     read_offset: Ints = column(-1, np.int64, stored=False)  # where a record was fetched, and its timestamp
     read_time: Floats = column(NAN, stored=False)
+    read_at: Floats = column(NAN, stored=False)
 
     unread_bytes_per_offset: Floats = column(NAN, np.float32)  # on topics with a size limit
 

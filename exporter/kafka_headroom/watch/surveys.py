@@ -24,8 +24,8 @@ def survey_oldest(
     remote = _longest_waiting(wanted & tiered, logs.oldest_asked_at, MOST_REMOTE_LOOKUPS, now)
     rows = np.union1d(local, remote)
     partitions.forget_holes(known)
-    # Without sizes nothing shows that the cleaner has run, and it may have removed a proof.
-    partitions.forget_ages((limits.compacts & limits.deletes)[topic] & (logs.size < 0))
+    # Without sizes nothing shows that the cleaner has run.
+    partitions.note_cleaning(known & (logs.size < 0), limits, topic, now)
     lookups.at_times(rows, np.zeros(len(rows)))
 
 
