@@ -18,7 +18,7 @@ DAYS, LIMIT_SECONDS = 30, 10
 TOPICS, POLLS, POLL_SECONDS = 400, 200, 300
 
 
-def month_of_shop():
+def month_of_shop() -> tuple[float, int]:
     began = time.process_time()
     simulator = Simulator(load_scenario("shop"))
     simulator.advance(DAYS * DAY)
@@ -27,7 +27,7 @@ def month_of_shop():
     return time.process_time() - began, records
 
 
-def microseconds_for_a_partition():
+def microseconds_for_a_partition() -> float:
     topic = {"config": {"retention.ms": 86_400_000, "segment.ms": 3_600_000}, "producer": {"rate": 5, "noise": 0.1}}
     topics = {f"topic-{number}": topic for number in range(TOPICS)}
     speeds = ["unlimited", "0.5x"]
@@ -45,7 +45,7 @@ def microseconds_for_a_partition():
     return (time.process_time() - began) / POLLS / TOPICS * 1e6
 
 
-def main():
+def main() -> None:
     seconds, records = month_of_shop()
     print(f"{DAYS} days of shop, {records:,} records: {seconds:.1f} s")
     print(f"starts, groups, commits, ends and sizes: {microseconds_for_a_partition():.0f} µs for each partition")

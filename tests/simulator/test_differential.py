@@ -5,9 +5,9 @@ import time
 from confluent_kafka import IsolationLevel, Producer, TopicPartition
 from confluent_kafka.admin import OffsetSpec
 
-from benchmarks.differential import compare
-from benchmarks.log_players import RealPlayer, SimulatedPlayer
-from benchmarks.log_scripts import HOUR_MS
+from benchmarks.differential.match import compare
+from benchmarks.differential.players import RealPlayer, SimulatedPlayer
+from benchmarks.differential.scripts import HOUR_MS
 from tests.lab.traffic import unique
 from tests.lab.waiting import eventually
 

@@ -5,11 +5,13 @@ are written while retention and the cleaner are held; then one limit at a time i
 """
 
 import random
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import TypedDict
 
 HOUR_MS = 3_600_000
 UNLIMITED = 2**63 - 1
-HELD = {
+HELD: dict[str, int | str] = {
     "retention.ms": -1,
     "retention.bytes": -1,
     "min.cleanable.dirty.ratio": 1,
@@ -19,17 +21,25 @@ HELD = {
 POLICIES = ["delete", "compact", "compact", "compact,delete", "compact,delete"]
 OLDEST_HOURS = 120
 
+Config = Mapping[str, float | str]
+
+
+class Record(TypedDict):
+    key: str | None
+    value: str | None
+    timestamp_ms: int
+
 
 @dataclass
 class Step:
-    config: dict = field(default_factory=dict)
-    records: list = field(default_factory=list)  # of {"key", "value", "timestamp_ms"}
+    config: Config = field(default_factory=dict)
+    records: list[Record] = field(default_factory=list)
     delete_share: float | None = None  # DeleteRecords, this far from the log's start to its end
-    times_ms: list = field(default_factory=list)  # to ask ListOffsets about afterwards
+    times_ms: list[int] = field(default_factory=list)  # to ask ListOffsets about afterwards
 
 
 class Script:
-    def __init__(self, seed, began_ms):
+    def __init__(self, seed: int, began_ms: int) -> None:
         self.random = random.Random(seed)
         self.began_ms = began_ms
         self.hours_ago = self.random.randint(30, OLDEST_HOURS)
@@ -41,13 +51,13 @@ class Script:
             "index.interval.bytes": self.random.choice([0, 100, 4096]),
         }
 
-    def steps(self, rounds):
+    def steps(self, rounds: int) -> Iterator[Step]:
         for _ in range(rounds):
             for step in (self.hold(), self.write(), self.delete(), self.loosen(), self.loosen()):
                 step.times_ms = [0, *(self.time_to_ask() for _ in range(3))]
                 yield step
 
-    def hold(self):
+    def hold(self) -> Step:
         pick = self.random.choice
         if self.random.random() < 0.15:
             self.policy = pick([*POLICIES, ""])
@@ -62,20 +72,20 @@ class Script:
             }
         )
 
-    def write(self):
+    def write(self) -> Step:
         return Step(records=[self.record() for _ in range(self.random.randint(0, 12))])
 
-    def delete(self):
+    def delete(self) -> Step:
         return Step(delete_share=self.random.choice([0.2, 0.4, 0.7, 1]) if self.random.random() < 0.25 else None)
 
-    def loosen(self):
+    def loosen(self) -> Step:
         pick = self.random.choice
-        deleting = [
+        deleting: list[Config] = [
             {"retention.ms": self.half_hours()},
             {"retention.ms": self.half_hours()},
             {"retention.bytes": pick([0, self.random.randint(1, 1500), self.random.randint(1, 1500)])},
         ]
-        cleaning = [
+        cleaning: list[Config] = [
             {"min.cleanable.dirty.ratio": 0},
             {"min.cleanable.dirty.ratio": 0},
             {"min.cleanable.dirty.ratio": 0, "min.compaction.lag.ms": 0},
@@ -85,7 +95,7 @@ class Script:
         in_force = deleting * ("delete" in self.policy) + cleaning * ("compact" in self.policy)
         return Step(pick(in_force * 4 + deleting + cleaning))
 
-    def record(self):
+    def record(self) -> Record:
         chance = self.random.random
         self.hours_ago = max(1, self.hours_ago - self.random.choice([0, 0, 1, 1, 2, 5]))
         hours_ago = self.hours_ago
@@ -98,9 +108,9 @@ class Script:
             "timestamp_ms": -1 if chance() < self.disorder / 5 else timestamp_ms,
         }
 
-    def half_hours(self):
+    def half_hours(self) -> int:
         return max(0, self.hours_ago + self.random.randint(-3, 20)) * HOUR_MS + HOUR_MS // 2
 
-    def time_to_ask(self):
+    def time_to_ask(self) -> int:
         hours_ago = self.hours_ago + self.random.randint(-4, 25) or 1
         return self.began_ms - hours_ago * HOUR_MS + self.random.choice([-1, 0, 0, 1])

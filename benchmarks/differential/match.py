@@ -1,18 +1,13 @@
-"""Plays random scripts on the simulator and on a real broker, and compares the logs after every step.
+"""Both players take each step of their scripts, and must then agree on refusals, logs and replies."""
 
-    python -m benchmarks.differential --scripts 500
-
-The scripts run side by side, each on a topic of its own. Exits 1 on any mismatch.
-"""
-
-import argparse
-import sys
 import time
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from benchmarks.log_players import Canaries, RealPlayer, SimulatedPlayer
-from benchmarks.log_scripts import Script
+from benchmarks.differential.canaries import Canaries
+from benchmarks.differential.players import Log, RealPlayer, SimulatedPlayer
+from benchmarks.differential.scripts import Script, Step
 from kafka_headroom.model.cluster import EARLIEST, LATEST, MAX_TIMESTAMP
 from tests.lab.kafka import Kafka
 from tests.lab.traffic import unique
@@ -22,12 +17,12 @@ SIDE_BY_SIDE = 125  # few enough that a batch ends well inside the scripts' half
 
 @dataclass
 class Outcome:
-    mismatches: list = field(default_factory=list)
-    seen: Counter = field(default_factory=Counter)  # what was compared, and what happened on both sides
+    mismatches: list[str] = field(default_factory=list)
+    seen: Counter[str] = field(default_factory=Counter)  # what was compared, and what happened on both sides
 
 
 class Match:
-    def __init__(self, kafka, seeds, rounds, outcome):
+    def __init__(self, kafka: Kafka, seeds: Sequence[int], rounds: int, outcome: Outcome) -> None:
         prefix, began_ms = unique("script"), round(time.time() * 1000)
         scripts = {f"{prefix}-seed-{seed}": Script(seed, began_ms) for seed in seeds}
         self.first_configs = {topic: script.first_config for topic, script in scripts.items()}
@@ -37,9 +32,9 @@ class Match:
         self.step_count = len(self.scripts[self.agreeing[0]])
         self.real, self.simulated = RealPlayer(kafka), SimulatedPlayer()
         self.canaries = Canaries(self.real, waits=self.step_count)
-        self.logs = {topic: [(0, 0, [])] for topic in self.scripts}
+        self.logs: dict[str, Log] = {topic: [(0, 0, [])] for topic in self.scripts}
 
-    def play(self):
+    def play(self) -> None:
         for player in (self.real, self.simulated):
             player.create(self.first_configs)
         for number in range(self.step_count):
@@ -52,7 +47,7 @@ class Match:
                 break
         self.real.drop([*self.scripts, self.canaries.expiring, self.canaries.compacted])
 
-    def act(self, steps):
+    def act(self, steps: dict[str, Step]) -> dict[str, str]:
         configs = {topic: step.config for topic, step in steps.items() if step.config}
         records = {topic: step.records for topic, step in steps.items()}
         cuts = {topic: self.cut(topic, step.delete_share) for topic, step in steps.items() if step.delete_share}
@@ -68,32 +63,33 @@ class Match:
         self.outcome.seen["requests refused"] += len(refusals[0])
         return {topic: f"  only one side refused {what}" for topic, what in refusals[0] ^ refusals[1]}
 
-    def cut(self, topic, share):
+    def cut(self, topic: str, share: float) -> int:
         log = self.simulated.simulator.partition(topic).log
         return log.start + int(share * (log.end - log.start))
 
-    def compare_logs(self, steps):
+    def compare_logs(self, steps: dict[str, Step]) -> dict[str, str]:
         differences = {}
         for topic in steps:
             before, real, simulated = self.logs[topic], self.real.log(topic), self.simulated.log(topic)
             if real != simulated:
                 differences[topic] = f"  before    {before}\n  real      {real}\n  simulated {simulated}"
                 continue
-            self.logs[topic] = real
-            gone = {offset for *_, offsets in before for offset in offsets} - {o for *_, kept in real for o in kept}
+            self.logs[topic] = after = simulated
+            gone = {offset for *_, offsets in before for offset in offsets} - {o for *_, kept in after for o in kept}
             self.outcome.seen.update(
                 {
                     "logs compared": 1,
-                    "segments rolled": sum(base > before[-1][0] for base, *_ in real),
-                    "records deleted": sum(offset < real[0][0] for offset in gone),
-                    "records compacted away": sum(offset >= real[0][0] for offset in gone),
+                    "segments rolled": sum(base > before[-1][0] for base, *_ in after),
+                    "records deleted": sum(offset < after[0][0] for offset in gone),
+                    "records compacted away": sum(offset >= after[0][0] for offset in gone),
                 }
             )
         return differences
 
-    def compare_replies(self, steps):
+    def compare_replies(self, steps: dict[str, Step]) -> dict[str, str]:
         questions = {topic: [EARLIEST, LATEST, MAX_TIMESTAMP, *step.times_ms] for topic, step in steps.items()}
-        differences, newest = {}, {}
+        differences: dict[str, str] = {}
+        newest: dict[str, int] = {}
         for column in zip(*questions.values(), strict=True):
             asked = dict(zip(questions, column, strict=True))
             real, simulated = self.real.offsets(asked), self.simulated.offsets(asked)
@@ -110,27 +106,8 @@ class Match:
         return differences
 
 
-def compare(kafka, seeds, rounds):
+def compare(kafka: Kafka, seeds: Sequence[int], rounds: int) -> Outcome:
     outcome = Outcome()
     for first in range(0, len(seeds), SIDE_BY_SIDE):
         Match(kafka, seeds[first : first + SIDE_BY_SIDE], rounds, outcome).play()
     return outcome
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--scripts", type=int, default=500)
-    parser.add_argument("--first-seed", type=int, default=0)
-    parser.add_argument("--rounds", type=int, default=4, help="of five steps each")
-    options = parser.parse_args()
-    with Kafka() as kafka:
-        outcome = compare(kafka, range(options.first_seed, options.first_seed + options.scripts), options.rounds)
-    print(*outcome.mismatches, sep="\n\n")
-    for what, count in outcome.seen.items():
-        print(f"{count:>9,} {what}")
-    print(f"{len(outcome.mismatches)} of {options.scripts} scripts had a mismatch on Kafka {kafka.version}")
-    sys.exit(1 if outcome.mismatches else 0)
-
-
-if __name__ == "__main__":
-    main()
