@@ -12,6 +12,7 @@ from collections.abc import Callable, Sequence
 from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperCommand
 
 from kafka_headroom import __version__
 from kafka_headroom.cli import commands
@@ -51,8 +52,15 @@ def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
     app.callback()(_program)
     names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     for name in [name for name in names if name in arguments[:1]] or names:
-        app.command(name)(_quiet_on_broken_pipe(importlib.import_module(f"{commands.__name__}.{name}").command))
+        command = importlib.import_module(f"{commands.__name__}.{name}").command
+        app.command(name, cls=_Command)(_quiet_on_broken_pipe(command))
     return app
+
+
+class _Command(TyperCommand):
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        """Typer puts a required argument in braces, which read as a choice."""
+        return [piece.strip("{}") for piece in super().collect_usage_pieces(ctx)]
 
 
 def _show_version(asked: bool) -> None:

@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import typer
@@ -21,7 +21,7 @@ class Flag:
 
 
 FLAGS = {
-    "bootstrap": Flag("HOST:PORT[,...]", "The brokers to ask.", short="-b"),
+    "bootstrap": Flag("HOST:PORT[,...]", "The brokers to ask. There is no default.", short="-b"),
     "scenario": Flag("NAME|FILE", "A simulated cluster instead; `simulate` lists the built-in ones."),
     "at": Flag("DURATION", "How far into the scenario. [default: the scenario's own]"),
     "client_config": Flag("FILE", "Client properties, for TLS and SASL."),
@@ -30,11 +30,11 @@ FLAGS = {
     "exclude_topics": Flag("REGEX", "Leave out topics whose whole name matches."),
     "groups": Flag("REGEX", "Only groups whose whole name matches."),
     "exclude_groups": Flag("REGEX", "Leave out groups whose whole name matches."),
-    "expect_groups": Flag("REGEX", "Groups that should be reading, so alert even if never seen active."),
+    "expect_groups": Flag("REGEX", "Groups that should be reading: they alert even if never seen active."),
     "listen": Flag("HOST:PORT", "Where to serve HTTP. [default: 127.0.0.1:9797]"),
     "web_config": Flag("FILE", "TLS and basic authentication, in the format of Prometheus's exporters."),
     "interval": Flag("DURATION", "Time between polls. [default: 30s]"),
-    "state_dir": Flag("DIR", "Where losses and history are kept. [default: kafka-headroom in $XDG_STATE_HOME]"),
+    "state_dir": Flag("DIR", "Where the ledger is kept. [default: $XDG_STATE_HOME/kafka-headroom]"),
     "max_pairs": Flag("COUNT", "Export only this many group and topic pairs, riskiest first. [default: 20000]"),
     "declared": Flag("PATH", "Topic files to compare with the cluster. May be repeated.", repeats=True),
     "compat": Flag("kafka-exporter", "Also serve that exporter's metrics."),
@@ -48,7 +48,7 @@ FLAGS = {
     "show_info": Flag(None, "Also show findings of level info."),
     "allow_empty": Flag(None, "Succeed even if no topic is found."),
     "downtime": Flag("DURATION", "Recommend a retention that survives an outage this long."),
-    "log_level": Flag("debug|info|warning|error", "The least that is logged."),
+    "log_level": Flag("debug|info|warning|error", "The lowest level that is logged."),
     "log_format": Flag("logfmt|json", "How logs are written. [default: logfmt]"),
     "config": Flag("FILE", "Settings in YAML. KAFKA_HEADROOM_<FLAG> beats the file, and a flag beats both."),
 }
@@ -80,6 +80,7 @@ def with_settings(
             choices[key] = choice
             flags[key] = Flag("|".join(choice.values), f"{purpose} [default: {choice.default}]")
     flags |= {key: FLAGS[key] for key in ("config", "log_level", "log_format")}
+    flags["log_level"] = replace(flags["log_level"], help=f"{flags['log_level'].help} [default: {log_level}]")
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
@@ -93,6 +94,11 @@ def with_settings(
         return run
 
     return decorate
+
+
+def argument(name: str) -> Any:
+    """Describe it in the command's docstring: Typer's own list of arguments shows their Python types."""
+    return typer.Argument(metavar=name, hidden=True)
 
 
 def _parameter(key: str, flag: Flag) -> inspect.Parameter:

@@ -1,5 +1,3 @@
-"""`kafka-headroom audit`."""
-
 import gc
 import sys
 import time
@@ -13,7 +11,7 @@ from kafka_headroom.checks.check import Needs
 from kafka_headroom.checks.rationed_samples import RationedSamples
 from kafka_headroom.cli.auditing import auditor, no_topic_error, require_one_cluster, selected
 from kafka_headroom.cli.baseline_file import read_baseline, write_baseline
-from kafka_headroom.cli.options import AUDIT_FORMATS, FAIL_ON_LEVEL, SOURCE, with_settings
+from kafka_headroom.cli.options import AUDIT_FORMATS, FAIL_ON_LEVEL, SOURCE, argument, with_settings
 from kafka_headroom.cli.settings.model import Settings
 from kafka_headroom.cli.source import Polled, has_source, one_poll
 from kafka_headroom.declared.read import read_paths, read_revision
@@ -28,15 +26,15 @@ from kafka_headroom.report.terminal import progress
 from kafka_headroom.report.text import printable
 
 _OWN_FLAGS = ("at", "base", "baseline", "write_baseline", "cluster", "show_info", "allow_empty")
-_PATHS = typer.Argument(metavar="PATH", help="Files and folders; - is standard input.", show_default=False)
 _MOST_SAMPLES = 50  # each reads up to 10,000 records
 
 
 @with_settings(*SOURCE, *_OWN_FLAGS, formats=AUDIT_FORMATS, fail_on=FAIL_ON_LEVEL)
-def command(settings: Settings, paths: Annotated[list[str] | None, _PATHS] = None) -> None:
-    """Which topic settings will hurt, and what a change would destroy.
+def command(settings: Settings, paths: Annotated[list[str] | None, argument("PATH")] = None) -> None:
+    """Check topic settings, and changes to them, for what will hurt.
 
-    It checks files, a cluster (-b), files against a Git revision (--base), or files against a cluster.
+    Checks files, a cluster (-b), files against a Git revision (--base), or files against a cluster. PATH is a file, a
+    folder, or - for standard input.
     """
     paths = paths or (["."] if settings.base else [])
     if not paths and not has_source(settings):

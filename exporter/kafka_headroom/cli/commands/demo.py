@@ -1,22 +1,18 @@
 import time
 from typing import Annotated
 
-import typer
-
 from kafka_headroom.cli.lifetime import until_signalled, wait_for_signal
-from kafka_headroom.cli.options import FILTERS, SERVING, with_settings
+from kafka_headroom.cli.options import FILTERS, SERVING, argument, with_settings
 from kafka_headroom.cli.settings.model import Settings
 from kafka_headroom.report.text import printable
 
 
 @with_settings("speed", *SERVING, *FILTERS, log_level="error")
-def command(
-    settings: Settings,
-    scenario: Annotated[str, typer.Argument(metavar="[SCENARIO]", help="A built-in scenario, or a file.")] = "shop",
-) -> None:
-    """Serve a simulated cluster, faster than life, with pages to break it in.
+def command(settings: Settings, scenario: Annotated[str, argument("SCENARIO")] = "shop") -> None:
+    """Serve a simulated cluster, with controls to break it.
 
-    Needs no Kafka and stores nothing. `simulate` lists the built-in scenarios.
+    Needs no Kafka, runs faster than life and stores nothing. SCENARIO is a file or a built-in one, by default shop;
+    `simulate` lists them.
     """
     with until_signalled():
         _demonstrate(settings, scenario)

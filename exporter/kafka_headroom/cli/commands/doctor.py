@@ -1,5 +1,3 @@
-"""`doctor`: connection, rights and APIs."""
-
 import sys
 import time
 from collections.abc import Callable
@@ -19,9 +17,10 @@ from kafka_headroom.report.terminal import console, progress
 
 @with_settings(*SOURCE, "at", formats=TABLE_OR_JSON)
 def command(settings: Settings) -> None:
-    """Check the connection, login and rights: what works, what is missing, and the ACL to add.
+    """Check the connection, the login and the rights.
 
-    Exits 1 if the main job lacks a right, and 2 if the cluster or one of its brokers cannot be used.
+    Shows what works, what is missing, and the ACL to add. Exits 1 if the main job lacks a right, and 2 if the cluster
+    or one of its brokers cannot be used.
     """
     with progress("Connecting") as show:
         real = settings.bootstrap and not settings.scenario

@@ -1,10 +1,8 @@
 import sys
 from typing import Annotated
 
-import typer
-
 from kafka_headroom.cli.one_topic import one_topic
-from kafka_headroom.cli.options import SOURCE, TABLE_OR_JSON, with_settings
+from kafka_headroom.cli.options import SOURCE, TABLE_OR_JSON, argument, with_settings
 from kafka_headroom.cli.settings.model import Settings
 from kafka_headroom.model.errors import UserError
 from kafka_headroom.report.json_text import to_json
@@ -12,7 +10,7 @@ from kafka_headroom.report.terminal import console
 
 
 @with_settings(*SOURCE, "at", formats=TABLE_OR_JSON)
-def command(settings: Settings, topic: Annotated[str, typer.Argument(help="The topic's name.")]) -> None:
+def command(settings: Settings, topic: Annotated[str, argument("TOPIC")]) -> None:
     """Say why a topic is or is not compacting or expiring.
 
     Shows the settings in force, how long a record lives, and each reason with its evidence and fix. With the Read

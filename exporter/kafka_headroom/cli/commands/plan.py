@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from kafka_headroom.cli.one_topic import one_topic
-from kafka_headroom.cli.options import FAIL_ON_LEVEL, SOURCE, TABLE_OR_JSON, with_settings
+from kafka_headroom.cli.options import FAIL_ON_LEVEL, SOURCE, TABLE_OR_JSON, argument, with_settings
 from kafka_headroom.cli.settings.model import Settings
 from kafka_headroom.model.errors import UserError
 from kafka_headroom.report.json_text import to_json
@@ -16,12 +16,13 @@ _SET = typer.Option("--set", metavar="KEY=VALUE", help="A topic setting to chang
 @with_settings("downtime", *SOURCE, "at", formats=TABLE_OR_JSON, fail_on=FAIL_ON_LEVEL)
 def command(
     settings: Settings,
-    topic: Annotated[str, typer.Argument(help="The topic's name.")],
+    topic: Annotated[str, argument("TOPIC")],
     assignments: Annotated[list[str] | None, _SET] = None,
 ) -> None:
-    """Show what a change would destroy, or what retention an outage needs.
+    """Show what a change would destroy, or what an outage needs.
 
-    Changes nothing: it prints the commands that apply and undo the change.
+    Give --set for a change, or --downtime for the retention that survives an outage. Changes nothing: it prints the
+    commands that apply and undo the change.
     """
     from kafka_headroom.advice.plan.changes import parse_changes
     from kafka_headroom.advice.plan.plan import plan

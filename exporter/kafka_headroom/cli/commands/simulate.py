@@ -2,9 +2,7 @@ import sys
 import time
 from typing import Annotated
 
-import typer
-
-from kafka_headroom.cli.options import TABLE_OR_JSON, with_settings
+from kafka_headroom.cli.options import TABLE_OR_JSON, argument, with_settings
 from kafka_headroom.cli.settings.model import Settings
 from kafka_headroom.report.json_text import to_json
 from kafka_headroom.report.simulation_json import scenarios_json, simulation_json
@@ -13,15 +11,10 @@ from kafka_headroom.report.terminal import console, progress
 
 
 @with_settings("at", formats=TABLE_OR_JSON)
-def command(
-    settings: Settings,
-    scenario: Annotated[
-        str | None, typer.Argument(metavar="[SCENARIO]", help="A built-in scenario, or a file.", show_default=False)
-    ] = None,
-) -> None:
+def command(settings: Settings, scenario: Annotated[str | None, argument("SCENARIO")] = None) -> None:
     """Run a scenario, and show its timeline and its logs.
 
-    Needs no Kafka. Without a scenario it lists the built-in ones.
+    Needs no Kafka. SCENARIO is a file or a built-in one; without it, lists the built-in ones.
     """
     if scenario is None:
         _list_built_in(settings)
