@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 from enum import StrEnum
 
 Version = tuple[int, int]
@@ -124,6 +125,12 @@ def parse_version(text: str) -> Version | None:
     """Kafka's major and minor version in `4.1`, `3.9.2` or `3.9-IV0`."""
     found = re.match(r"\s*v?([0-9]{1,2})\.([0-9]{1,2})(?![0-9])", text)
     return (int(found[1]), int(found[2])) if found else None
+
+
+def not_a_setting(key: str) -> str:
+    """The rest of a sentence that begins with this key, with the setting that may have been meant."""
+    close = [TOPIC_KEY_OF[key]] if key in TOPIC_KEY_OF else get_close_matches(key, SETTINGS, 1)
+    return "is not a topic setting" + (f"; did you mean {close[0]}?" if close else "")
 
 
 def trimmed(value: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from kafka_headroom.model.arrays import Codes, Flags, Floats, Ints
+from kafka_headroom.model.arrays import Codes, Flags, Floats, Ints, whole
 from kafka_headroom.model.cluster import Commits
 from kafka_headroom.model.consumer import Cause, Consumer, Deadline, Risk, State
 from kafka_headroom.model.finding import AuditResult
@@ -74,9 +74,9 @@ class Pairs:
             stale=stale,
             left_behind=bool(self.left_behind[index]),
             last_active=None if math.isnan(last_active) else last_active,
-            lag_offsets=None if stale else _count(self.lag_offsets[index]),
+            lag_offsets=None if stale else whole(self.lag_offsets[index]),
             lag_seconds=math.nan if stale else float(self.lag_seconds[index]),
-            lost_offsets=None if stale else _count(self.lost_offsets[index]),
+            lost_offsets=None if stale else whole(self.lost_offsets[index]),
             cause=None if self.cause[index] < 0 else Cause(int(self.cause[index])),
             causes={cause: self._deadline(cause, index) for cause in Cause if self.deadlines.applies[cause, index]},
         )
@@ -120,7 +120,3 @@ class Snapshot:
     unknown: Sequence[Unknown] = ()
     audit: AuditResult | None = None  # the same object until the checks run again
     error: str | None = None
-
-
-def _count(value: float) -> int | None:
-    return None if math.isnan(value) else int(value)

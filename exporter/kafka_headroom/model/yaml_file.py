@@ -4,6 +4,7 @@ No message here repeats a value, since any value may be a secret under a mistype
 """
 
 import difflib
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -83,9 +84,9 @@ def read_yaml(path: Path) -> YamlFile:
     if len(data) > MAX_BYTES:
         raise UserError(f"{path}: is larger than {MAX_BYTES >> 20} MiB; is it the right file?")
     try:
-        return parse_yaml(data.decode(_encoding(data)).removeprefix("\ufeff"), str(path))
+        return parse_yaml(data.decode(json.detect_encoding(data)), str(path))  # YAML's rules are the same as JSON's
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise UserError(f"{path}:{line}: is not valid {error.encoding.upper()} text; save it as UTF-8") from None
 
 
@@ -165,17 +166,6 @@ class _Builder:
         self.budget -= 1
         if self.budget < 0 or depth > MAX_DEPTH:
             raise self.refuse(node, "is nested too deeply or too large once its aliases are expanded")
-
-
-def _encoding(data: bytes) -> str:
-    """By the byte order mark, or else by where the zero bytes of the first character lie, as YAML prescribes."""
-    starts = {
-        "utf-32-be": rb"\0\0",
-        "utf-32-le": rb"..\0\0",
-        "utf-16-be": rb"\xfe\xff|\0",
-        "utf-16-le": rb"\xff\xfe|.\0",
-    }
-    return next((name for name, start in starts.items() if re.match(start, data, re.DOTALL)), "utf-8")
 
 
 def _plain(text: str) -> str | float | bool | None:

@@ -1,6 +1,5 @@
 """The value types of the scenario format. Python callers may give a duration as a number of seconds."""
 
-import difflib
 import re
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
@@ -19,7 +18,15 @@ from pydantic import (
 )
 from pydantic_core import InitErrorDetails
 
-from kafka_headroom.model.kafka_settings import SETTINGS, TOPIC_KEY_OF, as_topic_value, parse_integer, refusal, trimmed
+from kafka_headroom.model.kafka_settings import (
+    SETTINGS,
+    TOPIC_KEY_OF,
+    as_topic_value,
+    not_a_setting,
+    parse_integer,
+    refusal,
+    trimmed,
+)
 from kafka_headroom.model.units import YEAR, parse_duration
 
 FROM_FILE = {"from_file": True}  # pydantic's validation context
@@ -110,8 +117,7 @@ def _topic_name(name: str) -> str:
 def _topic_settings(values: dict[str, str | None]) -> dict[str, str | None]:
     for key, value in values.items():
         if key not in SETTINGS:
-            close = [TOPIC_KEY_OF[key]] if key in TOPIC_KEY_OF else difflib.get_close_matches(key, SETTINGS, 1)
-            raise _error_at(key, "is not a topic setting" + (f"; did you mean {close[0]}?" if close else ""))
+            raise _error_at(key, not_a_setting(key))
         if value is not None and (form := refusal(key, value)):
             raise _error_at(key, f"must be {form}")
     return {key: value and trimmed(value) for key, value in values.items()}

@@ -1,13 +1,12 @@
 """The kinds of value that only flags hold. Each is read alike from a flag, a variable or the settings file."""
 
-import difflib
 import re
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from kafka_headroom.model.kafka_settings import SETTINGS, refusal
+from kafka_headroom.model.kafka_settings import SETTINGS, not_a_setting, refusal
 from kafka_headroom.model.setting_values import Text, as_duration, as_text, not_a_switch
 from kafka_headroom.model.units import DAY
 
@@ -54,8 +53,7 @@ def _path(value: object) -> Path:
 def _topic_settings(values: dict[str, str]) -> dict[str, str]:
     for key, value in values.items():
         if key not in SETTINGS:
-            nearest = difflib.get_close_matches(key, SETTINGS, 1, cutoff=0)[0]
-            raise ValueError(f"{key} is not a topic setting; did you mean {nearest}?")
+            raise ValueError(f"{key} {not_a_setting(key)}")
         if form := refusal(key, value):
             raise ValueError(f"{key} must be {form}")
     return values

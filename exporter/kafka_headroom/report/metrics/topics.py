@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kafka_headroom.model.arrays import Floats, Ints
+from kafka_headroom.model.arrays import Floats, as_floats
 from kafka_headroom.model.snapshot import Logs
 from kafka_headroom.model.topic_config import Limits
 from kafka_headroom.model.topology import Topology
@@ -36,12 +36,12 @@ class TopicSeries:
 
         # Brokers report local bytes, which on a tiered topic are not its size.
         all_local = np.array([each is not None and not each.tiered for each in limits], dtype=bool)
-        sizes = np.where(all_local[topology.topic_of_row], _known(logs.size_bytes), np.nan)
+        sizes = np.where(all_local[topology.topic_of_row], as_floats(logs.size_bytes), np.nan)
         empty = (logs.start == logs.end) & (logs.start >= 0)
         ages = np.where(empty, -np.inf, np.maximum(now - logs.oldest_timestamp, 0))
         for name, meaning, values in (
-            ("log_start_offset", "Sum of the partitions' first offsets.", _sum(topology, _known(logs.start))),
-            ("log_end_offset", "Sum of the partitions' end offsets.", _sum(topology, _known(logs.end))),
+            ("log_start_offset", "Sum of the partitions' first offsets.", _sum(topology, as_floats(logs.start))),
+            ("log_end_offset", "Sum of the partitions' end offsets.", _sum(topology, as_floats(logs.end))),
             ("size_bytes", "Size of one replica of every partition.", _sum(topology, sizes)),
             ("partition_max_bytes", "Size of the largest partition.", _largest(topology, sizes)),
             ("oldest_record_age_seconds", "Age of the oldest record.", _largest(topology, ages)),
@@ -60,10 +60,6 @@ def _settings(limits: list[Limits | None], names: Texts) -> Iterator[str]:
 
 def _family(name: str, meaning: str, values: Floats, *label_texts: Texts) -> Iterator[str]:
     return family(f"{PREFIX}topic_{name}", meaning, np.where(np.isinf(values), np.nan, values), *label_texts)
-
-
-def _known(values: Ints) -> Floats:
-    return np.where(values < 0, np.nan, values)
 
 
 def _limit(limits: list[Limits | None], name: str) -> Floats:
