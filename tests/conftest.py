@@ -1,6 +1,10 @@
+import socket
+from contextlib import closing
+
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.brokers.looking import connect
 from tests.lab.home import ROOT
 from tests.lab.kafka import Kafka
 from tests.lab.traffic import Traffic
@@ -22,6 +26,21 @@ def kafka():
 @pytest.fixture(scope="session")
 def traffic(kafka):
     return Traffic(kafka.bootstrap)
+
+
+@pytest.fixture
+def cluster(kafka):
+    """The product's own client, on the shared broker."""
+    with closing(connect(kafka.bootstrap, timeout=30)) as connected:
+        yield connected
+
+
+@pytest.fixture
+def closed_port():
+    """HOST:PORT that refuses connections: bound, so that nothing else can take it, but not listening."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{held.getsockname()[1]}"
 
 
 @pytest.fixture(scope="session")

@@ -5,19 +5,13 @@ import time
 import pytest
 from confluent_kafka import Producer
 
-from tests.advice.asking import connected, explained, reasons, subject
+from tests.advice.asking import explained, reasons, subject
 from tests.advice.staging import RATIO, Log, keys
 from tests.lab.product import run
 from tests.lab.traffic import unique
 from tests.lab.waiting import eventually
 
 DELETE = {"cleanup.policy": "delete"}
-
-
-@pytest.fixture
-def cluster(kafka):
-    with connected(kafka) as cluster:
-        yield cluster
 
 
 @pytest.fixture

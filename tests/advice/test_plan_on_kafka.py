@@ -8,7 +8,7 @@ from confluent_kafka import KafkaException
 from confluent_kafka.admin import AlterConfigOpType, ConfigEntry, ConfigResource, ConfigSource
 
 from kafka_headroom.model.errors import UserError
-from tests.advice.asking import connected, planned, subject
+from tests.advice.asking import planned, subject
 from tests.advice.staging import Log, keys
 from tests.lab.product import run
 from tests.lab.traffic import unique
@@ -16,12 +16,6 @@ from tests.lab.waiting import eventually
 
 DELETE = {"cleanup.policy": "delete"}
 HOUR = 3600
-
-
-@pytest.fixture
-def cluster(kafka):
-    with connected(kafka) as cluster:
-        yield cluster
 
 
 def execute(kafka, command):

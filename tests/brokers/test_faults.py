@@ -114,8 +114,8 @@ def test_one_brokers_troubles_cost_only_what_it_alone_holds():
             assert cluster.topology(EVERYTHING).topic_ids == before.topic_ids
 
 
-def test_a_wrong_advertised_address_is_named_and_an_idle_connection_is_replaced():
-    nowhere = f"127.0.0.1:{free_port()}"
+def test_a_wrong_advertised_address_is_named_and_an_idle_connection_is_replaced(closed_port):
+    nowhere = closed_port
     kafka = Kafka(secure="SASL_PLAINTEXT", settings={"connections.max.idle.ms": 1000})
     properties, second = kafka.dir / "node1.properties", kafka.secure_bootstrap
     text = properties.read_text().replace(":SASL_PLAINTEXT", ":PLAINTEXT").replace("SASL_PLAINTEXT", "OUTSIDE")

@@ -104,11 +104,11 @@ def test_a_classic_streams_application_with_exactly_once_is_a_classic_group(kafk
 
 
 @pytest.mark.kafka_since("4.2")
-def test_a_streams_group_holds_its_source_and_repartition_topics(kafka, traffic, cluster):
+def test_a_streams_group_holds_its_source_and_repartition_topics(kafka, traffic, cluster, closed_port):
     group, source, sink = unique("counter"), traffic.create(unique("words")), traffic.create(unique("counts"))
     repartition = f"{group}-words-repartition"
     traffic.produce(source, [None] * 12)
-    with word_count(kafka, group, source, sink, group_protocol="streams", application_server="localhost:1") as app:
+    with word_count(kafka, group, source, sink, group_protocol="streams", application_server=closed_port) as app:
         eventually(lambda: positions(cluster, group) == {(source, 0): 12, (repartition, 0): 12}, seconds=120)
         assert listed(cluster, group) == Group(group, GroupKind.STREAMS, has_members=True)
         eventually(lambda: membership(cluster, group) == Membership(1, frozenset([source, repartition])))

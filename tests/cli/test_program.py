@@ -1,6 +1,7 @@
 """What holds for every command: how it starts, and how it ends."""
 
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -10,7 +11,6 @@ import pytest
 
 from kafka_headroom import __version__
 from kafka_headroom.cli import main
-from tests.lab.kafka import free_port
 from tests.lab.product import COMMAND, Server, environment, run
 
 TOPIC = "apiVersion: kafka.strimzi.io/v1beta2\nkind: KafkaTopic\nmetadata: {name: orders}\nspec: {partitions: 1}\n"
@@ -18,6 +18,19 @@ TOPIC = "apiVersion: kafka.strimzi.io/v1beta2\nkind: KafkaTopic\nmetadata: {name
 
 def test_version():
     assert run("--version").out == f"kafka-headroom {__version__}\n"
+
+
+def test_no_summary_of_a_command_is_cut_at_80_columns():
+    summaries = run("--help", env={"COLUMNS": 80}).out.partition("Commands:\n")[2].splitlines()
+    assert summaries
+    assert [line for line in summaries if line.endswith("...") or not line.endswith(".")] == []
+
+
+@pytest.mark.parametrize("usage", ["audit [OPTIONS] [PATH]...", "demo [OPTIONS] [SCENARIO]", "plan [OPTIONS] TOPIC"])
+def test_help_names_arguments_as_the_manual_does(usage):
+    text = run(usage.split()[0], "--help").out
+    assert text.startswith(f"Usage: kafka-headroom {usage}\n")
+    assert not re.search("<(str|list)", text)
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["audit", "-"]], ids=" ".join)
@@ -39,21 +52,21 @@ def test_the_shell_completes_commands_and_flags(typed, offered):
     [
         ("status", "no cluster given"),
         ("serve", "no cluster given"),
-        ("status -b 127.0.0.1:{closed} --timeout 2s", "127.0.0.1:{closed}"),
-        ("status --url 127.0.0.1:{closed}", "cannot be reached"),
+        ("status -b {closed} --timeout 2s", "{closed}"),
+        ("status --url {closed}", "cannot be reached"),
         ("serve --scenario shop --interval 5", "--interval: '5' is not a duration"),
         ("serve --scenario shop --config settings.yaml", "settings.yaml:2: intervall: unknown key"),
-        ("serve -b 127.0.0.1:{closed} --listen 127.0.0.1:{busy}", "already in use"),
+        ("serve -b {closed} --listen 127.0.0.1:{busy}", "already in use"),
         ("demo broken.yaml", "broken.yaml:3: "),
         ("status --scenario nonesuch", "nonesuch"),
         ("losses", "there is no ledger"),
     ],
 )
-def test_bad_input_is_one_message_and_exit_2(tmp_path, arguments, message):
+def test_bad_input_is_one_message_and_exit_2(tmp_path, closed_port, arguments, message):
     (tmp_path / "settings.yaml").write_text("timeout: 5s\nintervall: 5s\n")
     (tmp_path / "broken.yaml").write_text("version: 1\ntopics:\n  orders: {partitions: many}\n")
     with socket.create_server(("127.0.0.1", 0)) as busy:
-        ports = {"busy": busy.getsockname()[1], "closed": free_port()}
+        ports = {"busy": busy.getsockname()[1], "closed": closed_port}
         result = run(*arguments.format(**ports).split(), cwd=tmp_path, env={"XDG_STATE_HOME": tmp_path})
     assert (result.code, result.out) == (2, "")
     (line,) = result.err.splitlines()

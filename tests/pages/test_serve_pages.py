@@ -103,11 +103,10 @@ def test_countdowns_run_between_polls_and_a_dead_server_is_plain_to_see(tmp_path
     errors[:] = [error for error in errors if "net::ERR_" not in error]
 
 
-def test_a_cluster_that_never_answered_is_not_shown_as_empty(page):
-    address = f"127.0.0.1:{free_port()}"
-    with Server("serve", "-b", address, "--timeout", "1s") as server:
+def test_a_cluster_that_never_answered_is_not_shown_as_empty(page, closed_port):
+    with Server("serve", "-b", closed_port, "--timeout", "1s") as server:
         page.goto(f"{server.url}/#/no-such-page?page=-1&sort=%00")
-        expect(page.locator(".notice")).to_contain_text(re.compile(f"The cluster does not answer.*{address}"))
+        expect(page.locator(".notice")).to_contain_text(re.compile(f"The cluster does not answer.*{closed_port}"))
         expect(page.locator("main")).to_contain_text("No consumer group can be seen")
         for view, words in [("Topics", "Topics are unknown"), ("Findings", "Nothing has been checked yet")]:
             page.get_by_role("link", name=view, exact=True).click()

@@ -1,14 +1,11 @@
 import re
 import shlex
 import time
-from contextlib import closing
 
 import pytest
 
 from kafka_headroom.advice.doctor_clock import clock_step
 from kafka_headroom.advice.doctor_grants import GROUP_DESCRIBE
-from kafka_headroom.cluster.brokers import BrokerCluster
-from kafka_headroom.cluster.security import Security
 from kafka_headroom.model.diagnosis import Grantee
 from kafka_headroom.model.names import NameFilter
 from tests.lab.product import run
@@ -31,15 +28,12 @@ def test_a_scenario():
         (600, False, "unknown", "cannot be measured"),
     ],
 )
-def test_clock_skew_against_a_real_brokers_stamps(kafka, traffic, skew, written, outcome, words):
+def test_clock_skew_against_a_real_brokers_stamps(cluster, traffic, skew, written, outcome, words):
     topic = traffic.create(unique("stamped"), {"message.timestamp.type": "LogAppendTime"})
     traffic.produce(topic, [None])
-    with closing(BrokerCluster([kafka.bootstrap], 30, Security.plaintext())) as cluster:
-        cluster.now = lambda: time.time() + skew
-        topology = cluster.topology(NameFilter(re.compile(topic)))
-        step = clock_step(
-            cluster, topology, cluster.configs([topic]), lambda _: traffic.produce(topic, [None] * written)
-        )
+    cluster.now = lambda: time.time() + skew
+    topology = cluster.topology(NameFilter(re.compile(topic)))
+    step = clock_step(cluster, topology, cluster.configs([topic]), lambda _: traffic.produce(topic, [None] * written))
     assert step.outcome == outcome
     assert words in step.message
 

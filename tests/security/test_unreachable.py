@@ -12,14 +12,6 @@ from kafka_headroom.cluster.security import Security, load_security
 from tests.lab.product import run
 
 
-@pytest.fixture
-def closed_port():
-    """Bound, so that nothing else can take it, but not listening."""
-    with socket.socket() as held:
-        held.bind(("127.0.0.1", 0))
-        yield f"127.0.0.1:{held.getsockname()[1]}"
-
-
 @contextmanager
 def listening(answer):
     def serve():

@@ -8,7 +8,6 @@ import pytest
 
 from kafka_headroom.report.losses_json import losses_json
 from tests.lab import estate
-from tests.lab.kafka import free_port
 from tests.lab.product import Server, run
 from tests.lab.prometheus import Prometheus, promtool
 from tests.lab.traffic import unique
@@ -79,8 +78,8 @@ def test_kafkas_own_tool_accepts_the_rewind(kafka, traffic):
     assert {sample.labels["partition"]: sample.value for sample in offsets} == {"0": 3, "1": 2}, said
 
 
-def test_serve_outlives_an_unreachable_cluster():
-    with Server("serve", "-b", f"127.0.0.1:{free_port()}", "--interval", "200ms", "--timeout", "1s") as server:
+def test_serve_outlives_an_unreachable_cluster(closed_port):
+    with Server("serve", "-b", closed_port, "--interval", "200ms", "--timeout", "1s") as server:
         metrics = server.wait_for_polls(3).metrics()
         assert (metrics.value("up"), metrics.value("last_success_timestamp_seconds")) == (0, None)
         assert [server.request(path)[0] for path in ("/healthz", "/readyz")] == [200, 200]

@@ -3,12 +3,9 @@
 import re
 import threading
 import time
-from contextlib import closing
 
 import pytest
 
-from kafka_headroom.cluster.brokers import BrokerCluster
-from kafka_headroom.cluster.security import Security
 from kafka_headroom.ledger.in_memory import InMemoryStore
 from kafka_headroom.model.consumer import Cause
 from kafka_headroom.model.names import NameFilter
@@ -22,14 +19,13 @@ MIB = 1 << 20
 
 
 @pytest.fixture
-def watch(kafka):
-    with closing(BrokerCluster([kafka.bootstrap], 20, Security.plaintext())) as cluster:
+def watch(cluster):
 
-        def start(topic):
-            store = InMemoryStore()
-            return Watcher(cluster, WatchOptions(topics=NameFilter(re.compile(topic))), store=store), store
+    def start(topic):
+        store = InMemoryStore()
+        return Watcher(cluster, WatchOptions(topics=NameFilter(re.compile(topic))), store=store), store
 
-        yield start
+    return start
 
 
 def forecast(watcher, topic, cause):
