@@ -56,11 +56,11 @@ def reading(bootstrap, group, topics, **settings):
         "bootstrap.servers": bootstrap,
         "group.id": group,
         "auto.offset.reset": "earliest",
-        "auto.commit.interval.ms": 500,
+        "auto.commit.interval.ms": 1000,
         **QUICK_TO_RECOVER,
         **{key.replace("_", "."): value for key, value in settings.items()},
     }
     with closing(Consumer(settings)) as consumer:
         consumer.subscribe(topics)
-        with repeatedly(lambda: consumer.consume(1000, 0.2), 0):
+        with repeatedly(lambda: consumer.consume(1000, 0.5), 0):
             yield
