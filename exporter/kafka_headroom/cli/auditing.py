@@ -9,7 +9,6 @@ from kafka_headroom.checks.audit import Auditor
 from kafka_headroom.checks.path_rules import PathRules
 from kafka_headroom.checks.rationed_samples import RationedSamples
 from kafka_headroom.cli.settings.model import Settings
-from kafka_headroom.declared.read import read_paths
 from kafka_headroom.model.definition import BrokerDefinition, Declared, Location, TopicDefinition
 from kafka_headroom.model.errors import UserError
 from kafka_headroom.model.finding import AuditResult, Skipped
@@ -114,6 +113,8 @@ class _DeclaredFiles:
         return declared, problems
 
     def _read(self) -> Declared:
+        from kafka_headroom.declared.read import read_paths  # a server without files need not hold every reader
+
         found = read_paths(self._settings.declared, self._settings.schema_mappings())
         declared = selected(found, self._settings)
         if not declared.topics:

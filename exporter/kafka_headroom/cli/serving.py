@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from kafka_headroom import __version__
+from kafka_headroom.cli.runtime import tune_for_serving
 from kafka_headroom.cli.settings.model import Settings
 from kafka_headroom.model.loss import Loss
 from kafka_headroom.model.snapshot import Snapshot
@@ -39,6 +40,7 @@ def serving(
         exporter.stopping.set()
         interrupt()
 
+    tune_for_serving()
     http = HttpServer(settings.listen, router(routes), settings.web_config)
     try:
         http.start()

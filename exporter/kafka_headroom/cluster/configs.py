@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
 
-from kafka.protocol.admin import DescribeConfigsRequest, DescribeConfigsResponse
+from kafka.protocol.admin.configs import DescribeConfigsRequest, DescribeConfigsResponse
 
 from kafka_headroom.cluster.wire.apis import DESCRIBE_CONFIGS, fault_of
 from kafka_headroom.cluster.wire.columns import fast_or_library

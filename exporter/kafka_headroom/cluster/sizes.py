@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cache, partial
 
 import numpy as np
-from kafka.protocol.admin import DescribeLogDirsRequest
+from kafka.protocol.admin.cluster import DescribeLogDirsRequest
 
 from kafka_headroom.cluster.layout import Layout
 from kafka_headroom.cluster.wire import columns

@@ -3,18 +3,19 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
-from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
+from prometheus_client.process_collector import PROCESS_COLLECTOR
 
 from kafka_headroom.model.errors import UserError, describe_unexpected
 from kafka_headroom.model.finding import AuditResult, Skipped
 from kafka_headroom.model.snapshot import Snapshot
 from kafka_headroom.report.audit.as_json import audit_json
 from kafka_headroom.report.metrics.exposition import Exposition, Health
+from kafka_headroom.report.metrics.series import small_family
 from kafka_headroom.report.status_json import status_json
 from kafka_headroom.server.bodies import Body, Once, json_body
 
@@ -45,8 +46,6 @@ class Exporter:
         exposition: Exposition,
     ) -> None:
         self._poll, self._requests_sent, self._losses, self._exposition = poll, requests_sent, losses, exposition
-        self._process = CollectorRegistry()
-        ProcessCollector(registry=self._process)
         self.stopping = threading.Event()
         self.published = self._publication(None, Health())
 
@@ -67,7 +66,7 @@ class Exporter:
             return  # the poll was cut short, which says nothing about the cluster
         self.published = published
         if published.snapshot and published.snapshot.up:
-            _log_success(published.snapshot, published.health, last.snapshot)
+            _log_success(published.snapshot, time.monotonic() - started, last.snapshot)
         else:
             log.error("the poll failed; trying again", extra={"error": reason})
 
@@ -82,7 +81,7 @@ class Exporter:
         )
 
     def _publication(self, snapshot: Snapshot | None, health: Health) -> Published:
-        text = chain(self._exposition.render(snapshot, health), [generate_latest(self._process).decode()])
+        text = chain(self._exposition.render(snapshot, health), _process_series())
         audit = (snapshot and snapshot.audit) or _NOT_AUDITED
         return Published(
             health=health,
@@ -94,14 +93,20 @@ class Exporter:
         )
 
 
+def _process_series() -> Iterator[str]:
+    for metric in PROCESS_COLLECTOR.collect():
+        for sample in metric.samples:
+            yield small_family(sample.name, metric.documentation, {"": sample.value})
+
+
 def _gone_blind(last: Snapshot, reason: str) -> Snapshot:
     pairs = replace(last.pairs, stale=np.ones_like(last.pairs.stale))
     return replace(last, up=False, error=reason, logs=None, pairs=pairs)
 
 
-def _log_success(snapshot: Snapshot, health: Health, before: Snapshot | None) -> None:
+def _log_success(snapshot: Snapshot, seconds: float, before: Snapshot | None) -> None:
     """Only what is new, so that a steady exporter is silent."""
-    fields = {"pairs": len(snapshot.pairs.riskiest_first), "seconds": round(health.poll_seconds or 0, 3)}
+    fields = {"pairs": len(snapshot.pairs.riskiest_first), "seconds": round(seconds, 3)}
     if not (before and before.up):
         log.info("reached the cluster", extra={"cluster_id": snapshot.cluster_id, **fields})
         if not fields["pairs"]:

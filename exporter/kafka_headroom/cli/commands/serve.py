@@ -4,11 +4,15 @@ from typing import TYPE_CHECKING, cast
 
 from kafka_headroom.cli.lifetime import until_signalled, wait_for_signal
 from kafka_headroom.cli.options import SERVING, SOURCE, with_settings
+from kafka_headroom.cli.runtime import defer_package
 from kafka_headroom.cli.settings.model import Settings
 from kafka_headroom.cli.source import open_cluster
 
 if TYPE_CHECKING:
     from kafka_headroom.simulator.simulator import Simulator
+
+# Each would load all its modules, such as a producer and a web server: some 5 MiB that no poll needs.
+_PARTLY_USED = ("kafka", "kafka.protocol.admin", "prometheus_client")
 
 
 @with_settings(*SOURCE, *SERVING, "interval", "state_dir", "declared", "cluster", log_level="info")
@@ -18,6 +22,8 @@ def command(settings: Settings) -> None:
     Keeps a ledger of losses in the state directory, and keeps trying while the cluster is unreachable.
     """
     with until_signalled():
+        for package in _PARTLY_USED:
+            defer_package(package)
         _serve(settings)
 
 

@@ -11,7 +11,7 @@ from operator import attrgetter
 from typing import TypeVar
 
 import numpy as np
-from kafka.protocol.admin import DescribeLogDirsResponse
+from kafka.protocol.admin.cluster import DescribeLogDirsResponse
 from kafka.protocol.consumer import ListOffsetsResponse, OffsetFetchResponse
 
 from kafka_headroom.cluster.wire.apis import DESCRIBE_LOG_DIRS, LIST_OFFSETS, OFFSET_FETCH, Api

@@ -13,7 +13,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from kafka.net.sasl import get_sasl_mechanism
 from kafka.protocol.metadata import ApiVersionsResponse
 from kafka.protocol.sasl import (
     SaslAuthenticateRequest,
@@ -137,6 +136,8 @@ class Connection:
 
     def _log_in(self, deadline: float) -> float:
         """Returns when to do it again."""
+        from kafka.net.sasl import get_sasl_mechanism  # brings all of kafka-python's network code along
+
         name, began = self._settings["sasl_mechanism"], time.monotonic()
         version = SASL_AUTHENTICATE.version_for(self._versions)
         if version is None:
