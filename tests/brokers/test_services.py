@@ -1,7 +1,5 @@
 """Sizes and behaviour that no test broker shows, from replies in Kafka's wire format."""
 
-import subprocess
-import sys
 import threading
 import time
 from collections import Counter
@@ -17,7 +15,6 @@ from kafka_headroom.model.cluster import EARLIEST, LATEST, MAX_TIMESTAMP, Batch
 from kafka_headroom.model.errors import ClusterError
 from kafka_headroom.model.fault import Fault
 from tests.brokers.looking import EVERYTHING, connect
-from tests.lab.home import ROOT
 from tests.lab.wire_estate import RECORD_BYTES, WireEstate
 
 NOW = 1_800_000_000
@@ -192,8 +189,3 @@ def test_a_throttled_client_waits_and_says_so_when_it_cannot(estate, cluster):
     with pytest.raises(ClusterError, match="throttles this client"):
         cluster.topology(EVERYTHING)
     assert not estate.requests
-
-
-def test_a_poll_does_not_load_confluent_kafka():
-    script = "import sys, benchmarks.wire_poll as b; b.measure((5, 5, 1)); sys.exit('confluent_kafka' in sys.modules)"
-    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)

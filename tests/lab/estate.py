@@ -49,7 +49,7 @@ def populate(
         for partition in range(partitions_per_topic):
             older = [now - n * STEP_MS - rng.randrange(STEP_MS) for n in range(RECORDS - 1, 0, -1)]
             estate.timestamps[name, partition] = [*older, now - rng.randrange(5000)]
-    _produce(bootstrap, estate.timestamps, rng.randbytes(100))
+    produce(bootstrap, estate.timestamps, rng.randbytes(100))
 
     ids = [f"group-{n:05d}" for n in range(groups)]
     estate.behind = set(rng.sample(ids, round(groups * BEHIND_SHARE)))
@@ -73,7 +73,7 @@ def _create(bootstrap: str, names: list[str], partitions: int) -> None:
             future.result()
 
 
-def _produce(bootstrap: str, timestamps: dict[tuple[str, int], list[int]], value: bytes) -> None:
+def produce(bootstrap: str, timestamps: dict[tuple[str, int], list[int]], value: bytes) -> None:
     failures = []
     producer = Producer(
         {
@@ -96,12 +96,18 @@ def _produce(bootstrap: str, timestamps: dict[tuple[str, int], list[int]], value
         raise RuntimeError(f"{len(failures)} records were not written: {failures[0]}")
 
 
-def commit(bootstrap: str, commits: dict[str, dict[tuple[str, int], int]], seconds: float = 120) -> None:
-    """Commit for groups without members, waiting up to `seconds` for each coordinator to load."""
+def commit(
+    bootstrap: str,
+    commits: dict[str, dict[tuple[str, int], int]],
+    seconds: float = 120,
+    metadata: dict[str, str] | None = None,
+) -> None:
+    """Commit for groups without members, waiting up to `seconds` for each coordinator. `metadata` is by group."""
     admin = KafkaAdminClient(bootstrap_servers=bootstrap)
     try:
         for group, positions in commits.items():
-            offsets = {TopicPartition(*key): OffsetAndMetadata(at, "", -1) for key, at in positions.items()}
+            note = (metadata or {}).get(group, "")
+            offsets = {TopicPartition(*key): OffsetAndMetadata(at, note, -1) for key, at in positions.items()}
             deadline = time.time() + seconds
             while True:
                 try:

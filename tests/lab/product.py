@@ -95,7 +95,7 @@ class Server:
         return self
 
     def _announced(self):
-        match = re.search(r"[Ss]erving .*?(https?://[^\s\"/]+)[\s\"/]", self.log)
+        match = re.search(r"[Ss]erving\b.*?(https?://[^\s\"/]+)[\s\"/]", self.log)
         return match and match[1]
 
     def stop(self, how=signal.SIGTERM, seconds=30):

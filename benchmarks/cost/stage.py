@@ -1,0 +1,78 @@
+"""A filled broker on which records and commits flow, and the truth about its ages."""
+
+import base64
+import random
+import time
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from tests.lab import estate as lab
+from tests.lab.kafka import Kafka
+from tests.lab.proxy import CountingProxy
+
+PARTITIONS_PER_TOPIC = 10
+TOPICS_PER_GROUP = 4
+RECORDS_PER_ROUND = 3
+WITH_METADATA = 5  # one group in so many
+
+Pair = tuple[str, str]  # a group and a topic
+
+
+class Flow:
+    """Traffic comes between refreshes, so that what the broker spends during one is that exporter's doing."""
+
+    def __init__(self, bootstrap: str, estate: lab.Estate) -> None:
+        self.estate, self._bootstrap, self._rng = estate, bootstrap, random.Random(0)
+        self._stopped = set(sorted(estate.behind)[::2])
+
+    def advance(self, after: float) -> None:
+        """Every partition gains records, stamped between `after` and now, and all but the stopped groups commit."""
+        since, now = int(after * 1000), int(time.time() * 1000)
+        fresh = {
+            key: sorted(self._rng.randint(since, now) for _ in range(RECORDS_PER_ROUND))
+            for key in self.estate.timestamps
+        }
+        lab.produce(self._bootstrap, fresh, bytes(100))
+        for key, times in fresh.items():
+            self.estate.timestamps[key] += times
+
+        moving = {group: commits for group, commits in self.estate.commits.items() if group not in self._stopped}
+        for group, commits in moving.items():
+            for key, offset in commits.items():
+                near_the_end = len(self.estate.timestamps[key]) - self._rng.choice((0, 0, 0, 0, 1))
+                commits[key] = offset + 1 if group in self.estate.behind else near_the_end
+        # Kafka Streams writes a version and a timestamp, in Base64.
+        note = base64.b64encode(b"\x02" + now.to_bytes(8)).decode()
+        lab.commit(self._bootstrap, moving, metadata=dict.fromkeys(list(moving)[::WITH_METADATA], note))
+
+    def oldest_unread(self) -> dict[Pair, float | None]:
+        """When each pair's oldest unread record was written; None if it has read everything."""
+        unread: dict[Pair, list[float]] = {}
+        for group, commits in self.estate.commits.items():
+            for (topic, partition), offset in commits.items():
+                first = self.estate.timestamps[topic, partition][offset : offset + 1]
+                unread.setdefault((group, topic), []).extend(milliseconds / 1000 for milliseconds in first)
+        return {pair: min(times, default=None) for pair, times in unread.items()}
+
+
+@dataclass(frozen=True)
+class Stage:
+    bootstrap: str
+    broker_pid: int
+    proxy: CountingProxy
+    flow: Flow
+
+
+@contextmanager
+def staged(topics: int, groups: int) -> Iterator[Stage]:
+    kafka = Kafka(settings=lab.QUIET, heap="1g", jvm_args=())
+    with CountingProxy.attach(kafka) as proxy, kafka:
+        estate = lab.populate(kafka.bootstrap, topics, PARTITIONS_PER_TOPIC, groups, TOPICS_PER_GROUP, seed=1)
+        yield Stage(kafka.bootstrap, kafka.processes[1].pid, proxy, Flow(kafka.bootstrap, estate))
+
+
+def add_size_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("--topics", type=int, default=500, help=f"of {PARTITIONS_PER_TOPIC} partitions each")
+    parser.add_argument("--groups", type=int, default=500, help=f"that read {TOPICS_PER_GROUP} topics each")
