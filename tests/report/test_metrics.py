@@ -148,9 +148,13 @@ class TestKafkaExporter:
         assert self.series("kafka_consumergroup_members") == {"ahead": 0, "idle": 3}
 
 
-def test_while_the_cluster_is_down_topics_keep_their_settings_and_claim_no_offsets():
-    exposition, poll = Exposition(20_000), one_of_everything()
-    before, blind = render(poll, exposition), render(replace(poll, up=False, logs=None), exposition)
-    for name in ("topic_info", "topic_retention_seconds", "topic_partition_limit_bytes"):
-        assert blind.select(name) == before.select(name) != []
-    assert blind.select("topic_log_end_offset") == []
+def test_a_topic_that_cannot_be_read_keeps_its_last_whole_figures():
+    def series(poll):
+        return {sample.name: sample.value for sample in render(poll, exposition).samples if "_topic_" in sample.name}
+
+    exposition, config = Exposition(20_000), {"retention.ms": "1000"}
+    whole = series(snapshot(logs=logs({"t": (config, [(1, 5, 40, 60), (2, 9, 70, 30)])})))
+    assert (len(whole), whole["kafka_headroom_topic_log_end_offset"]) == (7, 14)
+    assert series(snapshot(logs=logs({"t": (config, [(1, 8, 50, 90), (-1, -1, -1, nan)])}))) == whole
+    assert series(snapshot(up=False)) == whole
+    assert len(series(snapshot(logs=logs({"other": (config, [(-1, -1, -1, nan)])})))) == 2

@@ -21,6 +21,9 @@ class Runs:
     def least_known(self, values: Floats) -> Floats:
         return self._reduce(np.fmin, values)
 
+    def greatest(self, values: Floats) -> Floats:
+        return self._reduce(np.maximum, values)
+
     def greatest_known(self, values: Floats) -> Floats:
         return self._reduce(np.fmax, values)
 

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from kafka_headroom.forecast.runs import Runs
-from kafka_headroom.model.arrays import Floats, Ints
+from kafka_headroom.model.arrays import as_floats, whole
 from kafka_headroom.model.cluster import Cluster, Sizes
 from kafka_headroom.model.consumer import Cause, Consumer, Risk
 from kafka_headroom.model.fault import Fault
@@ -56,27 +56,27 @@ class LiveView:
         topology = logs.topology
         runs = Runs(topology.topic_of_row, len(topology.topics))
         tiered = np.array([bool(config and config.limits.tiered) for config in logs.configs], np.bool_)
-        size = np.where(tiered[topology.topic_of_row], np.nan, _floats(logs.size_bytes))
+        size = np.where(tiered[topology.topic_of_row], np.nan, as_floats(logs.size_bytes))
         byte_rate = np.where(logs.offsets_per_second == 0, 0, logs.offsets_per_second * state.bytes_per_offset)
         starts, ends, total_size = (
-            runs.total(each).tolist() for each in (_floats(logs.start), _floats(logs.end), size)
+            runs.total(each).tolist() for each in (as_floats(logs.start), as_floats(logs.end), size)
         )
-        largest, busiest = (-runs.least(-size)).tolist(), (-runs.least(-byte_rate)).tolist()
+        largest, busiest = runs.greatest(size).tolist(), runs.greatest(byte_rate).tolist()
         oldest, newest = runs.least_known(state.oldest).tolist(), runs.greatest_known(state.newest).tolist()
         advancing, expired = runs.greatest_known(state.advancing).tolist(), runs.any(state.expired_early).tolist()
-        stable_seen, replicas = runs.any(state.stable >= 0).tolist(), runs.least(_floats(topology.replicas)).tolist()
+        stable_seen, replicas = runs.any(state.stable >= 0).tolist(), runs.least(as_floats(topology.replicas)).tolist()
         stuck, spreads = _stuck_transactions(logs, state, now), _replica_spreads(logs, sizes, runs)
         readers, partitions = _readers_at_risk(pairs), np.diff(topology.first_row).tolist()
         topics = [
             LiveTopic(
                 name=name,
                 partitions=partitions[index],
-                replication_factor=_whole(replicas[index]) or 0,
+                replication_factor=whole(replicas[index]) or 0,
                 config=logs.configs[index],
-                start_offset=_whole(starts[index]),
-                end_offset=_whole(ends[index]),
-                size_bytes=_whole(total_size[index]),
-                largest_partition_bytes=_whole(largest[index]),
+                start_offset=whole(starts[index]),
+                end_offset=whole(ends[index]),
+                size_bytes=whole(total_size[index]),
+                largest_partition_bytes=whole(largest[index]),
                 partition_bytes_per_second=_known(busiest[index]),
                 oldest_timestamp=_known(oldest[index]),
                 newest_timestamp=_known(newest[index]),
@@ -120,7 +120,7 @@ def _stuck_transactions(logs: Logs, state: LogState, now: float) -> dict[int, li
 def _replica_spreads(logs: Logs, sizes: Sizes | None, runs: Runs) -> dict[int, ReplicaSpread]:
     if sizes is None:
         return {}
-    excess = _floats(sizes.largest_in_sync) - _floats(sizes.smallest_in_sync)
+    excess = as_floats(sizes.largest_in_sync) - as_floats(sizes.smallest_in_sync)
     worst = runs.first(excess == runs.greatest_known(excess)[runs.owner])
     columns = logs.topology.partition_of_row, sizes.smallest_in_sync, sizes.largest_in_sync, sizes.largest_broker
     return {
@@ -138,13 +138,5 @@ def _readers_at_risk(pairs: Pairs) -> dict[str, list[Consumer]]:
     return readers
 
 
-def _floats(counts: Ints) -> Floats:
-    return np.where(counts >= 0, counts, np.nan)
-
-
 def _known(value: float) -> float | None:
     return None if math.isnan(value) else value
-
-
-def _whole(value: float) -> int | None:
-    return None if math.isnan(value) else int(value)

@@ -43,12 +43,9 @@ class Exposition:
         yield from self._pairs.render(snapshot.pairs, exported)
         if snapshot.audit:
             yield self._findings(snapshot.audit)
-        if snapshot.logs:
-            yield from self._topics.render(snapshot.logs, snapshot.now)
-            if self._kafka_exporter:
-                yield from self._kafka_exporter.render(snapshot.logs)
-        else:
-            yield from self._topics.last_settings
+        yield from self._topics.render(snapshot.logs, snapshot.now)
+        if snapshot.logs and self._kafka_exporter:
+            yield from self._kafka_exporter.render(snapshot.logs)
 
 
 def _health_series(health: Health) -> Iterator[str]:

@@ -1,11 +1,12 @@
-"""The series of each topic. A figure over its partitions is absent if any of them is unknown."""
+"""The series of each topic. A figure over its partitions is never partial: it keeps its last whole value."""
 
 import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from kafka_headroom.model.arrays import Floats, as_floats
+from kafka_headroom.forecast.runs import Runs
+from kafka_headroom.model.arrays import Floats, as_floats, pick
 from kafka_headroom.model.snapshot import Logs
 from kafka_headroom.model.topic_config import Limits
 from kafka_headroom.model.topology import Topology
@@ -17,6 +18,13 @@ _POLICY_LABELS = {
     (True, False): ',cleanup_policy="compact"',
     (True, True): ',cleanup_policy="compact,delete"',
 }
+_FIGURES = {
+    "log_start_offset": "Sum of the partitions' first offsets.",
+    "log_end_offset": "Sum of the partitions' end offsets.",
+    "size_bytes": "Size of one replica of every partition.",
+    "partition_max_bytes": "Size of the largest partition.",
+    "oldest_record_age_seconds": "Age of the oldest record.",
+}
 
 
 def topic_labels(topology: Topology) -> Texts:
@@ -26,27 +34,44 @@ def topic_labels(topology: Topology) -> Texts:
 class TopicSeries:
     def __init__(self) -> None:
         self._labels = Latest(topic_labels)
-        self.last_settings: list[str] = []  # which still hold while the cluster is down
+        self._topology: Topology | None = None
+        self._limits: list[Limits | None] = []
+        self._figures = np.zeros((len(_FIGURES), 0))
 
-    def render(self, logs: Logs, now: float) -> Iterator[str]:
-        topology, names = logs.topology, self._labels(logs.topology)
-        limits = [config.limits if config else None for config in logs.configs]
-        self.last_settings = list(_settings(limits, names))
-        yield from self.last_settings
+    def render(self, logs: Logs | None, now: float) -> Iterator[str]:
+        """Without `logs` the cluster is down, and every series stays as it was."""
+        if logs:
+            self._limits = [config.limits if config else None for config in logs.configs]
+            figures = _figures(logs, self._limits, now)
+            self._figures = np.where(np.isnan(figures), self._last_figures(logs.topology), figures)
+            self._topology = logs.topology
+        if self._topology:
+            names = self._labels(self._topology)
+            yield from _settings(self._limits, names)
+            for (name, meaning), values in zip(_FIGURES.items(), self._figures, strict=True):
+                yield from _family(name, meaning, values, names)
 
-        # Brokers report local bytes, which on a tiered topic are not its size.
-        all_local = np.array([each is not None and not each.tiered for each in limits], dtype=bool)
-        sizes = np.where(all_local[topology.topic_of_row], as_floats(logs.size_bytes), np.nan)
-        empty = (logs.start == logs.end) & (logs.start >= 0)
-        ages = np.where(empty, -np.inf, np.maximum(now - logs.oldest_timestamp, 0))
-        for name, meaning, values in (
-            ("log_start_offset", "Sum of the partitions' first offsets.", _sum(topology, as_floats(logs.start))),
-            ("log_end_offset", "Sum of the partitions' end offsets.", _sum(topology, as_floats(logs.end))),
-            ("size_bytes", "Size of one replica of every partition.", _sum(topology, sizes)),
-            ("partition_max_bytes", "Size of the largest partition.", _largest(topology, sizes)),
-            ("oldest_record_age_seconds", "Age of the oldest record.", _largest(topology, ages)),
-        ):
-            yield from _family(name, meaning, values, names)
+    def _last_figures(self, topology: Topology) -> Floats:
+        """Of the topics that still have the same id."""
+        before = self._topology or topology
+        if self._topology and topology.has_rows_of(before):
+            return self._figures
+        index = {key: at for at, key in enumerate(zip(before.topics, before.topic_ids, strict=True)) if self._topology}
+        source = np.array([index.get(key, -1) for key in zip(topology.topics, topology.topic_ids, strict=True)], int)
+        return np.array([pick(values, source, np.nan) for values in self._figures])
+
+
+def _figures(logs: Logs, limits: list[Limits | None], now: float) -> Floats:
+    """In the order of _FIGURES. NaN is unknown, and minus infinity is none."""
+    topology = logs.topology
+    partitions = Runs(topology.topic_of_row, len(topology.topics))
+    # Brokers report local bytes, which on a tiered topic are not its size.
+    all_local = np.array([each is not None and not each.tiered for each in limits], dtype=bool)
+    sizes = np.where(all_local[topology.topic_of_row], as_floats(logs.size_bytes), -np.inf)
+    empty = (logs.start == logs.end) & (logs.start >= 0)
+    ages = np.where(empty, -np.inf, np.maximum(now - logs.oldest_timestamp, 0))
+    sums = [partitions.total(values) for values in (as_floats(logs.start), as_floats(logs.end), sizes)]
+    return np.array([*sums, partitions.greatest(sizes), partitions.greatest(ages)])
 
 
 def _settings(limits: list[Limits | None], names: Texts) -> Iterator[str]:
@@ -64,18 +89,3 @@ def _family(name: str, meaning: str, values: Floats, *label_texts: Texts) -> Ite
 
 def _limit(limits: list[Limits | None], name: str) -> Floats:
     return np.array([getattr(each, name, math.nan) for each in limits], dtype=np.float64)
-
-
-def _sum(topology: Topology, values: Floats) -> Floats:
-    return _over_partitions(np.add, topology, values)
-
-
-def _largest(topology: Topology, values: Floats) -> Floats:
-    return _over_partitions(np.maximum, topology, values)
-
-
-def _over_partitions(operation: np.ufunc, topology: Topology, values: Floats) -> Floats:
-    has_rows = np.diff(topology.first_row) > 0
-    result = np.full(len(topology.topics), np.nan)
-    result[has_rows] = operation.reduceat(values, topology.first_row[:-1][has_rows])
-    return result
