@@ -28,6 +28,7 @@ class Targets:
     window: Floats  # the shortest that is counted in record time; infinite without one
     pace_span: Floats
     arrival: Floats  # a guess from earlier log ends, which proves nothing; NaN without one
+    slack: Floats  # how wide a bracket inside the screen may stay; infinite if `arrival` is as close
     prunable: Flags  # it is enough to show that another partition of the pair is as old
 
     def take(self, index: Ints | Flags) -> "Targets":
@@ -68,6 +69,7 @@ class Brackets:
         self.screened: Flags = now - self.low <= screen
         # Proofs run out in waves. A commit that is still close to the end can wait a few polls for its next one.
         self.close_behind: Flags = self.screened | ((now - self.low <= 2 * screen) & (now - targets.arrival <= screen))
+        self.good_enough: Flags = self.screened & (goal - self.low <= targets.slack)
         self.loose: Flags = (self.doubt > ROUGH) & ~self.close_behind
 
         in_hole = (bounds.hole_from <= self.high) & (bounds.hole_to > self.low)

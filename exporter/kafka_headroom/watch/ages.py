@@ -57,6 +57,7 @@ class AgeFinder:
         lines = np.flatnonzero(counting & (state.read_offset != reading.position))
         rows, topic, pair = reading.row[lines], reading.topic[lines], reading.pair[lines]
         compacted = reading.limits.compacts[topic]
+        since_last_poll = (reading.position[lines] >= logs.end_before[rows]) & (logs.read_at > logs.read_before)[rows]
         targets = Targets(
             pair=pair,
             row=rows,
@@ -65,6 +66,7 @@ class AgeFinder:
             window=reading.limits.age_window[topic],
             pace_span=np.nan_to_num(self._now - np.fmin.reduce(pairs.sample_time, axis=1))[pair],
             arrival=self._partitions.arrival(rows, reading.position[lines], write_rate),
+            slack=np.where(since_last_poll, np.inf, 1) * np.nan_to_num(logs.read_at - logs.read_before)[rows],
             prunable=~compacted,  # the oldest may turn out to lie in a gap, and be young
         )
         new = pairs.polls_observed[pair] < COLD_POLLS
@@ -106,11 +108,11 @@ class AgeFinder:
             unsettled = ~brackets.settled & ~brackets.stuck & ~self._lookups.failed[rows] & (steps < MOST_STEPS)
             hopeless = np.isneginf(brackets.low) & self._partitions.logs.had_hole[rows]
             pressing = brackets.loose & (brackets.at_risk | np.isneginf(brackets.low)) & ~hopeless
-            wanted = unsettled & (pressing | (new & (~brackets.screened | np.isnan(brackets.targets.arrival))))
+            wanted = unsettled & (pressing | (new & ~brackets.good_enough))
             allowance = self._effort.extra_lookups - spent
             if number < steady_rounds and spent < self._effort.lookups:
                 allowance = min(allowance, max(self._effort.lookups - spent, int(np.count_nonzero(wanted))))
-                wanted |= unsettled & (polish | ~brackets.screened)
+                wanted |= unsettled & (polish | ~brackets.good_enough)
             if allowance <= 0 or not wanted.any():
                 break
             self._progress(f"Finding the ages of {plural(int(np.count_nonzero(wanted)), 'commit')}")

@@ -13,9 +13,10 @@ LONGEST_TAIL = 16  # offsets: a longer lag is taken to hold records
 
 
 def step_over_markers(cluster: Cluster, reading: Reading, logs: LogState, effort: Effort) -> None:
-    """Only where a commit stands still. An idle one is looked at whatever its lag, to prove a loss of one offset."""
+    """Only where a commit and its log stand still. An idle one is looked at whatever its lag, to prove a loss of one offset."""
     state = reading.roster.commits
-    worth_a_look = (reading.unread > 0) & ~reading.moved & ((reading.unread <= LONGEST_TAIL) | state.idle)
+    quiet_tail = (reading.unread <= LONGEST_TAIL) & (reading.first_sight | (reading.end == reading.end_before))
+    worth_a_look = (reading.unread > 0) & ~reading.moved & (quiet_tail | state.idle)
     waiting = np.flatnonzero(worth_a_look & (state.batch == Batch.UNKNOWN) & (state.past_markers >= reading.start))
     for _ in range(LONGEST_TAIL if effort.cold else 1):
         waiting = waiting[~logs.read_denied[reading.row[waiting]]]
