@@ -13,7 +13,7 @@ LONGEST_TAIL = 16  # offsets: a longer lag is taken to hold records
 
 
 def step_over_markers(cluster: Cluster, reading: Reading, logs: LogState, effort: Effort) -> None:
-    """Only where a commit and its log stand still. An idle one is looked at whatever its lag, to prove a loss of one offset."""
+    """Only where a commit and its log stand still; or at an idle commit, to be able to prove a loss of one offset."""
     state = reading.roster.commits
     quiet_tail = (reading.unread <= LONGEST_TAIL) & (reading.first_sight | (reading.end == reading.end_before))
     worth_a_look = (reading.unread > 0) & ~reading.moved & (quiet_tail | state.idle)
