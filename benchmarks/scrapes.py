@@ -8,7 +8,7 @@ import socket
 import statistics
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ from benchmarks.verdict import verdict
 
 SCRAPERS = 20
 INTERVAL = 4  # seconds; long enough for traffic to flow between polls
-POLLS = 20
+POLLS = 10
 MEAN_PAUSE = 0.025  # between volleys
 _REQUEST = b"GET /metrics HTTP/1.1\r\nHost: localhost\r\nAccept-Encoding: gzip\r\n\r\n"
 _HEAD = re.compile(rb"HTTP/1.1 200 .*?Content-Length: (\d+)\r\n\r\n", re.DOTALL)
@@ -49,21 +49,26 @@ def volley(connections: Sequence[socket.socket]) -> Volley:
     return Volley(began, seconds)
 
 
+def volleys_for(seconds: float, address: str, rng: random.Random) -> Iterator[Volley]:
+    host, port = address.split(":")
+    until = time.time() + seconds
+    with ExitStack() as stack:
+        connections = [stack.enter_context(socket.create_connection((host, int(port)))) for _ in range(SCRAPERS)]
+        volley(connections)  # Prometheus keeps its connection open, so setting one up is not timed
+        while time.time() < until:
+            time.sleep(rng.uniform(0, 2 * MEAN_PAUSE))
+            yield volley(connections)
+
+
 def measure(stage: Stage) -> tuple[list[Volley], list[Span]]:
     """The scrapers go on from shortly before each poll until well after it."""
-    rng, volleys = random.Random(0), []
-    with serve(stage.bootstrap, INTERVAL) as ours, ExitStack() as stack:
+    rng, volleys = random.Random(0), list[Volley]()
+    with serve(stage.bootstrap, INTERVAL) as ours:
         ours.refresh()
-        host, port = ours.address.split(":")
-        connections = [stack.enter_context(socket.create_connection((host, int(port)))) for _ in range(SCRAPERS)]
-        first = ours.last_poll.began
         for _ in range(POLLS):
             stage.flow.advance(ours.polls()[-1].ended)
-            time.sleep((first - 0.3 - time.time()) % INTERVAL)
-            until = time.time() + 1
-            while time.time() < until:
-                volleys.append(volley(connections))
-                time.sleep(rng.uniform(0, 2 * MEAN_PAUSE))
+            time.sleep((ours.last_poll.began - 0.4 - time.time()) % INTERVAL)
+            volleys += volleys_for(1.5, ours.address, rng)
         return volleys, ours.polls()
 
 

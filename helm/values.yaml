@@ -39,8 +39,8 @@ persistence:
 # Sized for a few thousand partitions: see docs/kubernetes.md.
 resources:
   requests:
-    cpu: 50m
-    memory: 192Mi
+    cpu: 20m
+    memory: 128Mi
   limits:
     memory: 1Gi
 

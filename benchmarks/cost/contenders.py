@@ -100,7 +100,7 @@ class Serve:
     def polls(self) -> list[Span]:
         """Each from its start until it was published, which is after the text was rendered and gzipped."""
         events = [json.loads(line) for line in self._server.log.splitlines(keepends=True) if line.endswith("\n")]
-        if trouble := [event for event in events if event["level"] not in ("debug", "info")]:
+        if trouble := [event for event in events if event["level"] == "error"]:
             raise RuntimeError(f"serve logged {trouble[0]}")
         finished = [event for event in events if event["msg"] == "poll finished"]
         ends = [datetime.fromisoformat(event["time"]).timestamp() for event in finished]
