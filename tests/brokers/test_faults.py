@@ -41,7 +41,8 @@ def look(cluster, topology=None):
     commits = cluster.commits(GROUPS)
     committed = dict(zip(commits.group.tolist(), commits.offset.tolist(), strict=True))
     assert ends.offset.tolist() == [-1 if fault else 60 for fault in ends.fault]
-    assert committed == {index: 10 for index, fault in enumerate(commits.group_fault) if not fault}
+    # A coordinator that has just taken over may answer without the commits, so only `settle` asks for all of them.
+    assert committed.items() <= {index: 10 for index, fault in enumerate(commits.group_fault) if not fault}.items()
     return Seen(
         [None if fault else 60 for fault in ends.fault],
         [committed.get(index) for index in range(3)],

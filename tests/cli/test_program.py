@@ -96,7 +96,9 @@ def test_ctrl_c_ends_a_waiting_command_quietly():
     with socket.create_server(("127.0.0.1", 0)) as silent:
         silent.settimeout(60)
         command = [*COMMAND, "status", "-b", f"127.0.0.1:{silent.getsockname()[1]}", "--timeout", "5m"]
-        with subprocess.Popen(command, stderr=subprocess.PIPE, env=environment()) as process, silent.accept()[0]:
+        # A shell's background jobs inherit an ignored SIGINT, and the tests may be one.
+        started = {"env": environment(), "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+        with subprocess.Popen(command, stderr=subprocess.PIPE, **started) as process, silent.accept()[0]:
             process.send_signal(signal.SIGINT)
             assert (process.communicate(timeout=60)[1].strip(), process.returncode) == (b"", 130)
 
