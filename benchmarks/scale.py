@@ -5,7 +5,7 @@ checks, state database, metrics text and gzip. Each size has a process of its ow
 maker. Exits 1 if a target is missed.
 """
 
-import resource
+import re
 import sys
 import tempfile
 import time
@@ -15,6 +15,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from kafka_headroom.cli.auditing import live_auditor
+from kafka_headroom.cli.runtime import tune_for_serving
 from kafka_headroom.cli.serving import exporter_for
 from kafka_headroom.cli.settings.model import Settings
 from kafka_headroom.cluster.brokers import BrokerCluster
@@ -39,7 +40,8 @@ class Result:
     steady_seconds: float
     requests: int  # the most that one broker got in a steady poll
     unknown: int
-    peak_bytes: int
+    first_peak_bytes: int
+    peak_bytes: int  # of the steady polls
 
 
 class Clock:
@@ -50,6 +52,13 @@ class Clock:
 
     def __call__(self) -> float:
         return self.seconds
+
+
+def take_peak_bytes() -> int:
+    """The most that was resident since the last call. Linux only."""
+    peak = re.findall(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[0]
+    Path("/proc/self/clear_refs").write_text("5")
+    return int(peak) * 1024
 
 
 def measure(size: tuple[int, int, int]) -> Result:
@@ -63,7 +72,10 @@ def measure(size: tuple[int, int, int]) -> Result:
         watcher = Watcher(cluster, settings.watch_options(one_shot=False), store=store, audit=live_auditor(settings))
         exporter = exporter_for(settings, watcher.poll, cluster.requests_sent, store.losses, dict)
         seconds, requests, unknown = [], [], []
-        for _ in range(COLD_POLLS + STEADY_POLLS):
+        tune_for_serving()
+        for number in range(COLD_POLLS + STEADY_POLLS):
+            if number == COLD_POLLS:
+                first_peak = take_peak_bytes()
             estate.requests.clear()
             began = time.process_time() - estate.cpu_seconds
             exporter.poll()
@@ -78,15 +90,18 @@ def measure(size: tuple[int, int, int]) -> Result:
             )
             clock.seconds += INTERVAL
     steady = sum(seconds[COLD_POLLS:]) / STEADY_POLLS
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
-    return Result(topics * 10, groups, commits, seconds[0], steady, max(requests[COLD_POLLS:]), max(unknown[1:]), peak)
+    most = max(requests[COLD_POLLS:])
+    return Result(
+        topics * 10, groups, commits, seconds[0], steady, most, max(unknown[1:]), first_peak, take_peak_bytes()
+    )
 
 
 def main() -> int:
     print(
-        "| Partitions | Groups | Commits | First poll, CPU s | Steady poll, CPU s | µs a commit | Requests | Peak MiB |"
+        "| Partitions | Groups | Commits | First poll, CPU s | Steady poll, CPU s | µs a commit | Requests "
+        "| Peak MiB at first | Steady peak MiB |"
     )
-    print("|---|---|---|---|---|---|---|---|")
+    print("|---|---|---|---|---|---|---|---|---|")
     results = []
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as processes:
         for it in processes.map(measure, SIZES):
@@ -94,7 +109,7 @@ def main() -> int:
             print(
                 f"| {it.partitions:,} | {it.groups:,} | {it.commits:,} | {it.first_seconds:.2f} "
                 f"| {it.steady_seconds:.3f} | {1e6 * it.steady_seconds / it.commits:.2f} | {it.requests} "
-                f"| {it.peak_bytes / 2**20:.0f} |",
+                f"| {it.first_peak_bytes / 2**20:.0f} | {it.peak_bytes / 2**20:.0f} |",
                 flush=True,
             )
     small, medium, large = results

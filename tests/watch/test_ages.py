@@ -141,3 +141,14 @@ def test_the_poll_after_delete_records_has_its_figures():
     behind = rig.poll().consumer("behind")
     assert (behind.lost_offsets, behind.stale) == (199_000, False)
     assert behind.lag_seconds == pytest.approx(true_age(rig, "t", 0, 200_000), rel=0.01)
+
+
+def test_a_search_in_blocks_finds_every_age(monkeypatch):
+    monkeypatch.setattr("kafka_headroom.forecast.age_search.BLOCK", 4)
+    rig = Rig(ONE_SHOT, history="10h", topics={"t": {"partitions": 3, "producer": {"rate": 1}}})
+    for hours in range(1, 10):
+        for partition in range(3):
+            rig.sim.commit(f"g{hours}", "t", (10 - hours) * HOUR + partition * 600, partition)
+    rig.poll()
+    ages = [rig.consumer(f"g{hours}").lag_seconds for hours in range(1, 10)]
+    assert ages == pytest.approx([hours * HOUR for hours in range(1, 10)], rel=0.01)

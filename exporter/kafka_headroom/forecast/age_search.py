@@ -1,6 +1,7 @@
 """How old each first unread record is known to be, and which time to ask a broker about next."""
 
 from dataclasses import dataclass, fields
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,6 +15,7 @@ ROUGH = 10  # tolerances: a bracket wider than this is no answer
 PAST_THE_GUESS = 0.45  # tolerances: two such lookups on either side of a good guess end the search
 FAR = 10  # times as distant as the lower fact
 FREE_STEPS = 3  # the search takes at most this many more than bisection
+BLOCK = 100_000
 AGE_SHIFT = 100  # seconds: bisecting in ln(age + this) spends few steps on young records and on ancient ones alike
 
 
@@ -31,8 +33,17 @@ class Targets:
     slack: Floats  # how wide a bracket inside the screen may stay; infinite if `arrival` is as close
     prunable: Flags  # it is enough to show that another partition of the pair is as old
 
-    def take(self, index: Ints | Flags) -> "Targets":
+    def take(self, index: Ints | Flags | slice) -> "Targets":
         return Targets(*(getattr(self, column.name)[index] for column in fields(self)))
+
+    def whole_pairs(self, flags: Flags) -> Flags:
+        """Every target of the pairs that have a flagged one."""
+        return np.isin(self.pair, self.pair[flags], kind="table")
+
+    def blocks(self) -> list[slice]:
+        """Brackets take some 300 bytes a target while they are worked out. No pair is split."""
+        cuts = np.unique(np.searchsorted(self.pair, self.pair[BLOCK::BLOCK])).tolist()
+        return [slice(first, last) for first, last in pairwise([0, *cuts, len(self.pair)])]
 
 
 @dataclass(frozen=True)
