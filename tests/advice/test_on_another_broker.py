@@ -26,6 +26,7 @@ def test_cleaner_stalled(kafka):
         assert reasons(cluster, staged.topic) == {"cleaner-stalled": "suspected"}
 
 
+@pytest.mark.kafka_since("3.9")
 def test_a_cut_of_remote_data(kafka):
     traffic = Traffic(kafka.bootstrap)
     topic = traffic.create("archive", TIERED_TOPIC | {"segment.ms": 60_000})

@@ -131,7 +131,8 @@ def test_a_list_is_restored(kafka, traffic):
         {"min.cleanable.dirty.ratio": "5e-1"},
         {"min.compaction.lag.ms": "2000", "max.compaction.lag.ms": "1000"},
         {"message.downconversion.enable": "true"},
-        {"remote.storage.enable": "true"},
+        # Kafka 3.0 to 3.5 take it without listing it or tiering anything; `plan` refuses it there.
+        pytest.param({"remote.storage.enable": "true"}, marks=pytest.mark.kafka_since("3.6")),
     ],
     ids=str,
 )

@@ -11,13 +11,11 @@ from tests.brokers.looking import lags, listed, positions, send
 from tests.contract.stages import RealStage
 from tests.lab.java_apps import share_reader, word_count
 from tests.lab.traffic import unique
-from tests.lab.versions import kafka_at_least
+from tests.lab.versions import group_tool
 from tests.lab.waiting import eventually
 
 TOOLS = "org.apache.kafka.tools"
-CONSUMER_TOOL = (
-    f"{TOOLS}.consumer.group.ConsumerGroupCommand" if kafka_at_least("3.8") else "kafka.admin.ConsumerGroupCommand"
-)
+CONSUMER_TOOL = group_tool()
 
 
 def printed_lags(kafka, tool, group):

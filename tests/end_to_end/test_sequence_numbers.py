@@ -9,10 +9,8 @@ from confluent_kafka import KafkaError
 
 from tests.end_to_end.watching import DAY, HOUR, member, read, serve, wait_until_seen
 from tests.lab.traffic import unique
-from tests.lab.versions import kafka_at_least
+from tests.lab.versions import group_tool
 from tests.lab.waiting import eventually
-
-GROUP_TOOL = "org.apache.kafka.tools.consumer.group" if kafka_at_least("3.8") else "kafka.admin"
 
 
 class Story:
@@ -67,7 +65,7 @@ def test_after_a_reset_to_latest_the_ledger_covers_all_that_was_missed_and_the_r
     assert (skipped["certainty"], skipped["cause"], skipped["recoverable"]) == ("suspected", "skipped", True)
     assert offsets(proven) + offsets(skipped) == [*story.never_got(), 90]  # offsets cannot show that 90 was read
 
-    said = kafka.tool(f"{GROUP_TOOL}.ConsumerGroupCommand", *shlex.split(skipped["rewind"])[1:])
+    said = kafka.tool(group_tool(), *shlex.split(skipped["rewind"])[1:])
     assert "NEW-OFFSET" in said
     with story.consumer(auto_offset_reset="error") as consumer:
         story.read(consumer, len(offsets(skipped)))

@@ -7,6 +7,13 @@ def kafka_at_least(version):
     return _parts(DEFAULT_VERSION) >= _parts(version)
 
 
+def group_tool():
+    """The main class of kafka-consumer-groups."""
+    return (
+        "org.apache.kafka.tools.consumer.group" if kafka_at_least("3.8") else "kafka.admin"
+    ) + ".ConsumerGroupCommand"
+
+
 def pytest_configure(config):
     config.addinivalue_line("markers", "kafka_since(version): needs that Kafka version or a later one")
 

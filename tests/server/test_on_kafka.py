@@ -11,6 +11,7 @@ from tests.lab import estate
 from tests.lab.product import Server, run
 from tests.lab.prometheus import Prometheus, promtool
 from tests.lab.traffic import unique
+from tests.lab.versions import group_tool
 from tests.lab.waiting import eventually
 from tests.ledger.samples import loss
 
@@ -72,7 +73,7 @@ def test_kafkas_own_tool_accepts_the_rewind(kafka, traffic):
     traffic.commit(group, topic, {0: 3, 1: 3})
     skipped = loss(1, group=group, topic=topic, partition=1, rewind_offset=2)
     (entry,) = losses_json([skipped], {"lab": kafka.bootstrap})["losses"]
-    said = kafka.tool("org.apache.kafka.tools.consumer.group.ConsumerGroupCommand", *shlex.split(entry["rewind"])[1:])
+    said = kafka.tool(group_tool(), *shlex.split(entry["rewind"])[1:])
     with serve(kafka, topic, "--compat", "kafka-exporter") as server:
         offsets = server.wait_until_ready().metrics().select("kafka_consumergroup_current_offset", consumergroup=group)
     assert {sample.labels["partition"]: sample.value for sample in offsets} == {"0": 3, "1": 2}, said

@@ -2,6 +2,7 @@
 
 import time
 
+import pytest
 from confluent_kafka import IsolationLevel, Producer, TopicPartition
 from confluent_kafka.admin import OffsetSpec
 
@@ -10,6 +11,8 @@ from benchmarks.differential.players import RealPlayer, SimulatedPlayer
 from benchmarks.differential.scripts import HOUR_MS
 from tests.lab.traffic import unique
 from tests.lab.waiting import eventually
+
+pytestmark = pytest.mark.kafka_since("4.3")  # the version that is simulated
 
 OVERFLOWING_AN_INDEX = (146, 464, 479)  # on these the real cleaner fails, and marks the partition uncleanable
 
