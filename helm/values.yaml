@@ -42,7 +42,7 @@ resources:
     cpu: 20m
     memory: 128Mi
   limits:
-    memory: 1Gi
+    memory: 1536Mi
 
 serviceMonitor:
   enabled: false
