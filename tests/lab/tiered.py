@@ -19,7 +19,7 @@ TIERED_TOPIC = {"remote.storage.enable": "true", "local.retention.ms": 1, "file.
 
 
 @contextmanager
-def tiered_kafka(settings=None):
+def tiered_kafka(version=DEFAULT_VERSION, settings=None):
     with tempfile.TemporaryDirectory(prefix="kafka-remote-") as remote:
         tiering = {
             "remote.log.storage.system.enable": "true",
@@ -31,8 +31,8 @@ def tiered_kafka(settings=None):
             "rlmm.config.remote.log.metadata.topic.min.isr": 1,
             "rlmm.config.remote.log.metadata.topic.num.partitions": 1,
         }
-        plugin = kafka_jar("kafka-storage", DEFAULT_VERSION, "test-fixtures" if kafka_at_least("4.4") else "test")
-        with Kafka(settings=tiering | (settings or {}), classpath=[plugin]) as kafka:
+        plugin = kafka_jar("kafka-storage", version, "test-fixtures" if kafka_at_least("4.4", version) else "test")
+        with Kafka(version=version, settings=tiering | (settings or {}), classpath=[plugin]) as kafka:
             yield kafka
 
 

@@ -3,8 +3,8 @@
 from tests.lab.kafka import DEFAULT_VERSION
 
 
-def kafka_at_least(version):
-    return _parts(DEFAULT_VERSION) >= _parts(version)
+def kafka_at_least(wanted, version=DEFAULT_VERSION):
+    return _parts(version) >= _parts(wanted)
 
 
 def group_tool():
