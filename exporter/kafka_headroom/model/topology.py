@@ -50,6 +50,12 @@ class Topology:
         index = self.topic_index[topic]
         return self.all_rows[self.first_row[index] : self.first_row[index + 1]]
 
+    def topics_in(self, other: "Topology | None") -> Ints:
+        """Each topic's index in `other`, or -1. One that was created again has another id, and so is not there."""
+        keys = zip(other.topics, other.topic_ids, strict=True) if other else ()
+        index = {key: at for at, key in enumerate(keys)}
+        return np.array([index.get(key, -1) for key in zip(self.topics, self.topic_ids, strict=True)], np.int64)
+
     def has_rows_of(self, other: "Topology") -> bool:
         """True if at most the leaders and replicas differ."""
         return self is other or (

@@ -95,8 +95,7 @@ class Configs:
         return min((int(value) * MINUTE for value in values if value.strip().isdecimal()), default=math.nan)
 
     def _forget_others(self, topology: Topology) -> None:
-        before = set(zip(self._topology.topics, self._topology.topic_ids, strict=True)) if self._topology else set()
-        kept = {name for name, _ in before.intersection(zip(topology.topics, topology.topic_ids, strict=True))}
+        kept = {topology.topics[at] for at in np.flatnonzero(topology.topics_in(self._topology) >= 0).tolist()}
         self._shown = {name: config for name, config in self._shown.items() if name in kept}
         self._faults = {name: fault for name, fault in self._faults.items() if name in kept}
 

@@ -75,9 +75,7 @@ class Partitions:
             return
         source = np.full(topology.row_count, -1, np.int64)
         if before is not None:
-            index = {key: at for at, key in enumerate(zip(before.topics, before.topic_ids, strict=True))}
-            keys = zip(topology.topics, topology.topic_ids, strict=True)
-            topic = np.array([index.get(key, -1) for key in keys], np.int64)[topology.topic_of_row]
+            topic = topology.topics_in(before)[topology.topic_of_row]
             row = before.first_row[topic] + topology.partition_of_row
             source = np.where((topic >= 0) & (row < before.first_row[topic + 1]), row, -1)
             new_row = np.full(before.row_count, -1, np.int64)

@@ -53,11 +53,9 @@ class TopicSeries:
 
     def _last_figures(self, topology: Topology) -> Floats:
         """Of the topics that still have the same id."""
-        before = self._topology or topology
-        if self._topology and topology.has_rows_of(before):
+        if self._topology and topology.has_rows_of(self._topology):
             return self._figures
-        index = {key: at for at, key in enumerate(zip(before.topics, before.topic_ids, strict=True)) if self._topology}
-        source = np.array([index.get(key, -1) for key in zip(topology.topics, topology.topic_ids, strict=True)], int)
+        source = topology.topics_in(self._topology)
         return np.array([pick(values, source, np.nan) for values in self._figures])
 
 
