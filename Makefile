@@ -11,7 +11,7 @@ PYTEST := $(BIN)/python -m pytest -n $(WORKERS) --dist loadfile
 OLDER_KAFKA := 3.9.2
 KAFKA_VERSIONS ?= 3.3.2 3.9.2 4.3.1 4.4.0
 # Installs the programs that are missing, and puts Java and Maven on the path.
-WITH_PROGRAMS = PATH="$$($(BIN)/python -m tests.lab.programs)" && export PATH &&
+WITH_PROGRAMS = PATH="$$($(BIN)/python -m lab.programs)" && export PATH &&
 
 .PHONY: help demo test test-matrix lint format generate constraints
 
@@ -27,7 +27,7 @@ test: lint ## linters, every test on Kafka 4.3.1, and the contract suite on 3.9.
 test-matrix: $(VENV)/has-dev ## the tests that start a broker, on each of KAFKA_VERSIONS
 	$(WITH_PROGRAMS) failed= && for version in $(KAFKA_VERSIONS); do \
 		echo "Kafka $$version"; \
-		KAFKA_VERSION=$$version $(PYTEST) -p tests.lab.real_broker || failed="$$failed $$version"; \
+		KAFKA_VERSION=$$version $(PYTEST) -p lab.real_broker || failed="$$failed $$version"; \
 	done && { test -z "$$failed" || { echo "Failed on Kafka$$failed"; exit 1; }; }
 
 lint: $(VENV)/has-dev ## ruff, mypy and the import rules
@@ -43,7 +43,7 @@ format: $(VENV)/has-dev ## apply ruff's fixes and layout
 generate: $(VENV)/has-dev ## rewrite the rule files, dashboards, checks page and scenario schema from their sources
 	$(BIN)/python -m rules.generate
 	$(BIN)/python -m dashboards.generate
-	$(BIN)/python -m kafka_headroom.simulator.schema > docs/scenario.schema.json
+	$(BIN)/python -m kafka_headroom.simulator.scenario.schema > docs/scenario.schema.json
 	$(BIN)/python -m kafka_headroom.report.audit.checks_page > docs/checks.md
 
 constraints: ## pin the newest versions that pyproject.toml allows

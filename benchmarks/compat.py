@@ -11,11 +11,11 @@ from pathlib import Path
 
 from benchmarks.cost.contenders import kafka_exporter, scrape, serve
 from benchmarks.verdict import verdict
-from tests.lab import estate
-from tests.lab.kafka import Kafka
-from tests.lab.product import Metrics
-from tests.lab.traffic import Traffic
-from tests.lab.waiting import eventually
+from lab import estate
+from lab.kafka import Kafka
+from lab.product import Metrics
+from lab.traffic import Traffic
+from lab.waiting import eventually
 
 FAMILIES = ("kafka_broker", "kafka_topic_", "kafka_consumergroup_")
 SCRAPES = 5  # one of kafka_exporter's often lacks a series

@@ -13,11 +13,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from benchmarks.verdict import verdict
-from tests.lab.kafka import Kafka
-from tests.lab.product import Server, run
-from tests.lab.traffic import Traffic, unique
-from tests.lab.waiting import eventually
-from tests.lab.workload import repeatedly, writing
+from lab.kafka import Kafka
+from lab.product import Server, run
+from lab.traffic import Traffic, unique
+from lab.waiting import eventually
+from lab.workload import repeatedly, writing
 
 Row = dict[str, Any]
 

@@ -17,12 +17,12 @@ from pathlib import Path
 from kafka_headroom.cli.auditing import live_auditor
 from kafka_headroom.cli.runtime import tune_for_serving
 from kafka_headroom.cli.serving import exporter_for
-from kafka_headroom.cli.settings.model import Settings
-from kafka_headroom.cluster.brokers import BrokerCluster
-from kafka_headroom.cluster.security import Security
-from kafka_headroom.ledger.store import SqliteStore
+from kafka_headroom.config.model import Settings
+from kafka_headroom.kafka.auth import Security
+from kafka_headroom.kafka.cluster import BrokerCluster
+from kafka_headroom.store.store import SqliteStore
 from kafka_headroom.watch.watcher import Watcher
-from tests.lab.wire_estate import WireEstate
+from lab.wire_estate import WireEstate
 
 # Topics of 10 partitions, groups, and topics for each group.
 SIZES = [(500, 500, 4), (2_000, 500, 20), (20_000, 5_000, 20)]

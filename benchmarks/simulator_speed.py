@@ -8,11 +8,11 @@ Exits 1 if the thirty days take ten seconds or more.
 import sys
 import time
 
-from kafka_headroom.model.cluster import EARLIEST, LATEST
+from kafka_headroom.model.cluster.protocol import EARLIEST, LATEST
 from kafka_headroom.model.names import NameFilter
-from kafka_headroom.model.units import DAY
-from kafka_headroom.simulator.scenario import load_scenario, scenario_from
+from kafka_headroom.simulator.scenario.file import load_scenario, scenario_from
 from kafka_headroom.simulator.simulator import Simulator
+from kafka_headroom.text.units import DAY
 
 DAYS, LIMIT_SECONDS = 30, 10
 TOPICS, POLLS, POLL_SECONDS = 400, 200, 300

@@ -4,7 +4,7 @@ from grafana_foundation_sdk.builders import table
 
 from dashboards.panels import SECONDS, Colours, Column, listing
 from dashboards.series import CAUSE_LABELS, PAIR_LABELS, least, most, of_pair
-from kafka_headroom.model.thresholds import CRITICAL_SECONDS, NO_MARGIN_USED_RATIO, WARNING_USED_RATIO
+from kafka_headroom.model.forecast.thresholds import CRITICAL_SECONDS, NO_MARGIN_USED_RATIO, WARNING_USED_RATIO
 
 TIME_LEFT: Colours = [(None, "red"), (3600, "orange"), (CRITICAL_SECONDS, "green")]
 USED: Colours = [(None, "green"), (WARNING_USED_RATIO, "orange"), (NO_MARGIN_USED_RATIO, "red")]

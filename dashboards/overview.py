@@ -17,7 +17,7 @@ from dashboards.series import (
     of_cluster,
     of_pair,
 )
-from kafka_headroom.model.thresholds import WARNING_WINDOW_SHARE
+from kafka_headroom.model.forecast.thresholds import WARNING_WINDOW_SHARE
 
 ANY_IS_BAD: Colours = [(None, "green"), (1, "red")]
 ANY_IS_WORRYING: Colours = [(None, "green"), (1, "orange")]

@@ -1,19 +1,43 @@
+import os
 import socket
 from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.brokers.looking import connect
-from tests.lab.home import ROOT
-from tests.lab.kafka import Kafka
-from tests.lab.traffic import Traffic
-from tests.lab.versions import pytest_collection_modifyitems, pytest_configure  # noqa: F401
+from lab.certificates import Identity
+from lab.home import ROOT
+from lab.kafka import Kafka
+from lab.traffic import Traffic
+from lab.versions import pytest_collection_modifyitems, pytest_configure  # noqa: F401
+from tests.kafka.looking import connect
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _no_settings_from_outside(monkeypatch):
+    for name in [name for name in os.environ if name.startswith("KAFKA_HEADROOM_")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def _only_loopback(monkeypatch):
+    """No proxy, and nowhere for the AWS library to look for credentials but the variables that a test sets."""
+    for name in list(os.environ):
+        if name.startswith("AWS_") or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    for name in ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "AWS_CREDENTIAL_FILE", "BOTO_CONFIG"):
+        monkeypatch.setenv(name, os.devnull)
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+
+
+@pytest.fixture(scope="session")
+def ca():
+    return Identity.authority()
 
 
 @pytest.fixture(scope="session")

@@ -24,7 +24,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/kafka-headroom-dev
-          key: programs-${{ hashFiles('tests/lab/programs.py', 'tests/lab/kafka.py') }}
+          key: programs-${{ hashFiles('lab/programs.py', 'lab/kafka.py') }}
       # Only root can install this one; `make test` gets the rest.
       - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends prometheus-alertmanager
       - run: make test

@@ -6,7 +6,7 @@ import sys
 from benchmarks.backtest.alerts import COMPARED, OURS
 from benchmarks.backtest.play import Outcome, play
 from benchmarks.backtest.score import Score
-from kafka_headroom.model.units import format_duration, parse_duration
+from kafka_headroom.text.units import format_duration, parse_duration
 
 WINDOWS = ("1h:30s", "7d:10m", "30d:30m")
 

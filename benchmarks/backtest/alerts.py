@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from kafka_headroom.model import thresholds
-from kafka_headroom.model.arrays import Flags, Floats, Ints
-from kafka_headroom.model.consumer import Cause
-from kafka_headroom.model.snapshot import Snapshot
-from kafka_headroom.model.units import parse_duration
+from kafka_headroom.arrays import Flags, Floats, Ints
+from kafka_headroom.model.forecast import thresholds
+from kafka_headroom.model.forecast.consumer import Cause
+from kafka_headroom.model.forecast.snapshot import Snapshot
+from kafka_headroom.text.units import parse_duration
 
 RULES = Path(__file__).resolve().parents[2] / "rules"
 

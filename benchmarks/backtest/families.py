@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
-from kafka_headroom.model.units import DAY, HOUR, MINUTE
+from kafka_headroom.text.units import DAY, HOUR, MINUTE
 
 HISTORY = 1.5  # windows of traffic before the first poll
 WATCHED = 3.0  # windows of polling

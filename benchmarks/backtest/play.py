@@ -10,12 +10,12 @@ import numpy as np
 
 from benchmarks.backtest.alerts import COMPARED, Alert, shipped_waits
 from benchmarks.backtest.families import FAMILIES, HISTORY, RECORD_BYTES, WATCHED, Family, Run
-from kafka_headroom.ledger.in_memory import InMemoryStore
-from kafka_headroom.model.loss import Certainty, LossCause
-from kafka_headroom.model.units import YEAR
+from kafka_headroom.model.forecast.loss import Certainty, LossCause
 from kafka_headroom.model.watch_options import WatchOptions
-from kafka_headroom.simulator.scenario import scenario_from
+from kafka_headroom.simulator.scenario.file import scenario_from
 from kafka_headroom.simulator.simulator import Simulator
+from kafka_headroom.store.in_memory import InMemoryStore
+from kafka_headroom.text.units import YEAR
 from kafka_headroom.watch.watcher import Watcher
 
 START = 1_800_000_000

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from benchmarks.backtest.play import Outcome
-from kafka_headroom.model.units import MINUTE
+from kafka_headroom.text.units import MINUTE
 
 ENOUGH_NOTICE = 5 * MINUTE
 

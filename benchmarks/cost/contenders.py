@@ -11,8 +11,8 @@ from datetime import datetime
 from http.client import HTTPConnection
 from pathlib import Path
 
-from tests.lab.daemon import Daemon
-from tests.lab.product import Server
+from lab.daemon import Daemon
+from lab.product import Server
 
 OURS, KMINION, KAFKA_EXPORTER = "kafka-headroom", "kminion", "kafka_exporter"
 PATIENCE = 600  # seconds

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from tests.lab import estate as lab
-from tests.lab.kafka import Kafka
-from tests.lab.proxy import CountingProxy
+from lab import estate as lab
+from lab.kafka import Kafka
+from lab.proxy import CountingProxy
 
 PARTITIONS_PER_TOPIC = 10
 TOPICS_PER_GROUP = 4

@@ -9,7 +9,7 @@ import argparse
 import sys
 
 from benchmarks.differential.match import compare
-from tests.lab.kafka import Kafka
+from lab.kafka import Kafka
 
 
 def main() -> None:

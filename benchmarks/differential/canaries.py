@@ -4,8 +4,8 @@ import time
 
 from benchmarks.differential.players import PATIENCE, RealPlayer
 from benchmarks.differential.scripts import HOUR_MS, Config, Record
-from tests.lab.traffic import unique
-from tests.lab.waiting import eventually
+from lab.traffic import unique
+from lab.waiting import eventually
 
 
 class Canaries:

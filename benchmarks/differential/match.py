@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from benchmarks.differential.canaries import Canaries
 from benchmarks.differential.players import Log, RealPlayer, SimulatedPlayer
 from benchmarks.differential.scripts import Script, Step
-from kafka_headroom.model.cluster import EARLIEST, LATEST, MAX_TIMESTAMP
-from tests.lab.kafka import Kafka
-from tests.lab.traffic import unique
+from kafka_headroom.model.cluster.protocol import EARLIEST, LATEST, MAX_TIMESTAMP
+from lab.kafka import Kafka
+from lab.traffic import unique
 
 SIDE_BY_SIDE = 125  # few enough that a batch ends well inside the scripts' half hour of slack
 

@@ -13,13 +13,13 @@ from confluent_kafka import KafkaError, KafkaException, Message, Producer, Topic
 from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource, NewTopic, OffsetSpec
 
 from benchmarks.differential.scripts import Config, Record
-from kafka_headroom.model.cluster import EARLIEST, LATEST, MAX_TIMESTAMP
+from kafka_headroom.model.cluster.protocol import EARLIEST, LATEST, MAX_TIMESTAMP
 from kafka_headroom.model.names import NameFilter
 from kafka_headroom.simulator.partition import RefusedError
-from kafka_headroom.simulator.scenario import scenario_from
+from kafka_headroom.simulator.scenario.file import scenario_from
 from kafka_headroom.simulator.simulator import Simulator
-from tests.lab.kafka import Kafka
-from tests.lab.waiting import eventually
+from lab.kafka import Kafka
+from lab.waiting import eventually
 
 PATIENCE = 300
 SPECIAL_TIMES: dict[int, Callable[[], OffsetSpec]] = {

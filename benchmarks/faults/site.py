@@ -10,11 +10,11 @@ from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic
 from kafka import KafkaAdminClient, TopicPartition
 from kafka.admin import OffsetSpec
 
-from tests.lab.kafka import Kafka
-from tests.lab.traffic import Traffic
-from tests.lab.versions import kafka_at_least
-from tests.lab.waiting import eventually
-from tests.lab.workload import reading, writing
+from lab.kafka import Kafka
+from lab.traffic import Traffic
+from lab.versions import kafka_at_least
+from lab.waiting import eventually
+from lab.workload import reading, writing
 
 WINDOW = 600
 LIMITS = {"retention.ms": str(WINDOW * 1000), "segment.ms": "10000", "retention.bytes": str(50 << 20)}

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from benchmarks.faults.site import AT_RISK, RECREATED, Site, running_site
-from tests.lab.product import PREFIX, Metrics, Server
-from tests.lab.prometheus import Prometheus, shipped_rules
-from tests.lab.waiting import eventually
-from tests.lab.workload import repeatedly
+from lab.product import PREFIX, Metrics, Server
+from lab.prometheus import Prometheus, shipped_rules
+from lab.waiting import eventually
+from lab.workload import repeatedly
 
 PAGE = f'ALERTS{{severity="critical", consumergroup="{AT_RISK}", alertname="KafkaLagNearRetention"}}'
 

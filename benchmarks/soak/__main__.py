@@ -12,12 +12,12 @@ from typing import NamedTuple
 import psutil
 
 from benchmarks.verdict import verdict
-from tests.lab import estate
-from tests.lab.kafka import Kafka
-from tests.lab.product import Server
-from tests.lab.traffic import Traffic
-from tests.lab.waiting import eventually
-from tests.lab.workload import reading, writing
+from lab import estate
+from lab.kafka import Kafka
+from lab.product import Server
+from lab.traffic import Traffic
+from lab.waiting import eventually
+from lab.workload import reading, writing
 
 ALIVE = 20  # topics that come and go, each with GROUPS groups
 GROUPS = 3

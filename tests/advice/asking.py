@@ -7,12 +7,12 @@ from kafka_headroom.advice.explain.explanation import explain
 from kafka_headroom.advice.plan.changes import parse_changes
 from kafka_headroom.advice.plan.plan import plan
 from kafka_headroom.advice.subject import Subject
-from kafka_headroom.checks.audit import Auditor
-from kafka_headroom.cluster.brokers import BrokerCluster
-from kafka_headroom.cluster.security import Security
+from kafka_headroom.audit.engine.audit import Auditor
+from kafka_headroom.kafka.auth import Security
+from kafka_headroom.kafka.cluster import BrokerCluster
 from kafka_headroom.model.names import NameFilter
 from kafka_headroom.model.watch_options import WatchOptions
-from kafka_headroom.simulator.scenario import scenario_from
+from kafka_headroom.simulator.scenario.file import scenario_from
 from kafka_headroom.simulator.simulator import Simulator
 from kafka_headroom.watch.watcher import Watcher
 

@@ -2,8 +2,8 @@
 
 import time
 
-from tests.lab.traffic import unique
-from tests.lab.waiting import eventually
+from lab.traffic import unique
+from lab.waiting import eventually
 
 SEGMENT_SECONDS = 60
 RATIO = "min.cleanable.dirty.ratio"

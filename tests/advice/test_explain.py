@@ -4,11 +4,11 @@ import math
 
 import pytest
 
-from kafka_headroom.model.errors import UserError
-from kafka_headroom.simulator.scenario import load_scenario
+from kafka_headroom.errors import UserError
+from kafka_headroom.simulator.scenario.file import load_scenario
 from kafka_headroom.simulator.simulator import Simulator
+from lab.product import run
 from tests.advice.asking import explained, reasons, simulated
-from tests.lab.product import run
 
 HOUR, DAY = 3600, 86400
 COMPACT = {"cleanup.policy": "compact"}

@@ -5,11 +5,11 @@ import time
 import pytest
 from confluent_kafka import Producer
 
+from lab.product import run
+from lab.traffic import unique
+from lab.waiting import eventually
 from tests.advice.asking import explained, reasons, subject
 from tests.advice.staging import RATIO, Log, keys
-from tests.lab.product import run
-from tests.lab.traffic import unique
-from tests.lab.waiting import eventually
 
 DELETE = {"cleanup.policy": "delete"}
 

@@ -4,11 +4,11 @@ import time
 
 import pytest
 
+from lab.tiered import TIERED_TOPIC, tiered_kafka, wait_until_remote
+from lab.traffic import Traffic
+from lab.waiting import eventually
 from tests.advice.asking import connected, planned, reasons
 from tests.advice.staging import RATIO, Log, keys
-from tests.lab.tiered import TIERED_TOPIC, tiered_kafka, wait_until_remote
-from tests.lab.traffic import Traffic
-from tests.lab.waiting import eventually
 
 
 @pytest.fixture(scope="module")

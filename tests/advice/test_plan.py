@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kafka_headroom.advice.plan.changes import parse_changes
-from kafka_headroom.model.errors import UserError
+from kafka_headroom.errors import UserError
 from kafka_headroom.model.names import NameFilter
 from kafka_headroom.report.plan_commands import Target
+from lab.product import run
 from tests.advice.asking import planned, simulated
-from tests.lab.product import run
 
 HOUR, DAY = 3600, 86400
 SHORT = {"retention.ms": 6 * HOUR * 1000, "segment.ms": 600_000}

@@ -7,12 +7,12 @@ import pytest
 from confluent_kafka import KafkaException
 from confluent_kafka.admin import AlterConfigOpType, ConfigEntry, ConfigResource, ConfigSource
 
-from kafka_headroom.model.errors import UserError
+from kafka_headroom.errors import UserError
+from lab.product import run
+from lab.traffic import unique
+from lab.waiting import eventually
 from tests.advice.asking import planned, subject
 from tests.advice.staging import Log, keys
-from tests.lab.product import run
-from tests.lab.traffic import unique
-from tests.lab.waiting import eventually
 
 DELETE = {"cleanup.policy": "delete"}
 HOUR = 3600

@@ -11,7 +11,7 @@ import pytest
 
 from kafka_headroom import __version__
 from kafka_headroom.cli import main
-from tests.lab.product import COMMAND, Server, environment, run
+from lab.product import COMMAND, Server, environment, run
 
 TOPIC = "apiVersion: kafka.strimzi.io/v1beta2\nkind: KafkaTopic\nmetadata: {name: orders}\nspec: {partitions: 1}\n"
 

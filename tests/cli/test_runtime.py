@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from kafka_headroom.cli.runtime import defer_package
-from tests.lab.product import Server
-from tests.lab.traffic import unique
+from lab.product import Server
+from lab.traffic import unique
 
 
 @pytest.fixture
@@ -46,5 +46,5 @@ def test_a_poll_loads_no_client_web_server_or_file_reader_that_it_does_not_use(k
     with Server("serve", "-b", kafka.bootstrap, "--topics", topic, env={"PYTHONPROFILEIMPORTTIME": 1}) as server:
         assert server.wait_until_ready().metrics().value("lag_offsets", topic=topic) == 2
         loaded = {line.rpartition("|")[2].strip() for line in server.log.splitlines()}
-    unused = {"confluent_kafka", "kafka.producer", "kafka.net", "wsgiref", "kafka_headroom.declared.read"}
+    unused = {"confluent_kafka", "kafka.producer", "kafka.net", "wsgiref", "kafka_headroom.audit.sources.read"}
     assert loaded & {"numpy", *unused} == {"numpy"}

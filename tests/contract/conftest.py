@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 
 from kafka_headroom.model.names import NameFilter
+from lab.traffic import unique
 from tests.contract.stages import RealStage, SimulatedStage
-from tests.lab.traffic import unique
 
 
 @pytest.fixture(params=["broker", "simulator"])

@@ -9,11 +9,11 @@ from contextlib import contextmanager
 from confluent_kafka import Producer
 from confluent_kafka.admin import NewPartitions
 
-from kafka_headroom.simulator.scenario import Scenario
+from kafka_headroom.simulator.scenario.file import Scenario
 from kafka_headroom.simulator.simulator import Simulator
-from tests.brokers.looking import connect
-from tests.lab.traffic import unique
-from tests.lab.waiting import eventually
+from lab.traffic import unique
+from lab.waiting import eventually
+from tests.kafka.looking import connect
 
 
 def write(producer, topic, records, partition=0):

@@ -6,13 +6,13 @@ import time
 import numpy as np
 import pytest
 
-from kafka_headroom.model.cluster import EARLIEST, LATEST, MAX_TIMESTAMP, Batch
-from kafka_headroom.model.errors import ClusterError
-from kafka_headroom.model.fault import Fault
-from kafka_headroom.model.group import Group, GroupKind, Membership
+from kafka_headroom.errors import ClusterError
+from kafka_headroom.model.cluster.fault import Fault
+from kafka_headroom.model.cluster.group import Group, GroupKind, Membership
+from kafka_headroom.model.cluster.protocol import EARLIEST, LATEST, MAX_TIMESTAMP, Batch
+from kafka_headroom.model.cluster.sample import RecordSample
+from kafka_headroom.model.cluster.topic_config import Source
 from kafka_headroom.model.names import NameFilter
-from kafka_headroom.model.sample import RecordSample
-from kafka_headroom.model.topic_config import Source
 
 T0 = (int(time.time()) - 3600) * 1000
 NO_ROWS = np.empty(0, np.int64)

@@ -4,7 +4,7 @@ import json
 import re
 import time
 
-from tests.lab.home import ROOT
+from lab.home import ROOT
 
 DASHBOARDS = {path.stem: json.loads(path.read_text()) for path in sorted((ROOT / "dashboards").glob("*.json"))}
 BUILT_IN = {"__range": "300s", "__range_s": "300", "__rate_interval": "10s", "__interval_ms": "1000"}

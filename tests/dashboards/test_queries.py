@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from lab.product import Server
+from lab.prometheus import Prometheus, shipped_rules
+from lab.waiting import eventually
 from tests.dashboards.grafana import DASHBOARDS, REPLICA_LABELS, View, is_about_the_cleaner, legend, panels
-from tests.lab.product import Server
-from tests.lab.prometheus import Prometheus, shipped_rules
-from tests.lab.waiting import eventually
 
 STOPPED = "billing (v2)"
 PANELS = [

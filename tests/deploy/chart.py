@@ -7,8 +7,8 @@ from pathlib import Path
 
 import yaml
 
-from tests.lab.home import ROOT
-from tests.lab.programs import program
+from lab.home import ROOT
+from lab.programs import program
 
 CHART = ROOT / "helm"
 EXAMPLES = sorted((CHART / "examples").glob("*.yaml"))

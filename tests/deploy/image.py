@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pip
 
-from tests.lab.home import ROOT
+from lab.home import ROOT
 
 # Where the Dockerfile and the chart put things. Paths under these move into the folder.
 _MOVED = re.compile(r"(?<![\w/])/(?=(opt|src|var/lib|etc/kafka-headroom)\b)")

@@ -9,8 +9,8 @@ import urllib.request
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from tests.lab.daemon import Daemon
-from tests.lab.kafka import free_port
+from lab.daemon import Daemon
+from lab.kafka import free_port
 
 
 class Etcd(Daemon):

@@ -5,9 +5,9 @@ import json
 import pytest
 import yaml
 
+from lab.waiting import eventually
 from tests.deploy.chart import CHART, EVERYTHING, EXAMPLES, MINIMAL, helm
 from tests.deploy.kubernetes import ApiServer, Etcd
-from tests.lab.waiting import eventually
 
 CASES = {
     "minimal": MINIMAL,

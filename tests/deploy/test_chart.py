@@ -4,12 +4,12 @@ import pytest
 import yaml
 
 from kafka_headroom import __version__
-from kafka_headroom.cli.settings.model import Settings
-from kafka_headroom.model import thresholds
+from kafka_headroom.config.model import Settings
+from kafka_headroom.model.forecast import thresholds
+from lab.prometheus import shipped_rules
 from rules import generate
 from tests.dashboards.grafana import DASHBOARDS
 from tests.deploy.chart import CHART, EVERYTHING, EXAMPLES, MINIMAL, helm, one, render
-from tests.lab.prometheus import shipped_rules
 
 DEFAULTS = yaml.safe_load((CHART / "values.yaml").read_text())
 

@@ -6,14 +6,14 @@ from pathlib import Path
 import pytest
 import yaml
 
+from lab.home import HOME, ROOT, exclusive
+from lab.kafka import QUICK_START, Kafka, free_port
+from lab.programs import program
+from lab.prometheus import Prometheus
+from lab.traffic import Traffic
+from lab.waiting import eventually
 from rules import generate
 from tests.dashboards.grafana import DASHBOARDS, View, is_about_the_cleaner, panels
-from tests.lab.home import HOME, ROOT, exclusive
-from tests.lab.kafka import QUICK_START, Kafka, free_port
-from tests.lab.programs import program
-from tests.lab.prometheus import Prometheus
-from tests.lab.traffic import Traffic
-from tests.lab.waiting import eventually
 
 AGENT_VERSION = "1.0.1"
 # Strimzi's standard config names any gauge after its domain, type and name, with a further key as a label.

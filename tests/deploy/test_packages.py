@@ -16,13 +16,13 @@ import pytest
 import yaml
 
 from kafka_headroom import __version__
+from lab.daemon import Daemon
+from lab.home import ROOT
+from lab.product import Metrics
+from lab.traffic import unique
+from lab.waiting import eventually
 from tests.deploy.chart import one, render
 from tests.deploy.image import Image
-from tests.lab.daemon import Daemon
-from tests.lab.home import ROOT
-from tests.lab.product import Metrics
-from tests.lab.traffic import unique
-from tests.lab.waiting import eventually
 
 
 class Installed(Daemon):

@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from tests.lab.home import ROOT
+from lab.home import ROOT
 
 
 def test_a_program_that_cannot_be_installed_is_named_with_the_way_to_get_it(tmp_path):
@@ -9,7 +9,7 @@ def test_a_program_that_cannot_be_installed_is_named_with_the_way_to_get_it(tmp_
         (tmp_path / name).write_text(f"#!/bin/sh\necho '{version}'\n")
         (tmp_path / name).chmod(0o755)
     environment = {"PATH": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
-    command = [sys.executable, "-m", "tests.lab.programs"]
+    command = [sys.executable, "-m", "lab.programs"]
     done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
     assert done.returncode == 1
     assert "need java 17 or later" in done.stderr

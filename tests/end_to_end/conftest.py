@@ -1,1 +1,1 @@
-from tests.lab.versions import pytest_collection_modifyitems, pytest_configure  # noqa: F401
+from lab.versions import pytest_collection_modifyitems, pytest_configure  # noqa: F401

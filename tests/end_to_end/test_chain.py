@@ -3,10 +3,10 @@
 import time
 from contextlib import closing
 
+from lab.prometheus import Alertmanager, Webhook
+from lab.traffic import unique
+from lab.waiting import eventually
 from tests.end_to_end.watching import member, prometheus_of, read, serve, wait_for_scrapes, wait_until_seen
-from tests.lab.prometheus import Alertmanager, Webhook
-from tests.lab.traffic import unique
-from tests.lab.waiting import eventually
 
 RETENTION = 180
 LEFT = 75  # of it when the records are written; the page is due with 45 to go

@@ -6,6 +6,10 @@ from contextlib import closing
 import pytest
 from confluent_kafka import Producer, TopicPartition
 
+from lab import estate
+from lab.java_apps import word_count
+from lab.traffic import unique
+from lab.waiting import eventually
 from tests.end_to_end.watching import (
     DAY,
     HOUR,
@@ -17,10 +21,6 @@ from tests.end_to_end.watching import (
     wait_for_scrapes,
     wait_until_seen,
 )
-from tests.lab import estate
-from tests.lab.java_apps import word_count
-from tests.lab.traffic import unique
-from tests.lab.waiting import eventually
 
 
 def write_in_a_transaction(traffic, topic, count):

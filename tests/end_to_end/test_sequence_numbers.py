@@ -7,10 +7,10 @@ from contextlib import closing
 import pytest
 from confluent_kafka import KafkaError
 
+from lab.traffic import unique
+from lab.versions import group_tool
+from lab.waiting import eventually
 from tests.end_to_end.watching import DAY, HOUR, member, read, serve, wait_until_seen
-from tests.lab.traffic import unique
-from tests.lab.versions import group_tool
-from tests.lab.waiting import eventually
 
 
 class Story:

@@ -6,11 +6,11 @@ from contextlib import closing
 
 import pytest
 
+from lab.java_apps import share_reader, word_count
+from lab.tiered import TIERED_TOPIC, tiered_kafka, wait_until_remote
+from lab.traffic import Traffic, unique
+from lab.waiting import eventually
 from tests.end_to_end.watching import DAY, HOUR, member, read, serve, status
-from tests.lab.java_apps import share_reader, word_count
-from tests.lab.tiered import TIERED_TOPIC, tiered_kafka, wait_until_remote
-from tests.lab.traffic import Traffic, unique
-from tests.lab.waiting import eventually
 
 
 @pytest.mark.kafka_since("3.9")

@@ -1,8 +1,8 @@
 """What the tests of the whole product share."""
 
-from tests.lab.product import Server, run
-from tests.lab.prometheus import Prometheus, shipped_rules
-from tests.lab.waiting import eventually
+from lab.product import Server, run
+from lab.prometheus import Prometheus, shipped_rules
+from lab.waiting import eventually
 
 HOUR, DAY = 3600, 86400
 

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kafka_headroom.arrays.runs import Runs, first_of_each_row
 from kafka_headroom.forecast import periods
 from kafka_headroom.forecast.facts import Facts
 from kafka_headroom.forecast.loss_rules import cause_of_deletion
 from kafka_headroom.forecast.pace import reference_sample, time_to_loss
-from kafka_headroom.forecast.runs import Runs, first_of_each_row
 
 NAN, INF = math.nan, math.inf
 

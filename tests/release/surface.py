@@ -9,19 +9,19 @@ from pathlib import Path
 import typer
 import yaml
 
-from kafka_headroom.checks.catalog import CHECKS
+from kafka_headroom.audit.checks.catalog import CHECKS
 from kafka_headroom.cli.auditing import live_auditor
 from kafka_headroom.cli.main import build_app
 from kafka_headroom.cli.serving import exporter_for
-from kafka_headroom.cli.settings.model import Settings
-from kafka_headroom.ledger.in_memory import InMemoryStore
+from kafka_headroom.config.model import Settings
 from kafka_headroom.server.http import Request
 from kafka_headroom.server.routes import exporter_routes
-from kafka_headroom.simulator.scenario import built_in_names, load_scenario
+from kafka_headroom.simulator.scenario.file import built_in_names, load_scenario
 from kafka_headroom.simulator.simulator import Simulator
+from kafka_headroom.store.in_memory import InMemoryStore
 from kafka_headroom.watch.watcher import Watcher
-from tests.lab.home import ROOT
-from tests.lab.product import Metrics, run
+from lab.home import ROOT
+from lab.product import Metrics, run
 
 STORED = Path(__file__).parent / "stored"
 # Their keys are data, such as the names of Kafka's settings.

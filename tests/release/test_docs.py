@@ -5,8 +5,8 @@ import shlex
 
 import pytest
 
-from tests.lab.home import ROOT
-from tests.lab.product import run
+from lab.home import ROOT
+from lab.product import run
 from tests.release.surface import commands
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

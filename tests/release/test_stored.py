@@ -5,12 +5,12 @@ from contextlib import closing
 
 import numpy as np
 
-from kafka_headroom.ledger.store import SqliteStore
-from kafka_headroom.model.consumer import State
+from kafka_headroom.model.forecast.consumer import State
 from kafka_headroom.model.watch_options import WatchOptions
+from kafka_headroom.store.store import SqliteStore
 from kafka_headroom.watch import figures
 from kafka_headroom.watch.roster import Roster
-from tests.lab.product import run
+from lab.product import run
 from tests.release.surface import STORED
 
 

@@ -4,12 +4,12 @@ from math import inf, nan
 
 import numpy as np
 
-from kafka_headroom.model.cluster import Commits
-from kafka_headroom.model.consumer import Cause, Risk, State
-from kafka_headroom.model.finding import AuditResult, Finding, Level
-from kafka_headroom.model.snapshot import Deadlines, Logs, Pairs, Snapshot, Unknown, UnknownKind
-from kafka_headroom.model.topic_config import TopicConfig
-from kafka_headroom.model.topology import Topology
+from kafka_headroom.model.audit.finding import AuditResult, Finding, Level
+from kafka_headroom.model.cluster.protocol import Commits
+from kafka_headroom.model.cluster.topic_config import TopicConfig
+from kafka_headroom.model.cluster.topology import Topology
+from kafka_headroom.model.forecast.consumer import Cause, Risk, State
+from kafka_headroom.model.forecast.snapshot import Deadlines, Logs, Pairs, Snapshot, Unknown, UnknownKind
 
 NOW = 1_767_582_000.0  # 2026-01-05T03:00:00Z
 HOSTILE_NAMES = [

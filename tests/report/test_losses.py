@@ -3,12 +3,12 @@ import subprocess
 
 import pytest
 
-from kafka_headroom.model.loss import Certainty, LossCause
+from kafka_headroom.model.forecast.loss import Certainty, LossCause
 from kafka_headroom.report.losses_json import losses_json
 from kafka_headroom.report.losses_table import print_losses
 from kafka_headroom.report.terminal import console
-from tests.ledger.samples import loss
 from tests.report.snapshots import HOSTILE_NAMES
+from tests.store.samples import loss
 
 SKIPPED = {"certainty": Certainty.SUSPECTED, "cause": LossCause.SKIPPED}
 

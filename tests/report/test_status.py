@@ -6,8 +6,8 @@ from math import inf, nan
 import pytest
 from rich.cells import cell_len
 
-from kafka_headroom.model.consumer import Cause, State
-from kafka_headroom.model.snapshot import Unknown, UnknownKind
+from kafka_headroom.model.forecast.consumer import Cause, State
+from kafka_headroom.model.forecast.snapshot import Unknown, UnknownKind
 from kafka_headroom.report.json_text import number, to_json
 from kafka_headroom.report.status_json import status_json
 from kafka_headroom.report.status_table import print_status

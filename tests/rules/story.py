@@ -4,8 +4,8 @@ import json
 
 import yaml
 
-from tests.lab.home import ROOT
-from tests.lab.prometheus import promtool
+from lab.home import ROOT
+from lab.prometheus import promtool
 
 RULE_FILES = sorted((ROOT / "rules").glob("*.yml"))
 CLUSTER = {"job": "headroom", "namespace": "kafka", "kafka_cluster": "main"}

@@ -1,6 +1,6 @@
 import pytest
 
-from kafka_headroom.model import thresholds
+from kafka_headroom.model.forecast import thresholds
 from tests.rules.story import DAY, HOUR, PAIR, WEEK, alert
 
 

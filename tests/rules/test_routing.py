@@ -5,9 +5,9 @@ import urllib.request
 
 import yaml
 
-from tests.lab.home import ROOT
-from tests.lab.prometheus import Alertmanager, Webhook
-from tests.lab.waiting import eventually
+from lab.home import ROOT
+from lab.prometheus import Alertmanager, Webhook
+from lab.waiting import eventually
 from tests.rules.story import PAIR, alert
 
 OWNED = PAIR | {"owner": "payments"}

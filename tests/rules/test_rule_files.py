@@ -1,8 +1,8 @@
 import pytest
 
+from lab.home import ROOT
+from lab.prometheus import promtool, shipped_rules
 from rules import generate
-from tests.lab.home import ROOT
-from tests.lab.prometheus import promtool, shipped_rules
 from tests.rules.story import RULE_FILES
 
 RULES = [rule for path in RULE_FILES for group in shipped_rules(path.stem) for rule in group["rules"]]

@@ -3,16 +3,16 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from kafka_headroom.cluster.brokers import BrokerCluster
-from kafka_headroom.cluster.security import Security
+from kafka_headroom.kafka.auth import Security
+from kafka_headroom.kafka.cluster import BrokerCluster
+from kafka_headroom.metrics.exposition import Exposition
 from kafka_headroom.model.watch_options import WatchOptions
-from kafka_headroom.report.metrics.exposition import Exposition
 from kafka_headroom.server.exporter import Exporter
 from kafka_headroom.server.http import Request
 from kafka_headroom.server.routes import exporter_routes, router
 from kafka_headroom.watch.watcher import Watcher
-from tests.lab.product import Metrics
-from tests.lab.wire_estate import WireEstate
+from lab.product import Metrics
+from lab.wire_estate import WireEstate
 
 BROKERS = 3
 

@@ -3,13 +3,13 @@ import json
 
 import pytest
 
-from kafka_headroom.model.consumer import Cause
-from kafka_headroom.report.metrics.exposition import Exposition
+from kafka_headroom.demo.pacing import Pacer
+from kafka_headroom.metrics.exposition import Exposition
+from kafka_headroom.model.forecast.consumer import Cause
 from kafka_headroom.server.exporter import Exporter
 from kafka_headroom.server.http import Request
-from kafka_headroom.server.pacing import Pacer
 from kafka_headroom.server.routes import exporter_routes, router
-from tests.lab.product import Metrics
+from lab.product import Metrics
 from tests.report.snapshots import one_of_everything, pair, snapshot
 
 

@@ -7,13 +7,13 @@ import time
 import pytest
 
 from kafka_headroom.report.losses_json import losses_json
-from tests.lab import estate
-from tests.lab.product import Server, run
-from tests.lab.prometheus import Prometheus, promtool
-from tests.lab.traffic import unique
-from tests.lab.versions import group_tool
-from tests.lab.waiting import eventually
-from tests.ledger.samples import loss
+from lab import estate
+from lab.product import Server, run
+from lab.prometheus import Prometheus, promtool
+from lab.traffic import unique
+from lab.versions import group_tool
+from lab.waiting import eventually
+from tests.store.samples import loss
 
 DAY = 86400
 HOSTILE = 'a "quoted" \\n\n[bold]注文 $(echo x)'

@@ -4,9 +4,9 @@ import bcrypt
 import pytest
 import yaml
 
-from tests.lab.certificates import Identity
-from tests.lab.product import Server, run
-from tests.lab.waiting import eventually
+from lab.certificates import Identity
+from lab.product import Server, run
+from lab.waiting import eventually
 
 
 def scenario(folder, **fields):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from kafka_headroom.model.names import NameFilter
-from kafka_headroom.simulator.scenario import scenario_from
+from kafka_headroom.simulator.scenario.file import scenario_from
 from kafka_headroom.simulator.simulator import Simulator
 
 START = 1_800_000_000

@@ -5,13 +5,13 @@ from dataclasses import asdict
 
 import pytest
 
-from kafka_headroom.model.errors import UserError
+from kafka_headroom.errors import UserError
 from kafka_headroom.model.names import NameFilter
 from kafka_headroom.report.simulation_json import simulation_json
 from kafka_headroom.simulator.sandbox import SimulatorSandbox
-from kafka_headroom.simulator.scenario import load_scenario
+from kafka_headroom.simulator.scenario.file import load_scenario
 from kafka_headroom.simulator.simulator import Simulator
-from tests.lab.product import run
+from lab.product import run
 from tests.simulator.staging import MINUTE, START
 
 

@@ -9,8 +9,8 @@ from confluent_kafka.admin import OffsetSpec
 from benchmarks.differential.match import compare
 from benchmarks.differential.players import RealPlayer, SimulatedPlayer
 from benchmarks.differential.scripts import HOUR_MS
-from tests.lab.traffic import unique
-from tests.lab.waiting import eventually
+from lab.traffic import unique
+from lab.waiting import eventually
 
 pytestmark = pytest.mark.kafka_since("4.3")  # the version that is simulated
 

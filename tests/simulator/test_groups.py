@@ -1,6 +1,6 @@
 import pytest
 
-from kafka_headroom.model.group import Group, Membership
+from kafka_headroom.model.cluster.group import Group, Membership
 from tests.simulator.staging import COMPACTED, DAY, HOUR, MINUTE, commit_of, log, losses, one_topic, roll, write
 
 ONE_HOUR = {"retention.ms": 3_600_000, "segment.ms": 599_500}  # segments of 600 records at one a second

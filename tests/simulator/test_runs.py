@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kafka_headroom.model.cluster import MAX_TIMESTAMP
-from kafka_headroom.simulator import lookup
+from kafka_headroom.model.cluster.protocol import MAX_TIMESTAMP
+from kafka_headroom.simulator.log import lookup
 from tests.simulator.staging import START_MS, bases, list_offset, log, offsets_left, one_topic
 
 RECORD_BYTES = 72  # of a batch with a key of three characters and a value of one

@@ -6,13 +6,13 @@ from typing import get_args
 import jsonschema
 import pytest
 
-from kafka_headroom.model.errors import UserError
-from kafka_headroom.model.yaml_file import parse_yaml, read_yaml
-from kafka_headroom.simulator import events, specs
-from kafka_headroom.simulator.scenario import BUILT_IN, Scenario, built_in_names, load_scenario
-from kafka_headroom.simulator.schema import schema_text
+from kafka_headroom.errors import UserError
+from kafka_headroom.simulator.scenario import events, specs
+from kafka_headroom.simulator.scenario.file import BUILT_IN, Scenario, built_in_names, load_scenario
+from kafka_headroom.simulator.scenario.schema import schema_text
 from kafka_headroom.simulator.simulator import Simulator
-from tests.lab.home import ROOT
+from kafka_headroom.text.yaml_file import parse_yaml, read_yaml
+from lab.home import ROOT
 
 SCHEMA = ROOT / "docs" / "scenario.schema.json"
 FORMAT_PAGE = ROOT / "docs" / "scenarios.md"
@@ -61,7 +61,9 @@ def event_names():
 
 
 def test_the_published_schema_is_current():
-    assert SCHEMA.read_text() == schema_text(), "run: python -m kafka_headroom.simulator.schema > " + str(SCHEMA)
+    assert SCHEMA.read_text() == schema_text(), "run: python -m kafka_headroom.simulator.scenario.schema > " + str(
+        SCHEMA
+    )
 
 
 def test_the_schema_takes_the_built_in_scenarios_and_refuses_mistakes():

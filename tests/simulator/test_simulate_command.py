@@ -1,7 +1,7 @@
 import json
 
-from kafka_headroom.simulator.scenario import built_in_names
-from tests.lab.product import run
+from kafka_headroom.simulator.scenario.file import built_in_names
+from lab.product import run
 
 
 def test_alone_it_lists_the_built_in_scenarios():

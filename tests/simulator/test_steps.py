@@ -3,10 +3,10 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kafka_headroom.model.cluster import LATEST
+from kafka_headroom.model.cluster.protocol import LATEST
 from kafka_headroom.model.names import NameFilter
 from kafka_headroom.simulator.sandbox import SimulatorSandbox
-from kafka_headroom.simulator.scenario import scenario_from
+from kafka_headroom.simulator.scenario.file import scenario_from
 from kafka_headroom.simulator.simulator import Simulator
 from tests.simulator.staging import HOUR, START
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
 
-from kafka_headroom.model.arrays import Ints
-from kafka_headroom.model.cluster import Cluster
-from kafka_headroom.model.errors import UserError
-from kafka_headroom.model.kafka_settings import DEFAULTS, NO_LIMIT, parse_double
-from kafka_headroom.model.live import LiveCluster, LiveTopic
+from kafka_headroom.arrays import Ints
+from kafka_headroom.errors import UserError
+from kafka_headroom.model.audit.live import LiveCluster, LiveTopic
+from kafka_headroom.model.cluster.kafka_settings import DEFAULTS, NO_LIMIT, parse_double
+from kafka_headroom.model.cluster.protocol import Cluster
+from kafka_headroom.model.cluster.topic_config import Limits, TopicConfig
+from kafka_headroom.model.forecast.snapshot import Logs, Snapshot
 from kafka_headroom.model.names import NameFilter
-from kafka_headroom.model.snapshot import Logs, Snapshot
-from kafka_headroom.model.topic_config import Limits, TopicConfig
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,14 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from kafka_headroom.checks.audit import Auditor
-from kafka_headroom.checks.path_rules import PathRules
-from kafka_headroom.checks.rationed_samples import RationedSamples
-from kafka_headroom.cli.settings.model import Settings
-from kafka_headroom.model.definition import BrokerDefinition, Declared, Location, TopicDefinition
-from kafka_headroom.model.errors import UserError
-from kafka_headroom.model.finding import AuditResult, Skipped
-from kafka_headroom.model.live import LiveCluster
+from kafka_headroom.audit.engine.audit import Auditor
+from kafka_headroom.audit.engine.path_rules import PathRules
+from kafka_headroom.audit.live.rationed_samples import RationedSamples
+from kafka_headroom.config.model import Settings
+from kafka_headroom.errors import UserError
+from kafka_headroom.model.audit.definition import BrokerDefinition, Declared, Location, TopicDefinition
+from kafka_headroom.model.audit.finding import AuditResult, Skipped
+from kafka_headroom.model.audit.live import LiveCluster
 from kafka_headroom.model.names import NameFilter
 
 log = logging.getLogger(__name__)
@@ -113,7 +113,7 @@ class _DeclaredFiles:
         return declared, problems
 
     def _read(self) -> Declared:
-        from kafka_headroom.declared.read import read_paths  # a server without files need not hold every reader
+        from kafka_headroom.audit.sources.read import read_paths  # a server without files need not hold every reader
 
         found = read_paths(self._settings.declared, self._settings.schema_mappings())
         declared = selected(found, self._settings)

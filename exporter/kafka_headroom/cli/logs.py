@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from kafka_headroom.model.errors import UserError
+from kafka_headroom.errors import UserError
 
 REPEAT_SECONDS = 300
 _MAX_REMEMBERED = 256

@@ -16,8 +16,8 @@ from typer.core import TyperCommand
 
 from kafka_headroom import __version__
 from kafka_headroom.cli import commands
-from kafka_headroom.model.errors import UserError, describe_unexpected
-from kafka_headroom.report.text import printable
+from kafka_headroom.errors import UserError, describe_unexpected
+from kafka_headroom.text.printable import printable
 
 PROGRAM = "kafka-headroom"
 

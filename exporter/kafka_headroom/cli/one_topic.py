@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from kafka_headroom.cli.settings.model import Settings
 from kafka_headroom.cli.source import one_poll
+from kafka_headroom.config.model import Settings
 
 if TYPE_CHECKING:
     from kafka_headroom.advice.subject import Subject

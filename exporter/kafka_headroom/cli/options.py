@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from kafka_headroom.cli.logs import configure_logging
-from kafka_headroom.cli.settings.load import Choice, flag_name, load_settings
+from kafka_headroom.config.load import Choice, flag_name, load_settings
 
 
 @dataclass(frozen=True)

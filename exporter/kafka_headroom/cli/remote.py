@@ -14,7 +14,7 @@ from urllib.parse import unquote, urlsplit
 
 from pydantic import SecretStr
 
-from kafka_headroom.model.errors import UserError
+from kafka_headroom.errors import UserError
 from kafka_headroom.report.json_text import SCHEMA
 
 _NOT_OURS = "did not answer as kafka-headroom does; is that the address of `serve`?"

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 
 from kafka_headroom import __version__
 from kafka_headroom.cli.runtime import tune_for_serving
-from kafka_headroom.cli.settings.model import Settings
-from kafka_headroom.model.loss import Loss
-from kafka_headroom.model.snapshot import Snapshot
+from kafka_headroom.config.model import Settings
+from kafka_headroom.metrics.exposition import Exposition
+from kafka_headroom.model.forecast.loss import Loss
+from kafka_headroom.model.forecast.snapshot import Snapshot
 from kafka_headroom.report.losses_json import losses_json
-from kafka_headroom.report.metrics.exposition import Exposition
 from kafka_headroom.server.exporter import Exporter
 from kafka_headroom.server.http import HttpServer
 from kafka_headroom.server.routes import Routes, router

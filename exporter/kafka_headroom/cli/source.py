@@ -6,15 +6,15 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from kafka_headroom.cli.settings.model import Settings
-from kafka_headroom.model.errors import ClusterError, UserError
+from kafka_headroom.config.model import Settings
+from kafka_headroom.errors import ClusterError, UserError
 
 if TYPE_CHECKING:
-    from kafka_headroom.cluster.security import Security
-    from kafka_headroom.model.cluster import Cluster
-    from kafka_headroom.model.finding import AuditResult
-    from kafka_headroom.model.live import LiveCluster
-    from kafka_headroom.model.snapshot import Snapshot
+    from kafka_headroom.kafka.auth import Security
+    from kafka_headroom.model.audit.finding import AuditResult
+    from kafka_headroom.model.audit.live import LiveCluster
+    from kafka_headroom.model.cluster.protocol import Cluster
+    from kafka_headroom.model.forecast.snapshot import Snapshot
     from kafka_headroom.watch.watcher import Watcher
 
 
@@ -31,7 +31,7 @@ def has_source(settings: Settings) -> bool:
 
 
 def security_of(settings: Settings) -> "Security":
-    from kafka_headroom.cluster.security import load_security
+    from kafka_headroom.kafka.auth import load_security
 
     return load_security(settings.client_config, settings.kafka)
 
@@ -39,7 +39,7 @@ def security_of(settings: Settings) -> "Security":
 def open_cluster(settings: Settings) -> "Cluster":
     """Real brokers, not yet connected; or a scenario that has run as far as `--at`, which is now."""
     if settings.scenario:
-        from kafka_headroom.simulator.scenario import load_scenario
+        from kafka_headroom.simulator.scenario.file import load_scenario
         from kafka_headroom.simulator.simulator import Simulator
 
         scenario = load_scenario(settings.scenario, until=settings.at)
@@ -48,7 +48,7 @@ def open_cluster(settings: Settings) -> "Cluster":
         return simulator
     if not settings.bootstrap:
         raise UserError("no cluster given; name one with -b HOST:PORT, or try a simulated one with --scenario shop")
-    from kafka_headroom.cluster.brokers import BrokerCluster
+    from kafka_headroom.kafka.cluster import BrokerCluster
 
     return BrokerCluster(settings.bootstrap, settings.timeout, security_of(settings))
 

@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from kafka_headroom.arrays import Flags, Floats, Ints
+from kafka_headroom.arrays.runs import Runs
 from kafka_headroom.forecast import periods
 from kafka_headroom.forecast.facts import Neighbours
-from kafka_headroom.forecast.runs import Runs
-from kafka_headroom.model.arrays import Flags, Floats, Ints
 
 MILLISECOND = 0.001
 ROUGH = 10  # tolerances: a bracket wider than this is no answer

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from kafka_headroom.model.arrays import Flags, Floats, Ints
+from kafka_headroom.arrays import Flags, Floats, Ints
 
 
 @dataclass(frozen=True)

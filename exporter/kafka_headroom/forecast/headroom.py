@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kafka_headroom.model.arrays import Flags, Floats, Ints
+from kafka_headroom.arrays import Flags, Floats, Ints
 
 SHORTEST_WINDOW = 0.001  # `retention.ms=0` is legal, and ratios divide by the window
 

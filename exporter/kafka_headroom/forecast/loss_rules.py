@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kafka_headroom.model.arrays import Flags, Floats, Ints
-from kafka_headroom.model.loss import LossCause
+from kafka_headroom.arrays import Flags, Floats, Ints
+from kafka_headroom.model.forecast.loss import LossCause
 
 SUSPICIOUS_LEAP = 2  # times the largest recent advance
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kafka_headroom.model.arrays import Floats, Ints
+from kafka_headroom.arrays import Floats, Ints
 
 
 def reference_sample(times: Floats, now: float, span: Floats | float) -> Ints:

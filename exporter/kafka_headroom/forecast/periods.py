@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from kafka_headroom.model.arrays import Flags, Floats, Ints
-from kafka_headroom.model.units import DAY, MINUTE
+from kafka_headroom.arrays import Flags, Floats, Ints
+from kafka_headroom.text.units import DAY, MINUTE
 
 CLOSE_WATCH = 0.4  # the used ratio from which an error in an age could change an alert
 WRITE_RATE_SPAN = 15 * MINUTE

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from kafka_headroom.model import thresholds
-from kafka_headroom.model.arrays import Codes
-from kafka_headroom.model.consumer import Cause, Risk
-from kafka_headroom.model.snapshot import Deadlines
+from kafka_headroom.arrays import Codes
+from kafka_headroom.model.forecast import thresholds
+from kafka_headroom.model.forecast.consumer import Cause, Risk
+from kafka_headroom.model.forecast.snapshot import Deadlines
 
 
 def risk_of_each_cause(deadlines: Deadlines) -> Codes:

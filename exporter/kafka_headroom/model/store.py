@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from numpy.typing import NDArray
 
-from kafka_headroom.model.loss import Loss
+from kafka_headroom.model.forecast.loss import Loss
 
 
 @dataclass(frozen=True)

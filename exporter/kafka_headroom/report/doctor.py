@@ -6,7 +6,7 @@ from rich.text import Text
 
 from kafka_headroom.model.diagnosis import Diagnosis, Outcome, Step
 from kafka_headroom.report.json_text import SCHEMA
-from kafka_headroom.report.text import printable
+from kafka_headroom.text.printable import printable
 
 _STYLES = {
     Outcome.OK: "green",

@@ -9,14 +9,14 @@ from rich.text import Text
 from kafka_headroom.advice.explain.explanation import Explanation, SettingInForce
 from kafka_headroom.advice.explain.lifetimes import Lifetime
 from kafka_headroom.advice.explain.reason import Reason
-from kafka_headroom.checks.values import spelled
-from kafka_headroom.model.kafka_settings import NO_LIMIT, parse_integer
-from kafka_headroom.model.live import LiveTopic
-from kafka_headroom.model.topic_config import Source
-from kafka_headroom.model.units import format_bytes, format_duration, plural
+from kafka_headroom.audit.engine.values import spelled
+from kafka_headroom.model.audit.live import LiveTopic
+from kafka_headroom.model.cluster.kafka_settings import NO_LIMIT, parse_integer
+from kafka_headroom.model.cluster.topic_config import Source
 from kafka_headroom.report.json_text import SCHEMA, number
 from kafka_headroom.report.paragraphs import command_line, heading, paragraph
-from kafka_headroom.report.text import printable, shell_word
+from kafka_headroom.text.printable import printable, shell_word
+from kafka_headroom.text.units import format_bytes, format_duration, plural
 
 _SOURCES = {
     Source.TOPIC: "set on the topic",

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from kafka_headroom.model.loss import Loss
-from kafka_headroom.model.units import format_time
+from kafka_headroom.model.forecast.loss import Loss
 from kafka_headroom.report.json_text import SCHEMA
-from kafka_headroom.report.text import shell_word
+from kafka_headroom.text.printable import shell_word
+from kafka_headroom.text.units import format_time
 
 
 def losses_json(losses: Iterable[Loss], addresses: Mapping[str, str]) -> dict[str, Any]:

@@ -6,9 +6,9 @@ from typing import Any
 
 from rich.console import Console
 
-from kafka_headroom.model.units import format_duration, plural
 from kafka_headroom.report.table import Column, print_table, rows_that_fit
-from kafka_headroom.report.text import printable
+from kafka_headroom.text.printable import printable
+from kafka_headroom.text.units import format_duration, plural
 
 Entry = Mapping[str, Any]
 

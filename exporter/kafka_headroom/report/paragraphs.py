@@ -5,7 +5,7 @@ import textwrap
 from rich.console import Console
 from rich.text import Text
 
-from kafka_headroom.report.text import printable
+from kafka_headroom.text.printable import printable
 
 _WIDEST = 110
 

@@ -8,16 +8,16 @@ from rich.text import Text
 
 from kafka_headroom.advice.plan.downtime import MARGIN, Cover
 from kafka_headroom.advice.plan.plan import Plan
-from kafka_headroom.checks.values import spelled
-from kafka_headroom.model.live import Impact
-from kafka_headroom.model.units import format_bytes, format_duration, plural
+from kafka_headroom.audit.engine.values import spelled
+from kafka_headroom.model.audit.live import Impact
 from kafka_headroom.report.audit.as_json import finding_json
 from kafka_headroom.report.audit.as_table import print_findings
 from kafka_headroom.report.json_text import SCHEMA, number
 from kafka_headroom.report.paragraphs import command_line, heading, paragraph
 from kafka_headroom.report.plan_commands import Target
 from kafka_headroom.report.table import rows_that_fit
-from kafka_headroom.report.text import printable
+from kafka_headroom.text.printable import printable
+from kafka_headroom.text.units import format_bytes, format_duration, plural
 
 
 def plan_json(plan: Plan, target: Target) -> dict[str, Any]:

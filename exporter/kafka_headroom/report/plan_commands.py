@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from kafka_headroom.report.text import shell_word
+from kafka_headroom.text.printable import shell_word
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from rich.console import Console
 from rich.text import Text
 
 from kafka_headroom.model.sandbox import Happening, Overview, PartitionView, ReaderView, SegmentView, SpelledRecord
-from kafka_headroom.model.units import format_bytes, format_duration, plural
-from kafka_headroom.report.text import printable
+from kafka_headroom.text.printable import printable
+from kafka_headroom.text.units import format_bytes, format_duration, plural
 
 _ROUTINE_LINES = 12
 _PARTITIONS = 3  # of each topic

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from kafka_headroom.model.consumer import Cause, Risk, State
-from kafka_headroom.model.snapshot import Pairs, Snapshot
-from kafka_headroom.model.units import format_time
+from kafka_headroom.model.forecast.consumer import Cause, Risk, State
+from kafka_headroom.model.forecast.snapshot import Pairs, Snapshot
 from kafka_headroom.report.json_text import SCHEMA, number
+from kafka_headroom.text.units import format_time
 
 _NO_DEADLINE = dict.fromkeys(("partition", "headroom_seconds", "time_to_loss_seconds", "used_ratio"))
 

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.segment import Segment, Segments
 from rich.style import Style
 
-from kafka_headroom.report.text import printable
+from kafka_headroom.text.printable import printable
 
 GAP = "  "
 TERMINAL_ROWS = 40  # more would scroll the first, which matter most, out of sight

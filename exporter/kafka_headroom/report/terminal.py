@@ -9,7 +9,7 @@ from typing import TextIO
 from rich.console import Console
 from rich.text import Text
 
-from kafka_headroom.report.text import printable
+from kafka_headroom.text.printable import printable
 
 PIPED_WIDTH = 10_000  # a pipe gets whole lines, for grep
 

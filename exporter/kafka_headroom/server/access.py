@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from kafka_headroom.model.errors import UserError
+from kafka_headroom.errors import UserError
 from kafka_headroom.server.web_config import WebConfig, read_web_config
 
 log = logging.getLogger(__name__)

@@ -10,12 +10,12 @@ from itertools import chain
 import numpy as np
 from prometheus_client.process_collector import PROCESS_COLLECTOR
 
-from kafka_headroom.model.errors import UserError, describe_unexpected
-from kafka_headroom.model.finding import AuditResult, Skipped
-from kafka_headroom.model.snapshot import Snapshot
+from kafka_headroom.errors import UserError, describe_unexpected
+from kafka_headroom.metrics.exposition import Exposition, Health
+from kafka_headroom.metrics.series import small_family
+from kafka_headroom.model.audit.finding import AuditResult, Skipped
+from kafka_headroom.model.forecast.snapshot import Snapshot
 from kafka_headroom.report.audit.as_json import audit_json
-from kafka_headroom.report.metrics.exposition import Exposition, Health
-from kafka_headroom.report.metrics.series import small_family
 from kafka_headroom.report.status_json import status_json
 from kafka_headroom.server.bodies import Body, Once, json_body
 

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from kafka_headroom.model.errors import UserError
+from kafka_headroom.errors import UserError
 from kafka_headroom.server.access import Access
 from kafka_headroom.server.connections import Connections
 

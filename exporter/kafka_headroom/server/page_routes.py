@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 
 from kafka_headroom import __version__
-from kafka_headroom.model.loss import Loss
-from kafka_headroom.model.snapshot import Snapshot
+from kafka_headroom.model.forecast.loss import Loss
+from kafka_headroom.model.forecast.snapshot import Snapshot
 from kafka_headroom.report.pages.findings import findings_listing, findings_page, level_counts
 from kafka_headroom.report.pages.listing import Json, Query
 from kafka_headroom.report.pages.losses import losses_page

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
 
-from kafka_headroom.model.yaml_file import YamlFile, read_yaml
+from kafka_headroom.text.yaml_file import YamlFile, read_yaml
 
 _TLS = "tls_server_config"
 _BCRYPT_HASH = re.compile(r"\$2[aby]\$(0[4-9]|[12][0-9]|3[01])\$[./A-Za-z0-9]{21}[.Oeu][./A-Za-z0-9]{31}")

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from kafka_headroom.model.units import MINUTE
-from kafka_headroom.simulator.fields import (
+from kafka_headroom.simulator.scenario.fields import (
     BROKER_NUMBERS,
     CLEANER_BACKOFF,
     CLEANER_THREADS,
@@ -13,6 +12,7 @@ from kafka_headroom.simulator.fields import (
     RETENTION_CHECK,
     to_ms,
 )
+from kafka_headroom.text.units import MINUTE
 
 
 @dataclass(frozen=True, slots=True)

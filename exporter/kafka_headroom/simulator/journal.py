@@ -3,7 +3,7 @@
 from collections import deque
 from dataclasses import dataclass, field
 
-from kafka_headroom.model.loss import LossCause
+from kafka_headroom.model.forecast.loss import LossCause
 
 _KEPT_ROWS = 200_000  # so that a demo can run for months
 _KEPT_LINES = 5_000

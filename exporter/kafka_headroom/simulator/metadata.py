@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kafka_headroom.model.cluster.topology import Topology
 from kafka_headroom.model.names import NameFilter
-from kafka_headroom.model.topology import Topology
 from kafka_headroom.simulator.partition import Partition
 from kafka_headroom.simulator.world import World
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from kafka_headroom.model.units import format_bytes, format_duration, plural
 from kafka_headroom.simulator.hardware import Cleaner
-from kafka_headroom.simulator.specs import Backlog, Faults, GroupSpec, GroupState, ProducerSpec, RecordSpec
+from kafka_headroom.simulator.scenario.specs import Backlog, Faults, GroupSpec, GroupState, ProducerSpec, RecordSpec
+from kafka_headroom.text.units import format_bytes, format_duration, plural
 
 _SHOWN_RECORDS = 8
 _SHOWN_CHARACTERS = 40

@@ -8,20 +8,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from kafka_headroom.model.errors import UserError
-from kafka_headroom.model.loss import LossCause
-from kafka_headroom.model.units import plural
-from kafka_headroom.simulator.cleaner import Cleaned
-from kafka_headroom.simulator.flow import Flow
+from kafka_headroom.errors import UserError
+from kafka_headroom.model.forecast.loss import LossCause
+from kafka_headroom.simulator.clients.inflow import Inflow
+from kafka_headroom.simulator.clients.reader import Reader
 from kafka_headroom.simulator.hardware import Brokers
-from kafka_headroom.simulator.inflow import Inflow
 from kafka_headroom.simulator.journal import Journal, Line
-from kafka_headroom.simulator.log import Log, segment_capacity
-from kafka_headroom.simulator.pieces import NO_TIMESTAMP, Holds, Single, Transaction
-from kafka_headroom.simulator.reader import Reader
-from kafka_headroom.simulator.replica import Replica
-from kafka_headroom.simulator.rules import NEVER, LogRules
-from kafka_headroom.simulator.specs import Backlog, RecordSpec
+from kafka_headroom.simulator.log.cleaner import Cleaned
+from kafka_headroom.simulator.log.flow import Flow
+from kafka_headroom.simulator.log.log import Log, segment_capacity
+from kafka_headroom.simulator.log.pieces import NO_TIMESTAMP, Holds, Single, Transaction
+from kafka_headroom.simulator.log.replica import Replica
+from kafka_headroom.simulator.log.rules import NEVER, LogRules
+from kafka_headroom.simulator.scenario.specs import Backlog, RecordSpec
+from kafka_headroom.text.units import plural
 
 MAX_SEGMENTS = 20_000  # then writes fail, as they do on a broker that runs out of file handles
 _KEPT_LINES, _KEPT_ROUTINE_LINES = 500, 40

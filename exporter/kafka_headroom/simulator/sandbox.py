@@ -13,11 +13,11 @@ from kafka_headroom.model.sandbox import (
     SpelledRecord,
     TopicView,
 )
-from kafka_headroom.simulator.log import Log
+from kafka_headroom.simulator.log.log import Log
+from kafka_headroom.simulator.log.pieces import Holds, Single
+from kafka_headroom.simulator.log.segment import Segment
 from kafka_headroom.simulator.partition import Partition
-from kafka_headroom.simulator.pieces import Holds, Single
-from kafka_headroom.simulator.segment import Segment
-from kafka_headroom.simulator.specs import GroupState
+from kafka_headroom.simulator.scenario.specs import GroupState
 from kafka_headroom.simulator.stage import Stage
 
 RECENT_LINES = 40

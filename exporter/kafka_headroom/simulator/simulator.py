@@ -7,22 +7,22 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from kafka_headroom.model.arrays import Codes, Ints
-from kafka_headroom.model.cluster import MAX_TIMESTAMP, Batch, Commits, Offsets, Sizes
-from kafka_headroom.model.errors import ClusterError
-from kafka_headroom.model.fault import Fault
-from kafka_headroom.model.group import Group, GroupKind, GroupListing, Membership
+from kafka_headroom.arrays import Codes, Ints
+from kafka_headroom.errors import ClusterError
+from kafka_headroom.model.cluster.fault import Fault
+from kafka_headroom.model.cluster.group import Group, GroupKind, GroupListing, Membership
+from kafka_headroom.model.cluster.protocol import MAX_TIMESTAMP, Batch, Commits, Offsets, Sizes
+from kafka_headroom.model.cluster.sample import RecordSample
+from kafka_headroom.model.cluster.segments import SegmentSpan
+from kafka_headroom.model.cluster.topic_config import TopicConfig
+from kafka_headroom.model.cluster.topology import Topology
 from kafka_headroom.model.names import NameFilter
-from kafka_headroom.model.sample import RecordSample
-from kafka_headroom.model.segments import SegmentSpan
-from kafka_headroom.model.topic_config import TopicConfig
-from kafka_headroom.model.topology import Topology
-from kafka_headroom.simulator import lookup
-from kafka_headroom.simulator.log import Log
+from kafka_headroom.simulator.log import lookup
+from kafka_headroom.simulator.log.log import Log
+from kafka_headroom.simulator.log.retention import local_size
 from kafka_headroom.simulator.metadata import Metadata
-from kafka_headroom.simulator.retention import local_size
-from kafka_headroom.simulator.scenario import Scenario
-from kafka_headroom.simulator.specs import Api
+from kafka_headroom.simulator.scenario.file import Scenario
+from kafka_headroom.simulator.scenario.specs import Api
 from kafka_headroom.simulator.stage import Stage
 
 _DESCRIBED_BY = {

@@ -10,24 +10,32 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
-from kafka_headroom.model.errors import UserError
-from kafka_headroom.model.group import GroupKind
-from kafka_headroom.model.kafka_settings import lag_conflict
-from kafka_headroom.model.topic_config import TopicConfig
-from kafka_headroom.model.yaml_file import YamlFile
+from kafka_headroom.errors import UserError
+from kafka_headroom.model.cluster.group import GroupKind
+from kafka_headroom.model.cluster.kafka_settings import lag_conflict
+from kafka_headroom.model.cluster.topic_config import TopicConfig
 from kafka_headroom.simulator import narration
-from kafka_headroom.simulator.events import Event, Note
-from kafka_headroom.simulator.fields import Spec, to_ms
-from kafka_headroom.simulator.group import SimulatedGroup
+from kafka_headroom.simulator.clients.group import SimulatedGroup
+from kafka_headroom.simulator.clients.inflow import Inflow
+from kafka_headroom.simulator.clients.producer import Producer
 from kafka_headroom.simulator.hardware import Cleaner
-from kafka_headroom.simulator.inflow import Inflow
+from kafka_headroom.simulator.log.rules import LAG_CONFLICT, LogRules, topic_config
 from kafka_headroom.simulator.partition import Partition, RefusedError
-from kafka_headroom.simulator.producer import Producer
-from kafka_headroom.simulator.rules import LAG_CONFLICT, LogRules, topic_config
-from kafka_headroom.simulator.scenario import Scenario
-from kafka_headroom.simulator.specs import Backlog, Faults, GroupSpec, GroupState, ProducerSpec, RecordSpec, TopicSpec
+from kafka_headroom.simulator.scenario.events import Event, Note
+from kafka_headroom.simulator.scenario.fields import Spec, to_ms
+from kafka_headroom.simulator.scenario.file import Scenario
+from kafka_headroom.simulator.scenario.specs import (
+    Backlog,
+    Faults,
+    GroupSpec,
+    GroupState,
+    ProducerSpec,
+    RecordSpec,
+    TopicSpec,
+)
 from kafka_headroom.simulator.topic import Topic
 from kafka_headroom.simulator.world import World
+from kafka_headroom.text.yaml_file import YamlFile
 
 AnySpec = TypeVar("AnySpec", bound=Spec)
 

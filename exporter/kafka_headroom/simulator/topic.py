@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from kafka_headroom.model.topic_config import TopicConfig
+from kafka_headroom.model.cluster.topic_config import TopicConfig
+from kafka_headroom.simulator.clients.producer import Producer
 from kafka_headroom.simulator.partition import Partition
-from kafka_headroom.simulator.producer import Producer
 
 
 @dataclass(eq=False)

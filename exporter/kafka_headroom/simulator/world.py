@@ -7,17 +7,17 @@ import threading
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from kafka_headroom.model.errors import UserError
-from kafka_headroom.model.units import plural
-from kafka_headroom.simulator.fields import to_ms
-from kafka_headroom.simulator.group import SimulatedGroup
+from kafka_headroom.errors import UserError
+from kafka_headroom.simulator.clients.group import SimulatedGroup
 from kafka_headroom.simulator.hardware import Brokers
 from kafka_headroom.simulator.journal import Journal, Line, MissedTombstones, TrueLoss
+from kafka_headroom.simulator.log.rules import NEVER
 from kafka_headroom.simulator.partition import Partition
-from kafka_headroom.simulator.rules import NEVER
-from kafka_headroom.simulator.scenario import Scenario
-from kafka_headroom.simulator.specs import Faults
+from kafka_headroom.simulator.scenario.fields import to_ms
+from kafka_headroom.simulator.scenario.file import Scenario
+from kafka_headroom.simulator.scenario.specs import Faults
 from kafka_headroom.simulator.topic import Topic
+from kafka_headroom.text.units import plural
 
 
 class World:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kafka_headroom.arrays import Flags, Floats
+from kafka_headroom.arrays.table import note_largest
 from kafka_headroom.forecast import periods
-from kafka_headroom.model.arrays import Flags, Floats
-from kafka_headroom.model.cluster import Batch
-from kafka_headroom.watch.columns import note_largest
+from kafka_headroom.model.cluster.protocol import Batch
 from kafka_headroom.watch.reading import Reading
 
 NEAR_THE_START = 0.1  # of the way to where it had been

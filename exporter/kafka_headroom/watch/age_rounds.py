@@ -5,10 +5,10 @@ from itertools import count
 
 import numpy as np
 
+from kafka_headroom.arrays import Flags, Floats
+from kafka_headroom.arrays.runs import first_of_each_row
 from kafka_headroom.forecast.age_search import ROUGH, Brackets, LogBounds, Targets
-from kafka_headroom.forecast.runs import first_of_each_row
-from kafka_headroom.model.arrays import Flags, Floats
-from kafka_headroom.model.units import plural
+from kafka_headroom.text.units import plural
 from kafka_headroom.watch.effort import EXTRA_ROUNDS, Effort
 from kafka_headroom.watch.lookups import Lookups
 from kafka_headroom.watch.partitions import Partitions

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kafka_headroom.arrays import Flags, Floats, Ints, pick
+from kafka_headroom.arrays.runs import first_of_each_row
 from kafka_headroom.forecast import periods
 from kafka_headroom.forecast.age_search import Brackets, Targets
-from kafka_headroom.forecast.runs import first_of_each_row
-from kafka_headroom.model.arrays import Flags, Floats, Ints, pick
-from kafka_headroom.model.cluster import Cluster
-from kafka_headroom.model.fault import Fault
+from kafka_headroom.model.cluster.fault import Fault
+from kafka_headroom.model.cluster.protocol import Cluster
 from kafka_headroom.watch.age_rounds import AgeRounds
 from kafka_headroom.watch.effort import COLD_POLLS, STEADY_ROUNDS, Effort
 from kafka_headroom.watch.lookups import Lookups

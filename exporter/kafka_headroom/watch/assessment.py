@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kafka_headroom.model.arrays import Flags, Floats, pick
-from kafka_headroom.model.consumer import Cause
-from kafka_headroom.model.group import GroupKind
+from kafka_headroom.arrays import Flags, Floats, pick
+from kafka_headroom.model.cluster.group import GroupKind
+from kafka_headroom.model.forecast.consumer import Cause
 from kafka_headroom.watch import activity, causes, figures, pace_samples
 from kafka_headroom.watch.ages import Ages
 from kafka_headroom.watch.knowledge import Knowledge

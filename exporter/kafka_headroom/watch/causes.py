@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kafka_headroom.arrays import Flags, Floats, Ints
 from kafka_headroom.forecast import headroom
 from kafka_headroom.forecast.headroom import Allowance
 from kafka_headroom.forecast.pace import time_to_loss
-from kafka_headroom.model.arrays import Flags, Floats, Ints
 from kafka_headroom.watch.activity import Activity
 from kafka_headroom.watch.ages import Ages
 from kafka_headroom.watch.pace_samples import Pace

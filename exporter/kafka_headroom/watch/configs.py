@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from kafka_headroom.model.arrays import Flags, Floats
-from kafka_headroom.model.cluster import Cluster
-from kafka_headroom.model.fault import Fault
-from kafka_headroom.model.topic_config import Limits, Source, TopicConfig
-from kafka_headroom.model.topology import Topology
-from kafka_headroom.model.units import MINUTE
+from kafka_headroom.arrays import Flags, Floats
+from kafka_headroom.model.cluster.fault import Fault
+from kafka_headroom.model.cluster.protocol import Cluster
+from kafka_headroom.model.cluster.topic_config import Limits, Source, TopicConfig
+from kafka_headroom.model.cluster.topology import Topology
 from kafka_headroom.model.watch_options import Assumptions
+from kafka_headroom.text.units import MINUTE
 
 UNKNOWN_LIMITS = Limits(False, False, False, math.nan, math.nan, math.nan)
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from kafka_headroom.model.arrays import Codes, Flags
-from kafka_headroom.model.units import DAY, HOUR
+from kafka_headroom.arrays import Codes, Flags
+from kafka_headroom.text.units import DAY, HOUR
 from kafka_headroom.watch.losses import LossKeeper
 from kafka_headroom.watch.partitions import LogState
 from kafka_headroom.watch.reading import Reading

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from kafka_headroom.model.topology import Topology
+from kafka_headroom.model.cluster.topology import Topology
 
 STEADY_REQUESTS = 12  # to each broker
 STEADY_ROUNDS = 5

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from kafka_headroom.arrays import Codes, Flags, Floats, Ints, pick
+from kafka_headroom.arrays.runs import Runs
 from kafka_headroom.forecast.headroom import used_ratio
 from kafka_headroom.forecast.risk import risk_of_each_cause, worst_cause
-from kafka_headroom.forecast.runs import Runs
-from kafka_headroom.model.arrays import Codes, Flags, Floats, Ints, pick
-from kafka_headroom.model.consumer import Cause, Risk, State
-from kafka_headroom.model.snapshot import Deadlines, Pairs
-from kafka_headroom.model.thresholds import WARNING_USED_RATIO
+from kafka_headroom.model.forecast.consumer import Cause, Risk, State
+from kafka_headroom.model.forecast.snapshot import Deadlines, Pairs
+from kafka_headroom.model.forecast.thresholds import WARNING_USED_RATIO
 from kafka_headroom.watch.activity import Activity
 from kafka_headroom.watch.ages import Ages
 from kafka_headroom.watch.causes import CommitDeadlines

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from kafka_headroom.model.arrays import Ints
-from kafka_headroom.model.cluster import MAX_TIMESTAMP, Cluster
-from kafka_headroom.model.fault import Fault
+from kafka_headroom.arrays import Ints
+from kafka_headroom.model.cluster.fault import Fault
+from kafka_headroom.model.cluster.protocol import MAX_TIMESTAMP, Cluster
 
 
 def first_since(cluster: Cluster, rows: Ints, start: Ints, end: Ints, since_ms: int) -> Ints | None:

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from kafka_headroom.model.arrays import Flags
-from kafka_headroom.model.cluster import Cluster
-from kafka_headroom.model.group import Group, GroupKind, GroupListing
+from kafka_headroom.arrays import Flags
+from kafka_headroom.model.cluster.group import Group, GroupKind, GroupListing
+from kafka_headroom.model.cluster.protocol import Cluster
 from kafka_headroom.model.watch_options import WatchOptions
 from kafka_headroom.watch.roster import Roster
 from kafka_headroom.watch.state import UNDESCRIBED

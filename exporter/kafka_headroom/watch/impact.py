@@ -5,12 +5,12 @@ from itertools import accumulate
 
 import numpy as np
 
-from kafka_headroom.model.arrays import Ints
-from kafka_headroom.model.cluster import Cluster
-from kafka_headroom.model.fault import Fault
-from kafka_headroom.model.live import Impact
-from kafka_headroom.model.snapshot import Logs
-from kafka_headroom.model.topic_config import Limits
+from kafka_headroom.arrays import Ints
+from kafka_headroom.model.audit.live import Impact
+from kafka_headroom.model.cluster.fault import Fault
+from kafka_headroom.model.cluster.protocol import Cluster
+from kafka_headroom.model.cluster.topic_config import Limits
+from kafka_headroom.model.forecast.snapshot import Logs
 from kafka_headroom.watch.first_since import first_since
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from kafka_headroom.model.cluster import Sizes
+from kafka_headroom.model.cluster.protocol import Sizes
 from kafka_headroom.watch.configs import Configs
 from kafka_headroom.watch.groups import Groups
 from kafka_headroom.watch.losses import LossKeeper

@@ -7,16 +7,16 @@ from functools import partial
 
 import numpy as np
 
-from kafka_headroom.forecast.runs import Runs
-from kafka_headroom.model.arrays import as_floats, whole
-from kafka_headroom.model.cluster import Cluster, Sizes
-from kafka_headroom.model.consumer import Cause, Consumer, Risk
-from kafka_headroom.model.fault import Fault
-from kafka_headroom.model.live import LiveChange, LiveCluster, LiveTopic, ReplicaSpread, StuckTransaction
-from kafka_headroom.model.sample import RecordSample
-from kafka_headroom.model.snapshot import Logs, Pairs
-from kafka_headroom.model.topic_config import TopicConfig
-from kafka_headroom.model.units import DAY
+from kafka_headroom.arrays import as_floats, whole
+from kafka_headroom.arrays.runs import Runs
+from kafka_headroom.model.audit.live import LiveChange, LiveCluster, LiveTopic, ReplicaSpread, StuckTransaction
+from kafka_headroom.model.cluster.fault import Fault
+from kafka_headroom.model.cluster.protocol import Cluster, Sizes
+from kafka_headroom.model.cluster.sample import RecordSample
+from kafka_headroom.model.cluster.topic_config import TopicConfig
+from kafka_headroom.model.forecast.consumer import Cause, Consumer, Risk
+from kafka_headroom.model.forecast.snapshot import Logs, Pairs
+from kafka_headroom.text.units import DAY
 from kafka_headroom.watch.impact import impact_of
 from kafka_headroom.watch.partitions import LogState
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from kafka_headroom.arrays import Flags, Floats, Ints
 from kafka_headroom.forecast.age_search import MILLISECOND
 from kafka_headroom.forecast.periods import WRITE_RATE_SPAN
-from kafka_headroom.model.arrays import Flags, Floats, Ints
-from kafka_headroom.model.cluster import MAX_TIMESTAMP, Cluster, Offsets
-from kafka_headroom.model.fault import Fault
+from kafka_headroom.model.cluster.fault import Fault
+from kafka_headroom.model.cluster.protocol import MAX_TIMESTAMP, Cluster, Offsets
 from kafka_headroom.watch.partitions import Partitions
 
 

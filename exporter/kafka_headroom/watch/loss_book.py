@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from kafka_headroom.model.loss import Certainty, Loss, LossCause
+from kafka_headroom.model.forecast.loss import Certainty, Loss, LossCause
 
 MOST_RECOVERABLE = 100_000  # no more than the ledger keeps
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from kafka_headroom.arrays import Flags, Floats, Ints
 from kafka_headroom.forecast.loss_rules import Evidence, cause_of_deletion, judge
-from kafka_headroom.model.arrays import Flags, Floats, Ints
-from kafka_headroom.model.cluster import Batch
-from kafka_headroom.model.consumer import Cause
-from kafka_headroom.model.loss import Certainty, Loss, LossCause
+from kafka_headroom.model.cluster.protocol import Batch
+from kafka_headroom.model.cluster.topology import Topology
+from kafka_headroom.model.forecast.consumer import Cause
+from kafka_headroom.model.forecast.loss import Certainty, Loss, LossCause
 from kafka_headroom.model.names import NameFilter
-from kafka_headroom.model.topology import Topology
 from kafka_headroom.watch.activity import Activity
 from kafka_headroom.watch.loss_book import LossBook, Place
 from kafka_headroom.watch.partitions import LogState

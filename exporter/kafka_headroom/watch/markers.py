@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from kafka_headroom.forecast.runs import first_of_each_row
-from kafka_headroom.model.arrays import Flags, Ints
-from kafka_headroom.model.cluster import Batch, Cluster
+from kafka_headroom.arrays import Flags, Ints
+from kafka_headroom.arrays.runs import first_of_each_row
+from kafka_headroom.model.cluster.protocol import Batch, Cluster
 from kafka_headroom.watch.effort import Effort
 from kafka_headroom.watch.partitions import LogState
 from kafka_headroom.watch.reading import Reading

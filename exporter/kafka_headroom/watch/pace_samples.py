@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kafka_headroom.arrays import Flags, Floats
+from kafka_headroom.arrays.table import push
 from kafka_headroom.forecast import periods
 from kafka_headroom.forecast.pace import reference_sample
-from kafka_headroom.model.arrays import Flags, Floats
 from kafka_headroom.watch.activity import Activity
 from kafka_headroom.watch.ages import Ages
-from kafka_headroom.watch.columns import push
 from kafka_headroom.watch.reading import Reading
 from kafka_headroom.watch.state import PACE_SAMPLES
 

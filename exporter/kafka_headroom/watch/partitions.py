@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kafka_headroom.arrays import Flags, Floats, Ints
+from kafka_headroom.arrays.table import Columns, column, push
 from kafka_headroom.forecast.facts import Facts
 from kafka_headroom.forecast.headroom import Cutting
 from kafka_headroom.forecast.pace import reference_sample
 from kafka_headroom.forecast.periods import WRITE_RATE_SPAN
-from kafka_headroom.model.arrays import Flags, Floats, Ints
-from kafka_headroom.model.topology import Topology
-from kafka_headroom.watch.columns import Columns, column, push
+from kafka_headroom.model.cluster.topology import Topology
 from kafka_headroom.watch.configs import LimitColumns
 
 RATE_SAMPLES = 4

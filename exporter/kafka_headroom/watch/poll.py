@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kafka_headroom.model.arrays import Flags, Floats, Ints, pick
-from kafka_headroom.model.cluster import EARLIEST, LATEST, Cluster, Offsets
-from kafka_headroom.model.fault import Fault
-from kafka_headroom.model.snapshot import Logs, Unknown, UnknownKind
-from kafka_headroom.model.topic_config import TopicConfig
-from kafka_headroom.model.topology import Topology
-from kafka_headroom.model.units import plural
+from kafka_headroom.arrays import Flags, Floats, Ints, pick
+from kafka_headroom.model.cluster.fault import Fault
+from kafka_headroom.model.cluster.protocol import EARLIEST, LATEST, Cluster, Offsets
+from kafka_headroom.model.cluster.topic_config import TopicConfig
+from kafka_headroom.model.cluster.topology import Topology
+from kafka_headroom.model.forecast.snapshot import Logs, Unknown, UnknownKind
 from kafka_headroom.model.watch_options import WatchOptions
+from kafka_headroom.text.units import plural
 from kafka_headroom.watch import activity, departures, surveys, unknowns
 from kafka_headroom.watch.ages import AgeFinder, Ages
 from kafka_headroom.watch.assessment import assess

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from kafka_headroom.model.arrays import Flags, Floats, Ints, pick
-from kafka_headroom.model.cluster import Batch
+from kafka_headroom.arrays import Flags, Floats, Ints, pick
+from kafka_headroom.model.cluster.protocol import Batch
 from kafka_headroom.watch.configs import LimitColumns
 from kafka_headroom.watch.roster import Roster
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kafka_headroom.forecast.runs import Runs
-from kafka_headroom.model.arrays import Flags, Ints
-from kafka_headroom.model.cluster import Commits
+from kafka_headroom.arrays import Flags, Ints
+from kafka_headroom.arrays.runs import Runs
+from kafka_headroom.model.cluster.protocol import Commits
+from kafka_headroom.model.cluster.topology import Topology
 from kafka_headroom.model.store import Memory
-from kafka_headroom.model.topology import Topology
 from kafka_headroom.model.watch_options import WatchOptions
 from kafka_headroom.watch.state import LOSS_TOTALS, CommitState, PairState
 

@@ -2,7 +2,7 @@
 
 from enum import Enum, auto
 
-from kafka_headroom.model.units import MINUTE
+from kafka_headroom.text.units import MINUTE
 
 EVERY_POLLS = 10
 EVERY_SECONDS = 5 * MINUTE

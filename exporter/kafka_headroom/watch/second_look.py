@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from kafka_headroom.model.cluster import LATEST, MAX_TIMESTAMP, Cluster
-from kafka_headroom.model.fault import Fault
-from kafka_headroom.model.live import LiveCluster, LiveTopic
-from kafka_headroom.model.topology import Topology
+from kafka_headroom.model.audit.live import LiveCluster, LiveTopic
+from kafka_headroom.model.cluster.fault import Fault
+from kafka_headroom.model.cluster.protocol import LATEST, MAX_TIMESTAMP, Cluster
+from kafka_headroom.model.cluster.topology import Topology
 
 WATCHED_SECONDS = 2
 

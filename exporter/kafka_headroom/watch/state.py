@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kafka_headroom.model.arrays import Codes, Flags, Floats, Ints
-from kafka_headroom.model.cluster import Batch
-from kafka_headroom.model.consumer import Cause, State
-from kafka_headroom.watch.columns import Columns, column
+from kafka_headroom.arrays import Codes, Flags, Floats, Ints
+from kafka_headroom.arrays.table import Columns, column
+from kafka_headroom.model.cluster.protocol import Batch
+from kafka_headroom.model.forecast.consumer import Cause, State
 
 PACE_SAMPLES = 5
 UNDESCRIBED = -1

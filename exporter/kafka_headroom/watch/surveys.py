@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from kafka_headroom.model.arrays import Flags, Floats, Ints
-from kafka_headroom.model.cluster import LATEST, Cluster
-from kafka_headroom.model.fault import Fault
+from kafka_headroom.arrays import Flags, Floats, Ints
+from kafka_headroom.model.cluster.fault import Fault
+from kafka_headroom.model.cluster.protocol import LATEST, Cluster
 from kafka_headroom.watch.configs import LimitColumns
 from kafka_headroom.watch.lookups import Lookups
 from kafka_headroom.watch.partitions import Partitions

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from kafka_headroom.model.arrays import Codes, Flags
-from kafka_headroom.model.fault import Fault
-from kafka_headroom.model.snapshot import Unknown, UnknownKind
+from kafka_headroom.arrays import Codes, Flags
+from kafka_headroom.model.cluster.fault import Fault
+from kafka_headroom.model.forecast.snapshot import Unknown, UnknownKind
 from kafka_headroom.watch.ages import Ages
 from kafka_headroom.watch.reading import Reading
 

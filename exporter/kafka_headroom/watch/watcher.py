@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from kafka_headroom.model.cluster import Cluster
-from kafka_headroom.model.consumer import Risk
-from kafka_headroom.model.errors import ClusterError
-from kafka_headroom.model.finding import AuditResult
-from kafka_headroom.model.live import LiveCluster
-from kafka_headroom.model.snapshot import Snapshot, Unknown, UnknownKind
+from kafka_headroom.errors import ClusterError
+from kafka_headroom.model.audit.finding import AuditResult
+from kafka_headroom.model.audit.live import LiveCluster
+from kafka_headroom.model.cluster.protocol import Cluster
+from kafka_headroom.model.cluster.topology import Topology
+from kafka_headroom.model.forecast.consumer import Risk
+from kafka_headroom.model.forecast.snapshot import Snapshot, Unknown, UnknownKind
 from kafka_headroom.model.store import Store
-from kafka_headroom.model.topology import Topology
 from kafka_headroom.model.watch_options import WatchOptions
 from kafka_headroom.watch import figures
 from kafka_headroom.watch.configs import Configs

@@ -7,11 +7,11 @@ import numpy as np
 
 from kafka_headroom.advice.explain.partition import Partition
 from kafka_headroom.advice.subject import Subject
-from kafka_headroom.model.arrays import Floats, Ints
-from kafka_headroom.model.cluster import LATEST, MAX_TIMESTAMP
-from kafka_headroom.model.fault import Fault
-from kafka_headroom.model.sample import RecordSample
-from kafka_headroom.model.units import plural
+from kafka_headroom.arrays import Floats, Ints
+from kafka_headroom.model.cluster.fault import Fault
+from kafka_headroom.model.cluster.protocol import LATEST, MAX_TIMESTAMP
+from kafka_headroom.model.cluster.sample import RecordSample
+from kafka_headroom.text.units import plural
 
 EXAMINED_PARTITIONS = 3
 

@@ -20,9 +20,9 @@ from kafka_headroom.advice.explain.reasons import (
     unique_keys,
 )
 from kafka_headroom.advice.subject import Subject
-from kafka_headroom.model.kafka_settings import DEFAULTS
-from kafka_headroom.model.live import LiveTopic
-from kafka_headroom.model.topic_config import Source
+from kafka_headroom.model.audit.live import LiveTopic
+from kafka_headroom.model.cluster.kafka_settings import DEFAULTS
+from kafka_headroom.model.cluster.topic_config import Source
 
 _FINDERS = (  # in the order in which they are worth fixing
     not_compacted.find,

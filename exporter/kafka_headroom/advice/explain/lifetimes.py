@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from kafka_headroom.advice.subject import Subject
-from kafka_headroom.model.units import format_bytes, format_duration
+from kafka_headroom.text.units import format_bytes, format_duration
 
 _DEFAULT_CHECK_MS = 300_000
 

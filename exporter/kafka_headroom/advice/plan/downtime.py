@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from kafka_headroom.advice.plan.traffic import byte_rates
 from kafka_headroom.advice.subject import Subject
-from kafka_headroom.model.consumer import State
-from kafka_headroom.model.topic_config import Limits
-from kafka_headroom.model.units import HOUR, MINUTE, format_duration
+from kafka_headroom.model.cluster.topic_config import Limits
+from kafka_headroom.model.forecast.consumer import State
+from kafka_headroom.text.units import HOUR, MINUTE, format_duration
 
 CATCH_UP_SHARE = 0.5  # of the outage: enough for a reader three times as fast as the writers
 MARGIN = 0.2

@@ -6,7 +6,7 @@ from kafka_headroom.advice.explain.evidence import Evidence
 from kafka_headroom.advice.explain.partition import superseded
 from kafka_headroom.advice.explain.reasons.unique_keys import FEWEST_KEYS
 from kafka_headroom.advice.subject import Subject
-from kafka_headroom.model.units import plural
+from kafka_headroom.text.units import plural
 
 
 def key_check(evidence: Evidence) -> Iterator[str]:

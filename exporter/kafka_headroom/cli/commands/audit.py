@@ -5,25 +5,25 @@ from typing import Annotated
 
 import typer
 
-from kafka_headroom.checks.baseline import without_baseline
-from kafka_headroom.checks.catalog import CHECKS
-from kafka_headroom.checks.check import Needs
-from kafka_headroom.checks.rationed_samples import RationedSamples
+from kafka_headroom.audit.checks.catalog import CHECKS
+from kafka_headroom.audit.engine.baseline import without_baseline
+from kafka_headroom.audit.engine.check import Needs
+from kafka_headroom.audit.live.rationed_samples import RationedSamples
+from kafka_headroom.audit.sources.read import read_paths, read_revision
 from kafka_headroom.cli.auditing import auditor, no_topic_error, require_one_cluster, selected
 from kafka_headroom.cli.baseline_file import read_baseline, write_baseline
 from kafka_headroom.cli.options import AUDIT_FORMATS, FAIL_ON_LEVEL, SOURCE, argument, with_settings
-from kafka_headroom.cli.settings.model import Settings
 from kafka_headroom.cli.source import Polled, has_source, one_poll
-from kafka_headroom.declared.read import read_paths, read_revision
-from kafka_headroom.model.definition import Declared
-from kafka_headroom.model.errors import ClusterError, UserError
-from kafka_headroom.model.finding import AuditResult
-from kafka_headroom.model.live import LiveCluster
-from kafka_headroom.model.units import plural
+from kafka_headroom.config.model import Settings
+from kafka_headroom.errors import ClusterError, UserError
+from kafka_headroom.model.audit.definition import Declared
+from kafka_headroom.model.audit.finding import AuditResult
+from kafka_headroom.model.audit.live import LiveCluster
 from kafka_headroom.report.audit.audit_report import AuditReport, place
 from kafka_headroom.report.audit.formats import print_report
 from kafka_headroom.report.terminal import progress
-from kafka_headroom.report.text import printable
+from kafka_headroom.text.printable import printable
+from kafka_headroom.text.units import plural
 
 _OWN_FLAGS = ("at", "base", "baseline", "write_baseline", "cluster", "show_info", "allow_empty")
 _MOST_SAMPLES = 50  # each reads up to 10,000 records
@@ -98,7 +98,7 @@ def _at_base(revision: str, settings: Settings, paths: list[str], now: Declared)
 
 
 def _warn_if_behind(revision: str, path: str, result: AuditResult) -> None:
-    from kafka_headroom.declared.git import has_moved_on
+    from kafka_headroom.audit.sources.git import has_moved_on
 
     if any(CHECKS[finding.check].needs is Needs.CHANGE for finding in result.findings) and has_moved_on(revision, path):
         note = (

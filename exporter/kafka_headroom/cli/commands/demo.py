@@ -3,8 +3,8 @@ from typing import Annotated
 
 from kafka_headroom.cli.lifetime import until_signalled, wait_for_signal
 from kafka_headroom.cli.options import FILTERS, SERVING, argument, with_settings
-from kafka_headroom.cli.settings.model import Settings
-from kafka_headroom.report.text import printable
+from kafka_headroom.config.model import Settings
+from kafka_headroom.text.printable import printable
 
 
 @with_settings("speed", *SERVING, *FILTERS, log_level="error")
@@ -21,15 +21,15 @@ def command(settings: Settings, scenario: Annotated[str, argument("SCENARIO")] =
 def _demonstrate(settings: Settings, name: str) -> None:
     from kafka_headroom.cli.auditing import live_auditor
     from kafka_headroom.cli.serving import exporter_for, serving
-    from kafka_headroom.ledger.in_memory import InMemoryStore
-    from kafka_headroom.server.controls import control_routes
-    from kafka_headroom.server.demo import Demo, Run
-    from kafka_headroom.server.pacing import TICK_SECONDS, Pacer
+    from kafka_headroom.demo.controls import control_routes
+    from kafka_headroom.demo.demo import Demo, Run
+    from kafka_headroom.demo.pacing import TICK_SECONDS, Pacer
     from kafka_headroom.server.page_routes import Pages
     from kafka_headroom.server.routes import exporter_routes
     from kafka_headroom.simulator.sandbox import SimulatorSandbox
-    from kafka_headroom.simulator.scenario import load_scenario
+    from kafka_headroom.simulator.scenario.file import load_scenario
     from kafka_headroom.simulator.simulator import Simulator
+    from kafka_headroom.store.in_memory import InMemoryStore
     from kafka_headroom.watch.watcher import Watcher
 
     scenario = load_scenario(name)

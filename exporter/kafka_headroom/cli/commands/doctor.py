@@ -6,10 +6,10 @@ from contextlib import closing
 import typer
 
 from kafka_headroom.cli.options import SOURCE, TABLE_OR_JSON, with_settings
-from kafka_headroom.cli.settings.model import Settings
 from kafka_headroom.cli.source import open_cluster, security_of
+from kafka_headroom.config.model import Settings
+from kafka_headroom.errors import ClusterError
 from kafka_headroom.model.diagnosis import Diagnosis, Grantee, Outcome, Step
-from kafka_headroom.model.errors import ClusterError
 from kafka_headroom.report.doctor import doctor_json, print_diagnosis
 from kafka_headroom.report.json_text import to_json
 from kafka_headroom.report.terminal import console, progress
@@ -35,7 +35,7 @@ def command(settings: Settings) -> None:
 
 
 def _of_scenario(settings: Settings) -> Diagnosis:
-    from kafka_headroom.advice.doctor_rights import RightsProbe
+    from kafka_headroom.advice.doctor.rights import RightsProbe
 
     options, grantee = settings.watch_options(one_shot=True), Grantee()
     with closing(open_cluster(settings)) as cluster:
@@ -49,10 +49,10 @@ def _of_scenario(settings: Settings) -> Diagnosis:
 
 
 def _of_brokers(settings: Settings, show: Callable[[str], None]) -> Diagnosis:
-    from kafka_headroom.advice.doctor_clock import clock_step
-    from kafka_headroom.advice.doctor_rights import RightsProbe
-    from kafka_headroom.cluster.brokers import BrokerCluster
-    from kafka_headroom.cluster.probe_brokers import grantee_of, probe_bootstrap, probe_brokers
+    from kafka_headroom.advice.doctor.clock import clock_step
+    from kafka_headroom.advice.doctor.rights import RightsProbe
+    from kafka_headroom.kafka.cluster import BrokerCluster
+    from kafka_headroom.kafka.probe.brokers import grantee_of, probe_bootstrap, probe_brokers
 
     options, security = settings.watch_options(one_shot=True), security_of(settings)
     entrance = probe_bootstrap(settings.bootstrap or (), security.profile, settings.timeout)

@@ -3,8 +3,8 @@ from typing import Annotated
 
 from kafka_headroom.cli.one_topic import one_topic
 from kafka_headroom.cli.options import SOURCE, TABLE_OR_JSON, argument, with_settings
-from kafka_headroom.cli.settings.model import Settings
-from kafka_headroom.model.errors import UserError
+from kafka_headroom.config.model import Settings
+from kafka_headroom.errors import UserError
 from kafka_headroom.report.json_text import to_json
 from kafka_headroom.report.terminal import console
 

@@ -3,12 +3,12 @@ import time
 from typing import Any
 
 from kafka_headroom.cli.options import TABLE_OR_JSON, with_settings
-from kafka_headroom.cli.settings.model import Settings
-from kafka_headroom.model.units import format_duration
+from kafka_headroom.config.model import Settings
 from kafka_headroom.report.json_text import to_json
 from kafka_headroom.report.losses_json import losses_json
 from kafka_headroom.report.losses_table import last_seen, print_losses
 from kafka_headroom.report.terminal import console
+from kafka_headroom.text.units import format_duration
 
 
 @with_settings("url", "state_dir", "since", "timeout", formats=TABLE_OR_JSON)
@@ -34,6 +34,6 @@ def _ledger(settings: Settings) -> dict[str, Any]:
         from kafka_headroom.cli.remote import fetch
 
         return fetch(settings.url, "losses", "losses", settings.timeout)
-    from kafka_headroom.ledger.store import read_ledger
+    from kafka_headroom.store.store import read_ledger
 
     return losses_json(*read_ledger(settings.state_dir))

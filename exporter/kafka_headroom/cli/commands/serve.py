@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, cast
 from kafka_headroom.cli.lifetime import until_signalled, wait_for_signal
 from kafka_headroom.cli.options import SERVING, SOURCE, with_settings
 from kafka_headroom.cli.runtime import defer_package
-from kafka_headroom.cli.settings.model import Settings
 from kafka_headroom.cli.source import open_cluster
+from kafka_headroom.config.model import Settings
 
 if TYPE_CHECKING:
     from kafka_headroom.simulator.simulator import Simulator
@@ -30,11 +30,11 @@ def command(settings: Settings) -> None:
 def _serve(settings: Settings) -> None:
     from kafka_headroom.cli.auditing import live_auditor
     from kafka_headroom.cli.serving import exporter_for, serving
-    from kafka_headroom.ledger.store import SqliteStore
-    from kafka_headroom.model.snapshot import Snapshot
+    from kafka_headroom.model.forecast.snapshot import Snapshot
     from kafka_headroom.report.plan_commands import Target
     from kafka_headroom.server.page_routes import Pages
     from kafka_headroom.server.routes import exporter_routes
+    from kafka_headroom.store.store import SqliteStore
     from kafka_headroom.watch.watcher import Watcher
 
     cluster, audit = open_cluster(settings), live_auditor(settings)

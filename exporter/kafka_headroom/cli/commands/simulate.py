@@ -3,7 +3,7 @@ import time
 from typing import Annotated
 
 from kafka_headroom.cli.options import TABLE_OR_JSON, argument, with_settings
-from kafka_headroom.cli.settings.model import Settings
+from kafka_headroom.config.model import Settings
 from kafka_headroom.report.json_text import to_json
 from kafka_headroom.report.simulation_json import scenarios_json, simulation_json
 from kafka_headroom.report.simulation_text import print_scenarios, print_simulation
@@ -23,7 +23,7 @@ def command(settings: Settings, scenario: Annotated[str | None, argument("SCENAR
 
 
 def _list_built_in(settings: Settings) -> None:
-    from kafka_headroom.simulator.scenario import built_in_names, load_scenario
+    from kafka_headroom.simulator.scenario.file import built_in_names, load_scenario
 
     descriptions = {name: load_scenario(name).description for name in built_in_names()}
     if settings.format == "json":
@@ -34,7 +34,7 @@ def _list_built_in(settings: Settings) -> None:
 
 def _run(settings: Settings, name: str) -> None:
     from kafka_headroom.simulator.sandbox import SimulatorSandbox
-    from kafka_headroom.simulator.scenario import load_scenario
+    from kafka_headroom.simulator.scenario.file import load_scenario
     from kafka_headroom.simulator.simulator import Simulator
 
     scenario = load_scenario(name, until=settings.at)

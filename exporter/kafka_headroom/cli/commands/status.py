@@ -5,9 +5,9 @@ import typer
 from pydantic import SecretStr
 
 from kafka_headroom.cli.options import FAIL_ON_RISK, SOURCE, TABLE_OR_JSON, with_settings
-from kafka_headroom.cli.settings.model import Settings
 from kafka_headroom.cli.source import one_poll
-from kafka_headroom.model.errors import UserError
+from kafka_headroom.config.model import Settings
+from kafka_headroom.errors import UserError
 from kafka_headroom.report.json_text import to_json
 from kafka_headroom.report.status_table import print_status
 from kafka_headroom.report.terminal import console

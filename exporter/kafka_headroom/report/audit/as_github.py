@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from kafka_headroom.checks.path_rules import plain_path
-from kafka_headroom.model.definition import Location
-from kafka_headroom.model.finding import Level
+from kafka_headroom.audit.engine.path_rules import plain_path
+from kafka_headroom.model.audit.definition import Location
+from kafka_headroom.model.audit.finding import Level
 from kafka_headroom.report.audit.audit_report import AuditReport, in_full
-from kafka_headroom.report.text import printable
+from kafka_headroom.text.printable import printable
 
 _COMMANDS = {Level.ERROR: "error", Level.WARNING: "warning", Level.INFO: "notice"}
 _IN_PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})

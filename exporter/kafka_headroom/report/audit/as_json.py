@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from kafka_headroom.model.definition import Location, Setting, TopicDefinition
-from kafka_headroom.model.finding import AuditResult, Finding
-from kafka_headroom.model.kafka_settings import parse_integer
+from kafka_headroom.model.audit.definition import Location, Setting, TopicDefinition
+from kafka_headroom.model.audit.finding import AuditResult, Finding
+from kafka_headroom.model.cluster.kafka_settings import parse_integer
 from kafka_headroom.report.json_text import SCHEMA
 
 

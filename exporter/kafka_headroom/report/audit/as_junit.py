@@ -2,9 +2,9 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from kafka_headroom.model.definition import Location
+from kafka_headroom.model.audit.definition import Location
 from kafka_headroom.report.audit.audit_report import AuditReport, in_full, place
-from kafka_headroom.report.text import printable
+from kafka_headroom.text.printable import printable
 
 
 def audit_junit(report: AuditReport) -> str:

@@ -2,9 +2,9 @@
 
 import re
 
-from kafka_headroom.checks.catalog import CHECKS
+from kafka_headroom.audit.checks.catalog import CHECKS
 from kafka_headroom.report.audit.audit_report import AuditReport, approval, grouped, place, settings_to_apply
-from kafka_headroom.report.text import printable
+from kafka_headroom.text.printable import printable
 
 _REPEATS = 50  # GitHub cuts comments and summaries short
 _MARKUP = re.compile(r"[\\`*_\[\]|~#$!]|(?<=www)\.|:(?=\S)")

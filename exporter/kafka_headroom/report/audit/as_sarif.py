@@ -5,13 +5,13 @@ from typing import Any
 from urllib.parse import quote
 
 from kafka_headroom import __version__
-from kafka_headroom.checks.catalog import CHECKS
-from kafka_headroom.checks.check import Check
-from kafka_headroom.checks.path_rules import plain_path
-from kafka_headroom.model.definition import Location
-from kafka_headroom.model.finding import Finding, Level
+from kafka_headroom.audit.checks.catalog import CHECKS
+from kafka_headroom.audit.engine.check import Check
+from kafka_headroom.audit.engine.path_rules import plain_path
+from kafka_headroom.model.audit.definition import Location
+from kafka_headroom.model.audit.finding import Finding, Level
 from kafka_headroom.report.audit.audit_report import AuditReport, approval, fix_words, headline, prose
-from kafka_headroom.report.text import printable
+from kafka_headroom.text.printable import printable
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {Level.ERROR: "error", Level.WARNING: "warning", Level.INFO: "note"}

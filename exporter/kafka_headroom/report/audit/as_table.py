@@ -9,10 +9,10 @@ from rich.console import Console
 from rich.segment import Segment, Segments
 from rich.style import Style
 
-from kafka_headroom.checks.catalog import CHECKS
-from kafka_headroom.model.finding import Finding, Level
+from kafka_headroom.audit.checks.catalog import CHECKS
+from kafka_headroom.model.audit.finding import Finding, Level
 from kafka_headroom.report.audit.audit_report import AuditReport, approval, fix_words, grouped, place, prose
-from kafka_headroom.report.text import printable
+from kafka_headroom.text.printable import printable
 
 Line = Sequence[tuple[str, str]]  # pieces of text with their styles
 

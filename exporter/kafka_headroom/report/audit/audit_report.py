@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from kafka_headroom.checks.audit import NOT_ASKED
-from kafka_headroom.checks.catalog import CHECKS
-from kafka_headroom.checks.check import Needs
-from kafka_headroom.model.definition import Location, TopicDefinition
-from kafka_headroom.model.finding import AuditResult, Finding, Level
-from kafka_headroom.model.units import plural
+from kafka_headroom.audit.checks.catalog import CHECKS
+from kafka_headroom.audit.engine.audit import NOT_ASKED
+from kafka_headroom.audit.engine.check import Needs
+from kafka_headroom.model.audit.definition import Location, TopicDefinition
+from kafka_headroom.model.audit.finding import AuditResult, Finding, Level
+from kafka_headroom.text.units import plural
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """docs/checks.md, made from the checks: `python -m kafka_headroom.report.audit.checks_page > docs/checks.md`."""
 
-from kafka_headroom.checks.catalog import CHECKS
-from kafka_headroom.checks.check import Check
+from kafka_headroom.audit.checks.catalog import CHECKS
+from kafka_headroom.audit.engine.check import Check
 
 _INTRODUCTION = """\
 <!-- Generated: python -m kafka_headroom.report.audit.checks_page > docs/checks.md -->

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from itertools import pairwise
 
-from kafka_headroom.model.topic_config import Limits
+from kafka_headroom.model.cluster.topic_config import Limits
 from kafka_headroom.report.pages.listing import Json
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from kafka_headroom.checks.catalog import CHECKS
-from kafka_headroom.model.finding import AuditResult, Finding, Level
+from kafka_headroom.audit.checks.catalog import CHECKS
+from kafka_headroom.model.audit.finding import AuditResult, Finding, Level
 from kafka_headroom.report.audit.as_json import finding_json
 from kafka_headroom.report.pages.listing import Json, Query, paged, searched
 from kafka_headroom.report.plan_commands import Target

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from kafka_headroom.model.loss import Certainty, Loss
+from kafka_headroom.model.forecast.loss import Certainty, Loss
 from kafka_headroom.report.losses_json import losses_json
 from kafka_headroom.report.pages.listing import Json, Query, paged, searched
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kafka_headroom.model.consumer import Cause, Risk
-from kafka_headroom.model.snapshot import Pairs
+from kafka_headroom.model.forecast.consumer import Cause, Risk
+from kafka_headroom.model.forecast.snapshot import Pairs
 from kafka_headroom.report.json_text import number
 from kafka_headroom.report.pages.listing import PAGE_SIZE, Json, Query, paged, searched
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict
 
+from kafka_headroom.model.cluster.topic_config import Limits
 from kafka_headroom.model.sandbox import PartitionView, SegmentView
-from kafka_headroom.model.topic_config import Limits
 from kafka_headroom.report.pages.edge import retention_edge
 from kafka_headroom.report.pages.listing import Json
 

@@ -4,7 +4,7 @@ from kafka_headroom.advice.explain.evidence import Evidence
 from kafka_headroom.advice.explain.partition import Partition
 from kafka_headroom.advice.explain.reason import Reason
 from kafka_headroom.advice.subject import Subject
-from kafka_headroom.model.units import HOUR, format_bytes, format_duration, plural
+from kafka_headroom.text.units import HOUR, format_bytes, format_duration, plural
 
 
 def find(evidence: Evidence) -> Reason | None:

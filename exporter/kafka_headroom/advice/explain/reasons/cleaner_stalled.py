@@ -2,7 +2,7 @@ from kafka_headroom.advice.explain.due_pass import pass_is_due
 from kafka_headroom.advice.explain.evidence import Evidence
 from kafka_headroom.advice.explain.reason import Reason
 from kafka_headroom.advice.subject import Subject
-from kafka_headroom.model.units import format_bytes, plural
+from kafka_headroom.text.units import format_bytes, plural
 
 NAME = "cleaner-stalled"
 _SWITCHES = {"log.cleaner.enable": "false", "log.cleaner.threads": "0"}

@@ -6,7 +6,7 @@ from kafka_headroom.advice.explain.partition import Partition
 from kafka_headroom.advice.explain.reason import Reason
 from kafka_headroom.advice.explain.reasons.cleaner_stalled import switched_off
 from kafka_headroom.advice.subject import Subject
-from kafka_headroom.model.units import plural
+from kafka_headroom.text.units import plural
 
 KEY = "min.cleanable.dirty.ratio"
 STARVING = 0.9

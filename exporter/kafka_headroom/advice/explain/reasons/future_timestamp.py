@@ -4,7 +4,7 @@ import numpy as np
 
 from kafka_headroom.advice.explain.evidence import Evidence
 from kafka_headroom.advice.explain.reason import Reason
-from kafka_headroom.model.units import MINUTE, format_duration, format_time
+from kafka_headroom.text.units import MINUTE, format_duration, format_time
 
 CLOCK_SKEW = MINUTE
 _LAST_PRINTABLE = 253_402_300_799  # the end of the year 9999

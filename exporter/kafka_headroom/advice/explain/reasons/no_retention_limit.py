@@ -2,7 +2,7 @@ import math
 
 from kafka_headroom.advice.explain.evidence import Evidence
 from kafka_headroom.advice.explain.reason import Reason
-from kafka_headroom.model.kafka_settings import DEFAULTS
+from kafka_headroom.model.cluster.kafka_settings import DEFAULTS
 
 
 def find(evidence: Evidence) -> Reason | None:

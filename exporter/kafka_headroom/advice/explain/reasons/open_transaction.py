@@ -5,7 +5,7 @@ import numpy as np
 from kafka_headroom.advice.explain.evidence import Evidence, stable_offsets
 from kafka_headroom.advice.explain.partition import Partition
 from kafka_headroom.advice.explain.reason import Reason
-from kafka_headroom.model.units import format_duration, plural
+from kafka_headroom.text.units import format_duration, plural
 
 
 def find(evidence: Evidence) -> Reason | None:

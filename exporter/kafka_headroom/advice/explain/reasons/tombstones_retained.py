@@ -1,7 +1,7 @@
 from kafka_headroom.advice.explain.evidence import Evidence
 from kafka_headroom.advice.explain.reason import Reason
-from kafka_headroom.checks.values import spelled
-from kafka_headroom.model.units import DAY, format_duration, plural
+from kafka_headroom.audit.engine.values import spelled
+from kafka_headroom.text.units import DAY, format_duration, plural
 
 
 def find(evidence: Evidence) -> Reason | None:

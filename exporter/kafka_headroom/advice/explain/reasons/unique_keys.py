@@ -1,7 +1,7 @@
 from kafka_headroom.advice.explain.evidence import Evidence
 from kafka_headroom.advice.explain.partition import superseded
 from kafka_headroom.advice.explain.reason import Reason
-from kafka_headroom.model.units import plural
+from kafka_headroom.text.units import plural
 
 FEWEST_KEYS = 20  # fewer say nothing about the producer
 CONVINCING_KEYS = 1000

@@ -1,0 +1,1 @@
+"""Whether a cluster can be watched: rights and clocks."""

@@ -1,0 +1,1 @@
+"""The audit of topic settings, in files or on a cluster."""

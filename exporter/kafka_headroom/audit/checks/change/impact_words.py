@@ -1,0 +1,20 @@
+"""What a change lets the broker delete, in a sentence."""
+
+from kafka_headroom.model.audit.live import Impact
+from kafka_headroom.text.units import plural
+
+_GROUPS_NAMED = 5
+
+
+def impact_words(impact: Impact | None) -> str:
+    if impact is None:
+        return "What that deletes could not be measured."
+    lets = f"That lets the broker delete {'about' if impact.estimated else 'up to'}"
+    if not impact.unread_by_group:
+        read = f"{lets} {plural(impact.deleted_offsets, 'offset')}, none of them unread."
+        return read if impact.deleted_offsets else "No record is past the new limit now."
+    worst_first = sorted(impact.unread_by_group.items(), key=lambda item: (-item[1], item[0]))
+    named = [f"{plural(count, 'unread offset')} of group {group}" for group, count in worst_first[:_GROUPS_NAMED]]
+    if len(worst_first) > _GROUPS_NAMED:
+        named.append(f"those of {plural(len(worst_first) - _GROUPS_NAMED, 'more group')}")
+    return f"{lets} {', '.join(named)}."

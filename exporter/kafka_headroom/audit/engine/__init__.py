@@ -1,0 +1,1 @@
+"""Runs checks on topics, and applies ignores, approvals and baselines."""

@@ -1,0 +1,157 @@
+"""Runs checks on their subjects, turns problems into findings, and counts what had to be skipped."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from kafka_headroom.audit.checks.catalog import CHECKS
+from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
+from kafka_headroom.audit.engine.scope import Scope
+from kafka_headroom.audit.engine.settings import Settings
+from kafka_headroom.audit.engine.subjects import Basis, Broker, Change, Topic
+from kafka_headroom.audit.engine.values import COUNTS, Origin, UnknownError, canonical, spelled
+from kafka_headroom.model.audit.definition import Location
+from kafka_headroom.model.audit.finding import Level, Skipped
+from kafka_headroom.model.audit.live import LiveCluster
+
+
+class Verdict(NamedTuple):
+    """A problem at its final level and in its final words. It holds for every topic with the same settings."""
+
+    check: Check
+    problem: Problem
+    level: Level
+    message: str
+    subject: str
+
+
+class Found(NamedTuple):
+    verdict: Verdict
+    topic: Topic | None
+    cluster: str | None
+    location: Location | None
+    anchor: Location | None  # where its topic or broker begins
+
+
+class Runner:
+    def __init__(self, *, watching: bool = False) -> None:
+        """`watching`: for a server, which has alerts for readers and whose metrics leave notes out."""
+        self.found: list[Found] = []
+        self._watching = watching
+        self._skips: Counter[tuple[str, str]] = Counter()
+        self._ran: set[str] = set()
+        self._enabled: dict[tuple[int, str], list[Check]] = {}
+
+    def skipped(self) -> list[Skipped]:
+        return [Skipped(check, count, reason) for (check, reason), count in sorted(self._skips.items()) if count]
+
+    def ran_in_full(self, check: str) -> bool:
+        return check in self._ran and not any(count and name == check for (name, _), count in self._skips.items())
+
+    def skip(self, checks: Iterable[str], count: int, reason: str) -> None:
+        for check in checks:
+            self._skips[check, reason] += count
+
+    def skip_all(self, hook: str, topics: Sequence[Topic], reason: str, only: Callable[[str], bool] = bool) -> None:
+        for scope, count in Counter(topic.scope for topic in topics).items():
+            self.skip((check.name for check in self._checks(scope, hook) if only(check.name)), count, reason)
+
+    def topics(self, topics: Sequence[Topic]) -> None:
+        shared: dict[Settings, list[Verdict]] = {}
+        sharing = Counter(topic.settings for topic in topics)
+        for settings, count in sharing.items():
+            shared[settings] = [
+                _verdict(check, problem, settings.scope, settings)
+                for check in self._checks(settings.scope, "on_settings")
+                for problem in self._attempt(check, check.on_settings, settings, count=count)
+            ]
+        for topic in topics:
+            for verdict in shared[topic.settings]:
+                self._keep(verdict, topic)
+            for check in self._checks(topic.scope, "on_topic"):
+                for problem in self._attempt(check, check.on_topic, topic):
+                    self._keep(_verdict(check, problem, topic.scope, topic.settings), topic)
+        scopes = {settings.scope for settings in sharing}
+        for check in dict.fromkeys(check for scope in scopes for check in self._checks(scope, "on_topics")):
+            for topic, problem in check.on_topics(topics) if check.on_topics else ():
+                if _is_enabled(check, topic.scope):
+                    self._keep(_verdict(check, problem, topic.scope), topic)
+
+    def brokers(self, brokers: Iterable[Broker]) -> None:
+        for broker in brokers:
+            for check in self._checks(broker.scope, "on_broker"):
+                for problem in self._attempt(check, check.on_broker, broker):
+                    verdict, at = _verdict(check, problem, broker.scope), broker.location
+                    self.found.append(Found(verdict, None, broker.scope.cluster, problem.location or at, at))
+
+    def live(self, topics: Sequence[Topic], cluster: LiveCluster) -> None:
+        for topic in topics:
+            for check in self._checks(topic.scope, "on_live"):
+                for problem in self._attempt(check, check.on_live, topic.settings, topic.live, cluster):
+                    self._keep(_verdict(check, problem, topic.scope, topic.settings), topic)
+
+    def changes(self, changes: Iterable[Change], *, drift: bool = True) -> None:
+        for change in changes:
+            topic = change.after or change.before
+            for check in self._checks(topic.scope, "on_change"):
+                if check.name == "config-drift" and not (drift and change.basis is Basis.CLUSTER):
+                    continue
+                for problem in self._attempt(check, check.on_change, change):
+                    if problem.keys and change.old.assumes(problem.keys[0]):
+                        problem.message += " The old value is assumed, as Kafka's default."
+                    verdict = _verdict(check, problem, topic.scope, topic.settings)
+                    self._keep(verdict, topic)
+                    if verdict.level is not Level.INFO or not self._watching:
+                        change.reported.update(problem.keys)
+
+    def _checks(self, scope: Scope, hook: str) -> list[Check]:
+        key = id(scope.rule), hook
+        if key not in self._enabled:
+            wanted = (check for check in CHECKS.values() if getattr(check, hook) and _is_enabled(check, scope))
+            self._enabled[key] = [c for c in wanted if not (self._watching and c.name == "reader-near-loss")]
+            self._ran.update(check.name for check in self._enabled[key])
+        return self._enabled[key]
+
+    def _attempt(
+        self, check: Check, look: Callable[..., Problems] | None, *subjects: object, count: int = 1
+    ) -> list[Problem]:
+        """What was found before an unknown value stopped the check still stands."""
+        problems: list[Problem] = []
+        try:
+            problems.extend(look(*subjects) if look else ())
+        except UnknownError as unknown:
+            self._skips[check.name, str(unknown)] += count
+        return problems
+
+    def _keep(self, verdict: Verdict, topic: Topic) -> None:
+        problem = verdict.problem
+        location = problem.location or topic.location_of(problem.keys[0] if problem.keys else None)
+        self.found.append(Found(verdict, topic, topic.scope.cluster, location, topic.definition.location))
+
+
+def _is_enabled(check: Check, scope: Scope) -> bool:
+    return scope.rule.checks.get(check.name, "on" if check.on_by_default else "off") != "off"
+
+
+def _verdict(check: Check, problem: Problem, scope: Scope, settings: Settings | None = None) -> Verdict:
+    chosen = scope.rule.checks.get(check.name, "on")
+    level = (problem.level or check.level) if chosen == "on" else Level(chosen)
+    sentences, subject = [problem.message], problem.subject
+    for index, key in enumerate(problem.keys if settings else ()):
+        assert settings
+        value = settings.value(key)
+        if value.text is None:
+            subject = subject or key
+            continue
+        if index == 0:
+            subject = subject or f"{key}={canonical(key, value.text)}"
+            if value.origin is Origin.ASSUMED and check.needs is not Needs.CHANGE:
+                level = max(level, check.level_if_assumed, key=lambda each: each.rank)
+        if value.origin is Origin.DISPUTED and check.needs is not Needs.CHANGE:
+            level = max(level, Level.WARNING, key=lambda each: each.rank)
+        if key in COUNTS:
+            if value.origin is not Origin.OWN:
+                sentences.append(f"A {key} of {value.text} {value.source}.")
+        elif value.origin is not Origin.OWN or (settings.live and index == 0 and check.needs is not Needs.CHANGE):
+            sentences.append(f"{key}={spelled(key, value.text)} {value.source}.")
+    return Verdict(check, problem, level, " ".join(sentences), subject or "")

@@ -1,0 +1,155 @@
+"""Choosing the readers for a file. Its name says only how it is written; its content says what it declares."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from enum import Enum, auto
+
+from kafka_headroom.audit.sources.documents import Format, read_documents
+from kafka_headroom.audit.sources.formats import (
+    asyncapi,
+    bitnami,
+    containers,
+    describe_output,
+    julieops,
+    kafka_gitops,
+    kubernetes,
+    server_properties,
+    topicctl,
+)
+from kafka_headroom.audit.sources.formats.mapped import Mapped
+from kafka_headroom.audit.sources.limits import MAX_FILE_BYTES, UnreadableError
+from kafka_headroom.audit.sources.reading import Reading
+from kafka_headroom.audit.sources.shell import script
+from kafka_headroom.audit.sources.templates import is_template
+from kafka_headroom.audit.sources.terraform import plan, resources
+from kafka_headroom.audit.sources.text import decode
+from kafka_headroom.model.audit.definition import SchemaMapping
+from kafka_headroom.text.units import format_bytes
+
+
+class _Syntax(Enum):
+    YAML = auto()
+    HCL = auto()
+    SHELL = auto()
+    PROPERTIES = auto()
+    ANY = auto()
+    NONE = auto()
+
+
+_FORMATS: tuple[Format, ...] = (kubernetes, plan, topicctl, julieops, kafka_gitops, bitnami, asyncapi, containers)
+_SUFFIXES = {
+    suffix: syntax
+    for syntax, suffixes in {
+        _Syntax.YAML: "yaml yml json",
+        _Syntax.HCL: "tf tofu",
+        _Syntax.SHELL: "sh bash zsh ksh bat cmd ps1 mk env dockerfile",
+        _Syntax.PROPERTIES: "properties",
+        _Syntax.ANY: "txt out output log conf cfg config tpl tmpl template gotmpl tftpl j2 jinja jinja2 hbs erb",
+        _Syntax.NONE: "md mdx markdown rst adoc html patch diff orig rej bak swp snap tfstate",
+    }.items()
+    for suffix in suffixes.split()
+}
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
+_HEREDOC = re.compile(r"""<<-? *["']?\w""")
+_SCRIPT_NAME = re.compile(r"(?:GNU)?[Mm]akefile|Dockerfile|Containerfile|[Jj]ustfile|\.env")
+_YAML_START = re.compile(r"""\s*+(?:#.*+\s*+|\{[{%].*+\s*+)*+(?:---|[\[{]|(?:- )?["']?[\w.$/-]++["']?:(?:\s|$))""")
+
+
+class Dispatcher:
+    def __init__(self, reading: Reading, mappings: Sequence[SchemaMapping]) -> None:
+        self._reading = reading
+        self._mapped = [Mapped(mapping) for mapping in mappings]
+        self._dumps = describe_output.Dumps(reading)
+        self._terraform: list[str] = []
+
+    def read(self, path: str, named: bool) -> None:
+        """`named` if the user gave this very path: such a file is looked into whatever its suffix."""
+        mapped = [reader for reader in self._mapped if reader.covers(path)]
+        syntax = _syntax_of(path, named or bool(mapped))
+        if syntax is _Syntax.NONE:
+            return
+        try:
+            data = self._reading.files.read(path)
+        except OSError as error:
+            if named or syntax in (_Syntax.YAML, _Syntax.HCL):
+                self._reading.complain(path, UnreadableError(f"cannot be read: {error.strerror}; check the file"))
+            return
+        text = decode(data, lenient=True)
+        if len(data) > MAX_FILE_BYTES:
+            if (
+                named
+                or mapped
+                or resources.may_hold(text[: 2**20])
+                or any(f.declares_topics(text[: 2**20]) for f in _FORMATS)
+            ):
+                message = f"it is larger than the limit of {format_bytes(MAX_FILE_BYTES)}; split it"
+                self._reading.complain(path, UnreadableError(message))
+            return
+        self._reading.texts[path] = text
+        if mapped and syntax in (_Syntax.YAML, _Syntax.ANY):
+            read_documents(text, path, mapped, self._reading)
+        elif not self._read_text(text, path, _sniffed(text, named) if syntax is _Syntax.ANY else syntax):
+            del self._reading.texts[path]
+
+    def finish(self) -> None:
+        if self._terraform:
+            from kafka_headroom.audit.sources.terraform import configuration
+
+            configuration.read(self._terraform, self._reading)
+        self._dumps.finish()
+        for step in self._reading.postponed:
+            step()
+
+    def _read_text(self, text: str, path: str, syntax: _Syntax) -> bool:
+        if syntax is _Syntax.YAML and (formats := [reader for reader in _FORMATS if reader.may_hold(text)]):
+            read_documents(text, path, formats, self._reading)
+        elif syntax is _Syntax.HCL:
+            self._terraform.append(path)
+        elif syntax is _Syntax.SHELL and (script.may_hold(text) or kubernetes.declares_topics(text)):
+            script.read(_as_shell(_COLOUR_CODE.sub("", text), path), path, self._reading)
+        elif syntax is _Syntax.PROPERTIES and server_properties.may_hold(text):
+            server_properties.read(text, path, self._reading)
+        elif syntax is _Syntax.ANY:
+            self._dumps.read(_COLOUR_CODE.sub("", text).replace("\xa0", " ").replace("\0", ""), path)
+        else:
+            return False
+        return True
+
+
+def _syntax_of(path: str, named: bool) -> _Syntax:
+    name = posixpath.basename(path)
+    _, *suffixes = name.lower().lstrip(".").split(".")
+    known = [_SUFFIXES[suffix] for suffix in reversed(suffixes) if suffix in _SUFFIXES]
+    if known and (suffixes[-1] in _SUFFIXES or suffixes[-1] in ("dist", "example", "sample", "in")):
+        # As in `topics.yaml.tpl`, the inner suffix tells more. HCL is a module's only under its own.
+        inner = next((syntax for syntax in known if syntax is not _Syntax.ANY), _Syntax.ANY)
+        return _Syntax.ANY if inner is _Syntax.HCL and not name.endswith(resources.SUFFIXES) else inner
+    if _SCRIPT_NAME.match(name):
+        return _Syntax.SHELL
+    return _Syntax.ANY if named or not suffixes else _Syntax.NONE
+
+
+def _sniffed(text: str, named: bool) -> _Syntax:
+    """The syntax by the content; ANY stands for a tool's saved output."""
+    if text.startswith("#!"):
+        return _Syntax.SHELL if re.match(r".*\b(?:ba|z|k|da)?sh\b", text[:200]) else _Syntax.NONE
+    if text.count("\0", 0, 1000) > 5:  # a program or an archive
+        return _Syntax.NONE
+    if describe_output.may_hold(text.replace("\xa0", " ")) and not plan.may_hold(text):
+        return _Syntax.ANY
+    if named and resources.may_hold(text):
+        return _Syntax.HCL
+    has_resource = (named or is_template(text)) and kubernetes.declares_topics(text) and not _HEREDOC.search(text)
+    if has_resource or _YAML_START.match(text):
+        return _Syntax.YAML
+    # Notes and logs quote commands and settings too, so they count only when they are asked for.
+    if named and script.may_hold(text):
+        return _Syntax.SHELL
+    return _Syntax.PROPERTIES if named or server_properties.is_plain(text) else _Syntax.NONE
+
+
+def _as_shell(text: str, path: str) -> str:
+    if path.endswith((".bat", ".cmd", ".ps1")):
+        return re.sub(r"[`^][ \t]*\n", "\\\\\n", text.replace("\\", "/"))
+    return text.replace("$$", "$") if path.endswith(("akefile", ".mk")) else text

@@ -1,0 +1,123 @@
+"""The topics of Terraform source files. Importing this loads the HCL parser."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from kafka_headroom.audit.sources.files import STANDARD_INPUT, folder_of
+from kafka_headroom.audit.sources.limits import UnreadableError, too_deep
+from kafka_headroom.audit.sources.reading import Reading
+from kafka_headroom.audit.sources.terraform import resources
+from kafka_headroom.audit.sources.terraform.expressions import Constant, Located, Reference
+from kafka_headroom.audit.sources.terraform.modules import Instance, Module
+from kafka_headroom.audit.sources.terraform.sources import Source, Sources, called_folder, is_override
+from kafka_headroom.audit.sources.terraform.syntax import Block
+from kafka_headroom.audit.sources.values import Table, Unknown
+from kafka_headroom.model.audit.definition import Location, TopicRelease
+
+
+def read(paths: Sequence[str], reading: Reading) -> None:
+    """A module that another of the paths calls is read once for each call, and not on its own."""
+    sources = Sources(reading)
+    by_folder: dict[str, set[str]] = defaultdict(set)
+    roots: list[tuple[Source, set[str]]] = []
+    for path in paths:
+        text = reading.texts[path]
+        if path == STANDARD_INPUT or not path.endswith(resources.SUFFIXES):
+            roots.append((sources.of_texts(folder_of(path), [(path, text)]), {path}))
+        elif sources.leads_to_topics(folder_of(path), text) or "removed" in text:
+            by_folder[folder_of(path)].add(path)
+    roots += [(sources.load(folder), audited) for folder, audited in by_folder.items()]
+    called = {folder for source, audited in roots for folder in _called_folders(source, audited, reading)}
+    for source, audited in roots:
+        if reading.files.real(source.folder) not in called:
+            reader = _RootReader(sources)
+            reader.read(Module(source, sources), [block for block in source.blocks if block.path in audited])
+
+
+def _called_folders(source: Source, audited: set[str], reading: Reading) -> set[str]:
+    folders = (called_folder(block, source.folder) for block in source.blocks if block.path in audited)
+    return {reading.files.real(folder) for folder in folders if folder and folder != source.folder}
+
+
+class _RootReader:
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        self._reading = sources.reading
+
+    def read(self, module: Module, blocks: list[Block]) -> None:
+        for block in blocks:
+            count = len(self._reading.declared.topics)
+            try:
+                self._block(module, block, "", None, conditional=False)
+            except (UnreadableError, RecursionError) as error:
+                del self._reading.declared.topics[count:]
+                refusal = error if isinstance(error, UnreadableError) else too_deep(block.line)
+                refusal.line = refusal.line or block.line
+                self._reading.complain(block.path, refusal)
+                if module.budget.is_spent:
+                    return
+
+    def _block(self, module: Module, block: Block, prefix: str, call: Location | None, conditional: bool) -> None:
+        """`call` is the root's module block that led here. A topic stands there, where dev and prod differ."""
+        match block.type, block.labels:
+            case "resource", [kind, name] if kind in resources.TOPIC_RESOURCES or kind in resources.MANIFEST_RESOURCES:
+                for instance in module.instances(block):
+                    topic = resources.topic_of(
+                        kind,
+                        self._arguments(module, block, instance),
+                        location=call or block.location,
+                        format="terraform",
+                        identity=f"{prefix}{kind}.{name}{instance.key}",
+                        conditional=conditional or instance.conditional,
+                    )
+                    if topic and is_override(block.path):
+                        topic = replace(topic, patch=True, configs_complete=False)
+                    if topic:
+                        self._reading.add(topic)
+            case "resource", [resources.SERVICE_RESOURCE as kind, name]:
+                for instance in module.instances(block):
+                    arguments = module.table(block, instance.names, resources.SERVICE_KEYS)
+                    broker = resources.broker_of(arguments, f"{kind}.{name}")
+                    self._reading.declared.brokers.append(replace(broker, location=call or block.location))
+            case "module", [name] if self._leads_to_topics(module, block):
+                for instance in module.instances(block):
+                    called = module.called(block, instance)
+                    for inner in called.source.blocks if called else ():
+                        assert called
+                        inner_prefix = f"{prefix}module.{name}{instance.key}."
+                        self._block(
+                            called, inner, inner_prefix, call or block.location, conditional or instance.conditional
+                        )
+            case "removed", []:
+                self._removed(module, block, prefix, call or block.location)
+
+    def _leads_to_topics(self, module: Module, block: Block) -> bool:
+        folder = called_folder(block, module.source.folder)
+        return folder is not None and self._sources.folder_leads_to_topics(folder)
+
+    def _arguments(self, module: Module, block: Block, instance: Instance) -> Table:
+        kind = block.labels[0]
+        if kind in resources.TOPIC_RESOURCES:
+            return module.table(block, instance.names, resources.TOPIC_RESOURCES[kind].keys)
+        key = resources.MANIFEST_RESOURCES[kind]
+        arguments = module.table(block, instance.names, (key,))
+        manifest = arguments.get(key)
+        text = manifest.hint if isinstance(manifest, Unknown) else manifest
+        if isinstance(text, Located):
+            manifest = self._sources.decoded(text, block.location)
+        # A manifest from a file of its own is read where it stands.
+        arguments[key] = (
+            manifest
+            if isinstance(manifest, Table) and manifest.path.endswith((*resources.SUFFIXES, block.path))
+            else None
+        )
+        return arguments
+
+    def _removed(self, module: Module, block: Block, prefix: str, location: Location) -> None:
+        origin = block.attributes.get("from")
+        destroys = module.table(block, {}, ("lifecycle",)).table("lifecycle").get("destroy")
+        if destroys is False and origin and isinstance(origin.expression, Reference):
+            names = [str(step.value) for step in origin.expression.steps if isinstance(step, Constant)]
+            address = ".".join([str(origin.expression.root), *names])
+            self._reading.declared.released.append(TopicRelease(prefix + address, location))

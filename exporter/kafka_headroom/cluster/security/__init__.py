@@ -1,5 +1,0 @@
-"""One security input, in librdkafka's names or Java's, for both Kafka clients."""
-
-from kafka_headroom.cluster.security.security import Security, load_security
-
-__all__ = ["Security", "load_security"]

@@ -1,0 +1,118 @@
+"""The settings of all commands in one model, so that one file serves them all."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, SecretStr, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from kafka_headroom.audit.engine.options import Section
+from kafka_headroom.config.audit import AuditSections
+from kafka_headroom.config.shared_values import Count, Duration, Regex, Text, Texts
+from kafka_headroom.config.values import Addresses, BrokerSettings, FilePath, Listen, Period, Speed, TopicSettings
+from kafka_headroom.model.names import NameFilter, Owner, Owners
+from kafka_headroom.model.watch_options import Assumptions, WatchOptions
+
+ENV_PREFIX = "KAFKA_HEADROOM_"
+
+LogLevel = Annotated[
+    Literal["debug", "info", "warning", "error"],
+    BeforeValidator(lambda value: {"warn": "warning"}.get(str(value).lower(), str(value).lower())),
+]
+
+
+class OwnerSection(Section):
+    groups: Regex | None = None
+    topics: Regex | None = None
+
+    @model_validator(mode="after")
+    def _owns_something(self) -> Self:
+        if not (self.groups or self.topics):
+            raise ValueError("needs groups or topics")
+        return self
+
+
+class AssumeSection(Section):
+    topics: dict[Regex, TopicSettings] = Field(default_factory=dict)
+    broker: BrokerSettings = Field(default_factory=dict)
+
+
+def _default_state_dir() -> Path:
+    home = Path(os.environ.get("XDG_STATE_HOME", ""))
+    # Unlike Path.home(), this does not raise for a user id that has no home, as in a container.
+    return (home if home.is_absolute() else Path(os.path.expanduser("~/.local/state"))) / "kafka-headroom"  # noqa: PTH111
+
+
+class Settings(BaseSettings, AuditSections):
+    model_config = SettingsConfigDict(
+        env_prefix=ENV_PREFIX,
+        env_ignore_empty=True,
+        enable_decoding=False,
+        extra="forbid",
+        frozen=True,
+        hide_input_in_errors=True,
+        validate_default=False,
+    )
+
+    bootstrap: Addresses | None = None
+    scenario: Text | None = None
+    at: Duration | None = None
+    client_config: FilePath | None = None
+    timeout: Period = 20.0
+    topics: Regex | None = None
+    exclude_topics: Regex | None = None
+    groups: Regex | None = None
+    exclude_groups: Regex | None = None
+    expect_groups: Regex | None = None
+
+    listen: Listen = "127.0.0.1:9797"
+    web_config: FilePath | None = None
+    interval: Period = 30.0
+    state_dir: FilePath = Field(default_factory=_default_state_dir)
+    max_pairs: Count = 20_000
+    declared: Texts = ()
+    compat: Literal["kafka-exporter"] | None = None
+    speed: Speed | None = None
+    url: Annotated[SecretStr, BeforeValidator(str)] | None = None  # it may hold a password
+    since: Duration | None = None
+
+    base: Text | None = None
+    baseline: FilePath | None = None
+    write_baseline: FilePath | None = None
+    cluster: Text | None = None
+    show_info: bool = False
+    allow_empty: bool = False
+    downtime: Duration | None = None
+
+    format: Literal["table", "json", "sarif", "github", "junit", "markdown"] = "table"
+    fail_on: Literal["never", "warning", "critical", "error"] = "never"
+    log_level: LogLevel | None = None
+    log_format: Literal["logfmt", "json"] = "logfmt"
+    config: FilePath | None = None
+
+    kafka: dict[str, Text] = Field(default_factory=dict, repr=False)
+    owners: dict[str, OwnerSection] = Field(default_factory=dict)
+    assume: AssumeSection = Field(default_factory=AssumeSection)
+
+    @classmethod
+    def of(cls, values: Mapping[str, object]) -> Self:
+        """From these values alone. `load_settings` layers the sources, so that an error can say which is wrong."""
+        settings = cls.__new__(cls)
+        cls.__pydantic_validator__.validate_python(values, self_instance=settings)
+        return settings
+
+    def owner_map(self) -> Owners:
+        return Owners(tuple(Owner(name, owner.groups, owner.topics) for name, owner in self.owners.items()))
+
+    def watch_options(self, *, one_shot: bool) -> WatchOptions:
+        return WatchOptions(
+            topics=NameFilter(self.topics, self.exclude_topics),
+            groups=NameFilter(self.groups, self.exclude_groups),
+            expect_groups=self.expect_groups,
+            owners=self.owner_map(),
+            assume=Assumptions(tuple(self.assume.topics.items()), self.assume.broker),
+            one_shot=one_shot,
+            count_members=self.compat is not None,
+        )

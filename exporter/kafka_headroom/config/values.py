@@ -1,0 +1,75 @@
+"""The kinds of value that only flags hold. Each is read alike from a flag, a variable or the settings file."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from kafka_headroom.config.shared_values import Text, as_duration, as_text, not_a_switch
+from kafka_headroom.model.cluster.kafka_settings import SETTINGS, not_a_setting, refusal
+from kafka_headroom.text.units import DAY
+
+_ADDRESS = re.compile(r"(\[[0-9A-Za-z:.%]+\]|[\w.-]*):([0-9]{1,5})")
+_LISTENER_PREFIX = re.compile(r"^[A-Za-z_]+://")  # Kafka's own clients ignore it too
+
+
+def _period(value: object) -> float:
+    seconds = as_duration(value)
+    if not 0.001 <= seconds <= 7 * DAY:
+        raise ValueError("must be between 1ms and 7d")
+    return seconds
+
+
+def _addresses(value: object) -> tuple[str, ...]:
+    text = ",".join(map(as_text, value)) if isinstance(value, list) else as_text(value)
+    if "@" in text:
+        raise ValueError("an address takes no user or password; put them in the --client-config file")
+    addresses = tuple(_LISTENER_PREFIX.sub("", part.strip()) for part in text.split(",") if part.strip())
+    for address in addresses or ("",):
+        match = _ADDRESS.fullmatch(address)
+        if not match or not match[1] or not 0 < int(match[2]) < 65536:
+            raise ValueError(f"{address!r} is not HOST:PORT, such as localhost:9092")
+    return addresses
+
+
+def _listen(value: object) -> str:
+    match = _ADDRESS.fullmatch(as_text(value))
+    if not match or int(match[2]) > 65535:
+        raise ValueError(f"{as_text(value)!r} is not HOST:PORT, such as 127.0.0.1:9797, or :9797 for every address")
+    return match[0]
+
+
+def _path(value: object) -> Path:
+    text = as_text(value)
+    if not text or "\0" in text:
+        raise ValueError("needs a path")
+    try:
+        return Path(text).expanduser()
+    except RuntimeError:
+        raise ValueError(f"the home directory in {text!r} is not known") from None
+
+
+def _topic_settings(values: dict[str, str]) -> dict[str, str]:
+    for key, value in values.items():
+        if key not in SETTINGS:
+            raise ValueError(f"{key} {not_a_setting(key)}")
+        if form := refusal(key, value):
+            raise ValueError(f"{key} must be {form}")
+    return values
+
+
+def _broker_settings(values: dict[str, str]) -> dict[str, str]:
+    minutes = values.get("offsets.retention.minutes", "1")
+    if not minutes.isdecimal() or int(minutes) < 1:
+        raise ValueError("offsets.retention.minutes must be a whole number, 1 or more")
+    return values
+
+
+Period = Annotated[float, BeforeValidator(_period)]
+Addresses = Annotated[tuple[str, ...], BeforeValidator(_addresses)]
+Listen = Annotated[str, BeforeValidator(_listen)]
+Speed = Annotated[float, Field(gt=0, le=1_000_000), BeforeValidator(not_a_switch)]
+TopicSettings = Annotated[dict[str, Text], AfterValidator(_topic_settings)]
+BrokerSettings = Annotated[dict[str, Text], AfterValidator(_broker_settings)]
+FilePath = Annotated[Path, BeforeValidator(_path)]

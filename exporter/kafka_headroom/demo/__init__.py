@@ -1,0 +1,1 @@
+"""What only `demo` has: a simulated cluster that runs fast, and the controls that break it."""

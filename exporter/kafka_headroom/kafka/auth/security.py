@@ -1,0 +1,63 @@
+"""The security input of a running process, which follows its files."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from kafka_headroom.errors import UserError
+from kafka_headroom.kafka.auth.files import Files
+from kafka_headroom.kafka.auth.profile import Profile, read_profile
+from kafka_headroom.kafka.auth.properties import Properties
+
+log = logging.getLogger(__name__)
+
+
+class Security:
+    def __init__(self, client_config: Path | None, properties: Mapping[str, str]) -> None:
+        self._client_config, self._properties = client_config, properties
+        self._files = Files()
+        self._unusable = False  # what is on disk now; it may lack a file that is yet to come
+        self.profile = self._read()
+
+    @classmethod
+    def plaintext(cls) -> "Security":
+        return cls(None, {})
+
+    def kafka_python(self) -> dict[str, Any]:
+        """Keyword arguments for KafkaConnectionManager, `client_id` among them."""
+        return self.profile.kafka_python()
+
+    def librdkafka(self) -> dict[str, Any]:
+        return self.profile.librdkafka()
+
+    def reload(self) -> bool:
+        """True if connections should be rebuilt. A rotation that is only half written leaves the last good state."""
+        if not (self._unusable or self._files.changed()):
+            return False
+        self._files.forget()
+        self._unusable = True
+        try:
+            profile = self._read()
+            if profile.protocol != self.profile.protocol:  # a file is empty for a moment while it is rewritten
+                raise UserError(f"security.protocol is no longer {self.profile.protocol}; that change needs a restart")
+        except UserError as error:
+            log.warning("keeping the previous Kafka credentials", extra={"error": str(error)})
+            return False
+        self.profile, self._unusable = profile, False
+        log.info("read the changed Kafka credentials")
+        return True
+
+    def explain_failure(self, bootstrap: Sequence[str], timeout: float) -> str:
+        """Why no connection could be made, and the fix. Tries each address once more, step by step."""
+        from kafka_headroom.kafka.probe.address import explain_failure
+
+        return explain_failure(bootstrap, self.profile, timeout)
+
+    def _read(self) -> Profile:
+        return read_profile(Properties(self._client_config, self._properties, self._files))
+
+
+def load_security(client_config: Path | None, properties: Mapping[str, str]) -> Security:
+    """The file beats `properties`, key by key. Raises UserError."""
+    return Security(client_config, properties)

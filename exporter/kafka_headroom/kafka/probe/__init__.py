@@ -1,0 +1,1 @@
+"""Connecting step by step, so that `doctor` can say where it fails."""

@@ -1,0 +1,179 @@
+"""One address, step by step: its name, the connection, TLS, Kafka's protocol and the login.
+
+A broker says little when it turns a client away, so a failure is followed by a second look, made another way.
+"""
+
+import socket
+import ssl
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+
+from kafka_headroom.kafka.auth.profile import Profile
+from kafka_headroom.kafka.auth.tls import Tls
+from kafka_headroom.kafka.auth.tokens import TokenError
+from kafka_headroom.kafka.probe import causes
+from kafka_headroom.kafka.probe.causes import StepError
+from kafka_headroom.kafka.probe.connection import TracedConnection, offered_mechanisms, speaks_tls
+from kafka_headroom.kafka.wire.apis import METADATA, Versions
+from kafka_headroom.model.diagnosis import Outcome, Step
+from kafka_headroom.text.units import DAY, format_duration
+
+_EXPLAIN_SECONDS = 5  # the caller has already waited
+_GRACE_SECONDS = 0.8  # after a timeout, for a second look and the report
+_EXPIRY_NOTICE_SECONDS = 7 * DAY
+
+
+@dataclass
+class Visit:
+    address: str
+    steps: list[Step] = field(default_factory=list)  # up to the first that failed
+    versions: Versions = field(default_factory=dict)
+    sees_every_topic: bool | None = None
+
+    @property
+    def failure(self) -> Step | None:
+        return next((step for step in self.steps if step.outcome is Outcome.FAILED), None)
+
+
+def visit_all(addresses: Sequence[str], profile: Profile, timeout: float, *, ask_rights: bool = False) -> list[Visit]:
+    """All at once. The threads are daemons because nothing can interrupt a name lookup."""
+    visitors = [_Visitor(address, profile, timeout, ask_rights) for address in addresses]
+    threads = [threading.Thread(target=visitor.run, name="probe", daemon=True) for visitor in visitors]
+    for thread in threads:
+        thread.start()
+    deadline = time.monotonic() + timeout + _GRACE_SECONDS
+    for thread in threads:
+        thread.join(max(deadline - time.monotonic(), 0))
+    return [visitor.result() for visitor in visitors]
+
+
+def explain_failure(bootstrap: Sequence[str], profile: Profile, timeout: float) -> str:
+    visits = visit_all(bootstrap, profile, min(timeout, _EXPLAIN_SECONDS))
+    if working := [visit.address for visit in visits if not visit.failure]:
+        return (
+            f"{working[0]} accepts a connection now, but did not give the cluster's metadata in time; "
+            "raise --timeout, or run `kafka-headroom doctor`"
+        )
+    addresses_of: dict[str, list[str]] = {}
+    for visit in visits:
+        if step := visit.failure:
+            addresses_of.setdefault(f"{step.message}; {step.fix}", []).append(visit.address)
+    return ". ".join(f"cannot connect to {', '.join(each)}: {cause}" for cause, each in addresses_of.items())
+
+
+class _Visitor:
+    def __init__(self, address: str, profile: Profile, timeout: float, ask_rights: bool) -> None:
+        self._address, self._profile, self._ask_rights = address, profile, ask_rights
+        self._deadline = time.monotonic() + timeout
+        self._host = address.rpartition(":")[0].strip("[]")
+        self._connection = TracedConnection(address, profile)
+        self._visit, self._finished = Visit(address), False
+
+    def run(self) -> None:
+        try:
+            self._resolve()
+            with closing(self._connection):
+                self._converse()
+        except StepError as error:
+            self._visit.steps.append(self._failed(error))
+        self._finished = True
+
+    def result(self) -> Visit:
+        if self._finished:
+            return self._visit
+        return Visit(self._address, [*self._visit.steps, self._failed(causes.silence(self._step))])
+
+    @property
+    def _step(self) -> str:
+        return self._connection.step if self._visit.steps else "name"
+
+    def _failed(self, error: StepError) -> Step:
+        return Step(error.step or self._step, Outcome.FAILED, error.cause, self._address, error.fix)
+
+    def _passed(self, name: str, message: str, warning_fix: str | None = None) -> None:
+        outcome = Outcome.WARNING if warning_fix else Outcome.OK
+        self._visit.steps.append(Step(name, outcome, message, self._address, warning_fix))
+
+    def _resolve(self) -> None:
+        try:
+            found = socket.getaddrinfo(self._host, None, type=socket.SOCK_STREAM)
+        except (OSError, ValueError):
+            cause = f"cannot resolve the host name {self._host}"
+            raise StepError(cause, "check its spelling, and this machine's DNS") from None
+        self._passed("name", "resolves to " + ", ".join(dict.fromkeys(str(entry[4][0]) for entry in found)))
+
+    def _converse(self) -> None:
+        connection, failure = self._connection, None
+        try:
+            connection.open(self._deadline)
+            if METADATA.version_for(connection.versions) is not None:
+                self._visit.sees_every_topic = connection.try_metadata(self._deadline, name_a_topic=self._ask_rights)
+        except Exception as error:  # what is not Kafka can make a decoder raise anything
+            failure = error
+        if connection.step != "connection":
+            self._passed("connection", "the port is open")
+        if connection.step == "login" and self._profile.tls:
+            self._describe_tls(self._profile.tls)
+        if failure:
+            raise self._why(failure)
+        if METADATA.key not in connection.versions:
+            cause = "wrong port type: this is a controller's port, not a broker's"
+            raise StepError(cause, "use a port from the brokers' advertised.listeners", "protocol")
+        self._visit.versions = connection.versions
+        self._passed("login", self._how_logged_in())
+
+    def _describe_tls(self, tls: Tls) -> None:
+        version, expires = self._connection.tls_version, self._connection.certificate_expires
+        if expires is None:
+            message = f"{version}, but the broker's certificate is not verified"
+            self._passed("tls", message, "remove enable.ssl.certificate.verification")
+        elif not tls.verifies_host_names:
+            message = f"{version}, but the broker's host name is not verified"
+            self._passed("tls", message, "remove ssl.endpoint.identification.algorithm")
+        else:
+            left = expires - time.time()
+            message = f"{version}; the broker's certificate is trusted, and expires in {format_duration(left)}"
+            self._passed("tls", message, "renew the broker's certificate" if left < _EXPIRY_NOTICE_SECONDS else None)
+
+    def _how_logged_in(self) -> str:
+        if login := self._profile.login:
+            return f"logged in with {'MSK IAM' if login.is_iam else login.mechanism}"
+        has_certificate = self._profile.tls and self._profile.tls.chain
+        return "a client certificate is set, and nothing more is asked for" if has_certificate else "none is asked for"
+
+    def _why(self, error: Exception) -> StepError:
+        if isinstance(error, TimeoutError):
+            # A plaintext listener may take the start of a TLS handshake for the length of a request, and wait.
+            if self._step == "tls" and (mechanisms := self._mechanisms(None)) is not None:
+                return causes.wrong_port_type(wants_tls=False, mechanisms=mechanisms)
+            return causes.silence(self._step)
+        if self._step == "connection":
+            return causes.no_connection(error)
+        if isinstance(error, TokenError):
+            return causes.no_token(error)
+        if self._step != "login":
+            return self._why_no_kafka(error)
+        if self._profile.login and self._profile.login.tokens:
+            self._profile.login.tokens.distrust()
+        return causes.no_login(self._profile, self._mechanisms(self._profile.tls))
+
+    def _why_no_kafka(self, error: Exception) -> StepError:
+        tls = self._profile.tls
+        if isinstance(error, ssl.SSLCertVerificationError):
+            return causes.untrusted(error, self._host, has_ca=bool(tls and tls.trusted))
+        if tls and (mechanisms := self._mechanisms(None)) is not None:
+            return causes.wrong_port_type(wants_tls=False, mechanisms=mechanisms)
+        if not speaks_tls(self._address, self._deadline):
+            return causes.not_kafka(error)
+        if tls:
+            return causes.refused_by_broker(error, has_certificate=bool(tls.chain))
+        return causes.wrong_port_type(wants_tls=True, mechanisms=self._mechanisms(Tls(verifies=False)))
+
+    def _mechanisms(self, tls: Tls | None) -> list[str] | None:
+        """Empty if the listener wants no login; None if Kafka cannot be spoken that way."""
+        with suppress(Exception):
+            return offered_mechanisms(self._address, tls, self._deadline + _GRACE_SECONDS / 2)
+        return None

@@ -1,0 +1,1 @@
+"""Reading records, which needs the Read right and only ever adds detail."""

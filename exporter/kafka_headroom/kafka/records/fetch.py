@@ -1,0 +1,140 @@
+"""Small fetches: whether an offset holds a marker, and the first record at or after it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+from kafka.protocol.consumer import FetchRequest, FetchResponse
+
+from kafka_headroom.arrays import Codes, Ints
+from kafka_headroom.kafka.records.segments import FETCH_BYTES
+from kafka_headroom.kafka.requests.layout import Layout
+from kafka_headroom.kafka.requests.offsets import unknown_offsets
+from kafka_headroom.kafka.wire.apis import FETCH, fault_of
+from kafka_headroom.kafka.wire.pool import Pool, Request
+from kafka_headroom.kafka.wire.record_batches import SealedError, whole_batches
+from kafka_headroom.model.cluster.fault import Fault
+from kafka_headroom.model.cluster.protocol import Batch, Offsets
+
+T = TypeVar("T")
+MARKER_BYTES = 78
+REPLY_BYTES = 8 << 20
+ROWS_PER_REQUEST = 2000
+# A partition whose first batch is over the cap returns nothing, unless it is the first with data in the request.
+# So the cap grows: producers' default batch, a larger one, the broker's default limit, then one partition at a time.
+_CAPS = (20 << 10, 200 << 10, 1100 << 10, REPLY_BYTES, REPLY_BYTES, REPLY_BYTES)
+
+Look = Callable[[bytes | memoryview, int, int], T]  # batches, the offset asked for, the high watermark
+
+
+@dataclass(frozen=True)
+class _Again:
+    offset: int
+
+
+def batches(pool: Pool, layout: Layout, rows: Ints, offsets: Ints) -> Codes:
+    found = np.full(len(rows), Batch.UNKNOWN, np.int8)
+    for position, seen in _fetch(pool, layout, rows, offsets, MARKER_BYTES, _kind, pool.deadline()).items():
+        if not isinstance(seen, Fault):
+            found[position] = seen
+        elif seen is Fault.DENIED:
+            found[position] = Batch.DENIED
+    return found
+
+
+def first_records(pool: Pool, layout: Layout, rows: Ints, offsets: Ints, deadline: float) -> tuple[Offsets, Ints]:
+    """Also returns the positions whose answer lies in a batch that needs another reader."""
+    result, sealed = unknown_offsets(len(rows)), []
+    wanted, offsets = np.arange(len(rows)), offsets.copy()
+    for cap in _CAPS:
+        again = []
+        for place, seen in _fetch(pool, layout, rows[wanted], offsets[wanted], cap, _first, deadline).items():
+            position = wanted[place]
+            if isinstance(seen, Fault):
+                result.fault[position] = seen
+            elif isinstance(seen, _Again):
+                offsets[position] = seen.offset
+                again.append(position)
+            elif seen is None:
+                sealed.append(position)
+            else:
+                result.offset[position], result.timestamp_ms[position] = seen
+                result.fault[position] = Fault.NONE
+        wanted = np.array(sorted(again), dtype=np.int64)
+    return result, np.array(sorted(sealed), dtype=np.int64)
+
+
+def batches_from(pool: Pool, layout: Layout, deadline: float, row: int, offset: int) -> bytes | Fault:
+    """At least one whole batch, unless the log ends there."""
+    seen = _fetch(
+        pool, layout, np.array([row]), np.array([offset]), FETCH_BYTES, lambda data, *_: bytes(data), deadline
+    )
+    return seen.get(0, Fault.UNAVAILABLE)
+
+
+def _kind(data: bytes | memoryview, offset: int, high_watermark: int) -> Batch:
+    try:
+        batch = next(whole_batches(data), None)
+    except SealedError:  # older than transactions
+        return Batch.RECORDS
+    if batch is None:  # too large for a marker, if anything is there
+        return Batch.RECORDS if offset < high_watermark else Batch.UNKNOWN
+    return Batch.RECORDS if batch.has_records else Batch.MARKER
+
+
+def _first(data: bytes | memoryview, offset: int, high_watermark: int) -> tuple[int, int] | _Again | None:
+    try:
+        for batch in whole_batches(data):
+            if found := batch.first_from(offset):
+                return found
+            offset = max(offset, batch.last_offset + 1)
+    except SealedError:
+        return None
+    return _Again(offset) if offset < high_watermark else (-1, -1)
+
+
+def _fetch(
+    pool: Pool, layout: Layout, rows: Ints, offsets: Ints, cap: int, look: Look[T], deadline: float
+) -> dict[int, T | Fault]:
+    """By position. Rows that no broker answered for are absent or have a Fault."""
+    plan = list(layout.by_leader(rows, min(ROWS_PER_REQUEST, REPLY_BYTES // cap)))
+    requests = []
+    for node, positions in plan:
+        asked = dict(zip(rows[positions].tolist(), offsets[positions].tolist(), strict=True))
+        encode = partial(_encode, layout, rows[positions], offsets[positions], cap)
+        requests.append((node, Request(FETCH, encode, partial(_decode, layout, asked, look))))
+    return {
+        position: answer if isinstance(answer, Fault) else answer.get(row, Fault.UNAVAILABLE)
+        for (_, positions), answer in zip(plan, pool.ask(requests, deadline), strict=True)
+        for position, row in zip(positions.tolist(), rows[positions].tolist(), strict=True)
+    }
+
+
+def _encode(layout: Layout, rows: Ints, offsets: Ints, cap: int, version: int) -> bytes:
+    topic_type = FetchRequest.FetchTopic
+    partitions = [
+        topic_type.FetchPartition(partition=partition, fetch_offset=offset, partition_max_bytes=cap)
+        for partition, offset in zip(layout.topology.partition_of_row[rows].tolist(), offsets.tolist(), strict=True)
+    ]
+    topics = [
+        topic_type(topic=layout.topology.topics[topic], partitions=partitions[start:end])
+        for topic, start, end in layout.by_topic(rows)
+    ]
+    # Room for one oversized first batch as well: a partition cut off by this limit would look like a large batch.
+    request = FetchRequest(replica_id=-1, max_wait_ms=0, min_bytes=0, max_bytes=6 * REPLY_BYTES, topics=topics)
+    return bytes(request.encode(version=version))
+
+
+def _decode(layout: Layout, asked: dict[int, int], look: Look[T], data: bytes, version: int) -> dict[int, T | Fault]:
+    topology, seen = layout.topology, dict[int, T | Fault]()
+    for topic in FetchResponse.decode(data, version=version).responses:
+        first_row = int(topology.first_row[topology.topic_index[topic.topic]])
+        for partition in topic.partitions:
+            row = first_row + partition.partition_index
+            if partition.error_code:
+                seen[row] = fault_of(partition.error_code)
+            else:
+                seen[row] = look(partition.records or b"", asked[row], partition.high_watermark)
+    return seen

@@ -1,0 +1,120 @@
+"""The start of a poll: find a broker that answers, and learn the cluster's layout from it."""
+
+import time
+from collections.abc import Sequence
+from functools import cache
+
+from kafka.protocol.metadata import MetadataRequest
+
+from kafka_headroom.errors import ClusterError
+from kafka_headroom.kafka.auth import Security
+from kafka_headroom.kafka.requests.layout import Layout
+from kafka_headroom.kafka.wire import metadata
+from kafka_headroom.kafka.wire.apis import METADATA, OFFSET_FETCH
+from kafka_headroom.kafka.wire.pool import Pool, Request, ThrottledError, UnsupportedError
+from kafka_headroom.model.names import NameFilter
+
+_POLLS_ON_TRUST = 10  # of one broker's metadata, when nothing has spoken against it
+_EXPLAIN_SECONDS = (1.0, 5.0)  # least and most; within that, what is left of the timeout
+
+
+class Discovery:
+    def __init__(self, pool: Pool, bootstrap: Sequence[str], security: Security) -> None:
+        self._pool, self._bootstrap, self._security = pool, list(bootstrap), security
+        self._metadata: metadata.Metadata | None = None
+        self._built: tuple[NameFilter, Layout] | None = None
+        self._brokers: list[str] = []  # in the order in which to ask them
+        self._polls_on_trust = _POLLS_ON_TRUST
+
+    def doubt(self) -> None:
+        """A broker that is cut off from the controller keeps giving old metadata, so ask another next time."""
+        self._polls_on_trust = 0
+
+    def lists(self, topic: str) -> bool:
+        """Whatever the filter says."""
+        return bool(self._metadata and any(name == topic for name, _, _ in self._metadata.partitions.topics))
+
+    def refresh(self, names: NameFilter) -> Layout:
+        old, new = self._metadata, self._fetch()
+        self._metadata = new
+        self._pool.begin_poll(new.brokers)
+        if not self._built or self._built[0] != names or old != new:
+            self._built = names, Layout.of(new, names, self._built[1] if self._built else None)
+        return self._built[1]
+
+    def _fetch(self) -> metadata.Metadata:
+        pool, deadline = self._pool, self._pool.deadline()
+        silent = {pool.brokers[node] for node in pool.silent}
+        self._polls_on_trust -= 1
+        if self._polls_on_trust < 0 or silent:
+            self._polls_on_trust = _POLLS_ON_TRUST
+            self._brokers = sorted(self._brokers[1:] + self._brokers[:1], key=silent.__contains__)
+        # Many groups in one OffsetFetch came with Kafka 3.0, and the poll is built on it.
+        request = Request(METADATA, _all_topics, self._decode, needs=[OFFSET_FETCH])
+        answer = pool.first(list(dict.fromkeys(self._brokers + self._bootstrap)), request, deadline)
+        if isinstance(answer, dict):
+            raise ClusterError(self._explain(answer, deadline))
+        source, found = answer
+        advertised = list(found.brokers.values())
+        if source not in advertised:
+            source = self._reach_one(advertised, source)
+        known = [address for address in self._brokers if address in advertised]
+        self._brokers = list(dict.fromkeys([source, *known, *advertised]))
+        return found
+
+    def _decode(self, data: bytes, version: int) -> metadata.Metadata:
+        found = metadata.decode(data, version, self._metadata)
+        if not found.brokers:
+            raise _NoBrokersError
+        return found
+
+    def _reach_one(self, advertised: list[str], source: str) -> str:
+        answer = self._pool.first(advertised, Request(METADATA, _no_topics, lambda *_: None), self._pool.deadline())
+        if isinstance(answer, dict):
+            self._check_open()
+            address, error = next(iter(answer.items()))
+            raise ClusterError(
+                f"{source} answers, but none of the brokers that it advertises does ({address}: {error}). "
+                "Make those addresses reachable from here, or correct the brokers' advertised.listeners."
+            )
+        return answer[0]
+
+    def _explain(self, failures: dict[str, Exception], deadline: float) -> str:
+        self._check_open()
+        for address, error in failures.items():
+            if isinstance(error, UnsupportedError) and error.args == (OFFSET_FETCH,):
+                return f"The broker at {address} is too old: it lacks OffsetFetch v8. Kafka 3.0 or later is needed."
+            if isinstance(error, ThrottledError):
+                return f"The broker at {address} was not asked: {error}. Raise its request quota, or --timeout."
+            if isinstance(error, _NoBrokersError):
+                return f"The broker at {address} knows of no live brokers. Wait until the cluster has started."
+        least, most = _EXPLAIN_SECONDS
+        seconds = min(most, max(least, deadline - time.monotonic()))
+        explained = self._pool.run(lambda: self._security.explain_failure(self._bootstrap, seconds), seconds + least)
+        self._check_open()
+        return explained or (
+            f"No broker at {', '.join(self._bootstrap)} answered within {self._pool.timeout:g}s. "
+            "Check the address and the brokers, or raise --timeout."
+        )
+
+    def _check_open(self) -> None:
+        if self._pool.closed:
+            raise ClusterError("The connection to the cluster was closed.")
+
+
+class _NoBrokersError(Exception):
+    pass
+
+
+def metadata_request(topics: Sequence[str] | None, version: int) -> bytes:
+    named = None if topics is None else [MetadataRequest.MetadataRequestTopic(name=name) for name in topics]
+    return bytes(MetadataRequest(topics=named, allow_auto_topic_creation=False).encode(version=version))
+
+
+@cache
+def _all_topics(version: int) -> bytes:
+    return metadata_request(None, version)
+
+
+def _no_topics(version: int) -> bytes:
+    return metadata_request([], version)

@@ -1,0 +1,72 @@
+"""Partition sizes from DescribeLogDirs."""
+
+from collections import Counter
+from functools import cache, partial
+
+import numpy as np
+from kafka.protocol.admin.cluster import DescribeLogDirsRequest
+
+from kafka_headroom.kafka.requests.layout import Layout
+from kafka_headroom.kafka.wire import columns
+from kafka_headroom.kafka.wire.apis import DESCRIBE_LOG_DIRS, fault_of
+from kafka_headroom.kafka.wire.pool import Pool, Request
+from kafka_headroom.kafka.wire.rows import Shapes
+from kafka_headroom.model.cluster.fault import Fault
+from kafka_headroom.model.cluster.protocol import Sizes
+
+# Some services never answer this request, and each try costs a timeout and the rest of that broker's poll.
+STRIKES, PAUSE_POLLS = 2, 20
+
+
+class SizeLookup:
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._missed: Counter[int] = Counter()  # polls in a row in which a broker answered everything up to this
+
+    def ask(self, layout: Layout) -> Sizes:
+        count, leaders = layout.topology.row_count, layout.topology.leader
+        leader, smallest, largest, holder = (np.full(count, -1, np.int64) for _ in range(4))
+        fault = np.full(count, Fault.UNAVAILABLE, np.int8)
+        for node, answer in self._describe(layout).items():
+            if isinstance(answer, Fault):
+                fault[leaders == node] = answer
+                continue
+            rows, size_of_row = layout.rows_in(answer), np.full(count, -1, np.int64)
+            current = (rows >= 0) & (answer["future"] == 0)  # a future replica is a copy on its way to another disk
+            size_of_row[rows[current]] = answer["size"][current]
+            led = (leaders == node) & (size_of_row >= 0)
+            leader[led], fault[led] = size_of_row[led], Fault.NONE
+
+            rows = layout.in_sync_row[layout.in_sync_broker == node]
+            rows = rows[size_of_row[rows] >= 0]
+            size = size_of_row[rows]
+            smallest[rows] = np.where(smallest[rows] < 0, size, np.minimum(smallest[rows], size))
+            holder[rows[size > largest[rows]]] = node
+            largest[rows] = np.maximum(largest[rows], size)
+        return Sizes(leader, smallest, largest, holder, fault)
+
+    def _describe(self, layout: Layout) -> dict[int, columns.Table | Fault]:
+        answering = self._pool.answering
+        nodes = [node for node in answering if self._missed[node] < STRIKES or self._missed[node] % PAUSE_POLLS == 0]
+        requests = [
+            (node, Request(DESCRIBE_LOG_DIRS, _everything, partial(_decode, layout.shapes(DESCRIBE_LOG_DIRS, node))))
+            for node in nodes
+        ]
+        answers = dict(zip(nodes, self._pool.ask(requests), strict=True))
+        missed = [node for node in answering if node not in nodes or node in self._pool.silent]
+        self._missed = Counter({node: self._missed[node] + 1 for node in missed})
+        return dict(sorted(answers.items()))
+
+
+@cache
+def _everything(version: int) -> bytes:
+    return bytes(DescribeLogDirsRequest(topics=None).encode(version=version))
+
+
+def _decode(shapes: Shapes, data: bytes, version: int) -> columns.Table | Fault:
+    table = columns.replicas(shapes, data, version)
+    if table.error:
+        return fault_of(table.error)
+    if not table.sections:  # every broker has a directory, and before version 3 this is how it refuses
+        return Fault.DENIED if version < 3 else Fault.UNSUPPORTED
+    return table

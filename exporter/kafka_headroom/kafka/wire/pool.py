@@ -1,0 +1,260 @@
+"""Long-lived connections to every broker, asked all at once under one deadline.
+
+Each step gives each broker a short-lived thread that only moves bytes. Replies are decoded on the caller's thread as
+they arrive, and the caller never waits past the deadline, whatever a socket, a resolver or a token server does.
+"""
+
+import logging
+import ssl
+import threading
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from queue import Empty, SimpleQueue
+from typing import Any, Generic, Protocol, TypeVar
+
+from kafka_headroom.kafka.wire.apis import Api, Versions
+from kafka_headroom.model.cluster.fault import Fault
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+_PATIENCE = 1 / 8  # of the timeout: what a healthy broker may take
+
+
+class Link(Protocol):
+    """A Connection, or something that stands in for one."""
+
+    def open(self, deadline: float) -> Versions: ...
+    def exchange(self, api: Api, version: int, body: bytes, deadline: float) -> bytes: ...
+    def close(self) -> None: ...
+
+
+class UnsupportedError(Exception):
+    """The broker lacks the Api that is its argument, or its version cannot express the request."""
+
+
+class ThrottledError(Exception):
+    """The broker asked for a pause that outlasts the deadline."""
+
+
+@dataclass(frozen=True)
+class Request(Generic[T]):
+    api: Api
+    encode: Callable[[int], bytes]  # for a version
+    decode: Callable[[bytes, int], T]
+    needs: Sequence[Api] = ()  # without these too, the broker is not asked
+
+
+@dataclass(frozen=True)
+class Reply:
+    body: bytes
+    version: int
+
+
+class Pool:
+    def __init__(self, connect: Callable[[str], Link], timeout: float) -> None:
+        self.timeout = timeout
+        self.brokers: Mapping[int, str] = {}
+        self.silent: set[int] = set()  # skipped until the next poll
+        self._connect = connect
+        self._links: dict[str, Link] = {}
+        self._quiet_until: dict[str, float] = {}
+        self._sent: Counter[str] = Counter()
+        self._lock = threading.RLock()  # `close` may run in a signal handler
+        self._closed = threading.Event()
+        self._inbox: SimpleQueue[Any] = SimpleQueue()
+
+    @property
+    def closed(self) -> bool:
+        return self._closed.is_set()
+
+    @property
+    def answering(self) -> list[int]:
+        return [node for node in self.brokers if node not in self.silent]
+
+    def deadline(self) -> float:
+        return time.monotonic() + self.timeout
+
+    def begin_poll(self, brokers: Mapping[int, str]) -> None:
+        self.brokers, self.silent = brokers, set()
+        for address in set(self._links) - set(brokers.values()):
+            self._disconnect(address)
+        self._quiet_until = {address: at for address, at in self._quiet_until.copy().items() if at > time.monotonic()}
+
+    def ask(self, requests: Sequence[tuple[int, Request[T]]], deadline: float | None = None) -> list[T | Fault]:
+        """An answer for each (node, request). A node's requests go one after another."""
+        deadline = deadline or self.deadline()
+        answers: list[T | Fault] = [Fault.UNAVAILABLE] * len(requests)
+        if deadline - time.monotonic() < _PATIENCE * self.timeout:  # no broker would be to blame for missing that
+            return answers
+        queued: dict[int, dict[int, Request[T]]] = defaultdict(dict)
+        for index, (node, request) in enumerate(requests):
+            if node in self.brokers and node not in self.silent:
+                queued[node][index] = request
+        waiting = {index for indexes in queued.values() for index in indexes}
+        inbox = self._new_inbox()
+        for node, its_own in queued.items():
+            self._start(self.brokers[node], its_own, deadline, inbox)
+        try:
+            while waiting and (arrived := self._next(inbox, deadline)):
+                index, outcome = arrived
+                waiting.remove(index)
+                node, request = requests[index]
+                if isinstance(outcome, Reply):
+                    answers[index] = self._decode(node, request, outcome)
+                elif isinstance(outcome, UnsupportedError):
+                    answers[index] = Fault.UNSUPPORTED
+                else:
+                    self._silence(node, request.api, outcome)
+        finally:
+            for index in waiting:
+                self._disconnect(self.brokers[requests[index][0]])
+        for node, request in (requests[index] for index in waiting):
+            self._silence(node, request.api, TimeoutError("timed out"))
+        return answers
+
+    def first(self, addresses: Sequence[str], request: Request[T], deadline: float) -> tuple[str, T] | dict[str, Any]:
+        """The first good answer and who gave it, else each address's exception. A slow one holds up no other."""
+        failures: dict[str, Any] = {}
+        waiting: set[str] = set()
+        untried, wave, inbox = list(addresses), 1, self._new_inbox()
+        try:
+            while (untried or waiting) and time.monotonic() < deadline and not self.closed:
+                for address in untried[:wave]:
+                    waiting.add(address)
+                    self._start(address, {address: request}, deadline, inbox)
+                del untried[:wave]
+                arrived = self._next(inbox, min(deadline, time.monotonic() + _PATIENCE * self.timeout))
+                wave = 1 if arrived else len(waiting)
+                if arrived:
+                    address, outcome = arrived
+                    waiting.remove(address)
+                    try:
+                        if isinstance(outcome, Reply):
+                            return address, request.decode(outcome.body, outcome.version)
+                    except Exception as error:
+                        outcome = error
+                    failures[address] = outcome
+            return failures | {address: TimeoutError("timed out") for address in waiting}
+        finally:
+            for address in waiting:
+                self._disconnect(address)
+
+    def run(self, work: Callable[[], T], seconds: float) -> T | None:
+        """Slow work that `close` must be able to walk away from. None if it did, or if time ran out."""
+        if self.closed:
+            return None
+        inbox = self._new_inbox()
+
+        def attempt() -> None:
+            with _reporting(inbox, [None]):
+                inbox.put((None, work()))
+
+        threading.Thread(target=attempt, name="kafka-work", daemon=True).start()
+        _, outcome = self._next(inbox, time.monotonic() + seconds) or (None, None)
+        if isinstance(outcome, Exception):
+            raise outcome
+        result: T | None = outcome
+        return result
+
+    def requests_sent(self) -> dict[str, int]:
+        with self._lock:
+            return dict(self._sent)
+
+    def reconnect(self) -> None:
+        for address in list(self._links):
+            self._disconnect(address)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed.set()
+        self._inbox.put(None)
+        self.reconnect()
+
+    def _new_inbox(self) -> SimpleQueue[Any]:
+        """One for each step, so that a late reply never reaches the next."""
+        self._inbox = SimpleQueue()
+        return self._inbox
+
+    def _next(self, inbox: SimpleQueue[Any], deadline: float) -> Any:
+        with suppress(Empty):
+            return None if self.closed else inbox.get(timeout=max(0.0, deadline - time.monotonic()))
+        return None
+
+    def _decode(self, node: int, request: Request[T], reply: Reply) -> T | Fault:
+        try:
+            return request.decode(reply.body, reply.version)
+        except Exception as error:  # a broken reply can make a decoder raise anything
+            log.warning("broker %d sent a %s reply that cannot be read: %r", node, request.api.name, error)
+            return Fault.UNAVAILABLE
+
+    def _silence(self, node: int, api: Api, error: Exception) -> None:
+        if node not in self.silent and not self.closed:
+            log.warning("broker %d at %s did not answer %s: %s", node, self.brokers[node], api.name, error)
+        self.silent.add(node)
+
+    def _disconnect(self, address: str) -> None:
+        with self._lock:
+            link = self._links.pop(address, None)
+        if link:
+            link.close()
+
+    def _start(self, address: str, requests: Mapping[Any, Request[T]], deadline: float, inbox: Any) -> None:
+        with self._lock:
+            if self.closed:
+                return
+            reused = address in self._links
+            link = self._links[address] if reused else self._links.setdefault(address, self._connect(address))
+
+        def work() -> None:
+            left = list(requests)
+            with _reporting(inbox, left):
+                while left:
+                    send = partial(self._send, address, link, requests[left[0]], deadline)
+                    inbox.put((left[0], _retrying(send) if reused else send()))
+                    del left[0]
+
+        threading.Thread(target=work, name=f"kafka-{address}", daemon=True).start()
+
+    def _send(self, address: str, link: Link, request: Request[T], deadline: float) -> Reply | UnsupportedError:
+        quiet_until = self._quiet_until.get(address, 0.0)
+        if quiet_until >= deadline:
+            raise ThrottledError("it throttles this client for longer than the timeout")
+        if (pause := quiet_until - time.monotonic()) > 0:
+            self._closed.wait(pause)
+        offered = link.open(deadline)
+        try:
+            for api in (request.api, *request.needs):
+                if api.version_for(offered) is None:
+                    raise UnsupportedError(api)
+            version = request.api.version_for(offered) or 0
+            body = request.encode(version)
+        except UnsupportedError as error:
+            return error
+        with self._lock:
+            self._sent[request.api.name] += 1
+        reply = link.exchange(request.api, version, body, deadline)
+        if (throttle_ms := int.from_bytes(reply[:4], signed=True)) > 0:
+            self._quiet_until[address] = time.monotonic() + throttle_ms / 1000
+        return Reply(reply, version)
+
+
+def _retrying(send: Callable[[], T]) -> T:
+    """A connection that lay idle may have been closed, or its broker restarted. Every request of ours is a read."""
+    try:
+        return send()
+    except (ConnectionError, ssl.SSLEOFError, ssl.SSLZeroReturnError):
+        return send()
+
+
+@contextmanager
+def _reporting(inbox: SimpleQueue[Any], keys: list[Any]) -> Iterator[None]:
+    """An exception on a worker thread becomes the outcome of whatever it had left to do."""
+    try:
+        yield
+    except Exception as error:
+        for key in keys:
+            inbox.put((key, error))

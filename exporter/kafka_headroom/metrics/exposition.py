@@ -1,0 +1,78 @@
+"""The whole text of /metrics."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from kafka_headroom import __version__
+from kafka_headroom.metrics.kafka_exporter import KafkaExporterSeries
+from kafka_headroom.metrics.pairs import PairSeries, exported_pairs
+from kafka_headroom.metrics.series import PREFIX, Latest, labels, small_family
+from kafka_headroom.metrics.topics import TopicSeries
+from kafka_headroom.model.audit.finding import AuditResult, Level
+from kafka_headroom.model.forecast.snapshot import Snapshot, UnknownKind
+
+
+@dataclass(frozen=True)
+class Health:
+    """How polling goes. None until there is something to say."""
+
+    polls: int = 0
+    up: bool | None = None
+    last_success: float | None = None
+    poll_seconds: float | None = None
+    requests: Mapping[str, int] = field(default_factory=dict)
+
+
+class Exposition:
+    """Keeps labels from one poll to the next, so use one for all polls, from one thread."""
+
+    def __init__(self, max_pairs: int, *, kafka_exporter: bool = False) -> None:
+        self._max_pairs = max_pairs
+        self._pairs, self._topics = PairSeries(), TopicSeries()
+        self._findings = Latest(_finding_series)
+        self._kafka_exporter = KafkaExporterSeries() if kafka_exporter else None
+
+    def render(self, snapshot: Snapshot | None, health: Health) -> Iterator[str]:
+        """In pieces, so that the whole text need never be in memory."""
+        yield from _health_series(health)
+        if snapshot is None:
+            return
+        exported, dropped = exported_pairs(snapshot, self._max_pairs)
+        yield _unknown_series(snapshot, dropped)
+        yield from self._pairs.render(snapshot.pairs, exported)
+        if snapshot.audit:
+            yield self._findings(snapshot.audit)
+        yield from self._topics.render(snapshot.logs, snapshot.now)
+        if snapshot.logs and self._kafka_exporter:
+            yield from self._kafka_exporter.render(snapshot.logs)
+
+
+def _health_series(health: Health) -> Iterator[str]:
+    yield small_family(PREFIX + "build_info", "Always 1; carries the version.", {labels(version=__version__): 1})
+    for name, meaning, value in (
+        ("up", "1 if the last poll reached the cluster. Every series comes from that poll, not the scrape.", health.up),
+        ("last_success_timestamp_seconds", "When a poll last reached the cluster.", health.last_success),
+        ("poll_duration_seconds", "How long the last poll took.", health.poll_seconds),
+        ("polls_total", "Finished polls, failed ones too.", health.polls),
+    ):
+        yield small_family(PREFIX + name, meaning, {} if value is None else {"": value})
+    requests = {labels(api=api): count for api, count in sorted(health.requests.items())}
+    yield small_family(PREFIX + "requests_total", "Requests sent to brokers.", requests)
+
+
+def _unknown_series(snapshot: Snapshot, dropped: int) -> str:
+    counts = dict.fromkeys(UnknownKind, 0) | {UnknownKind.DROPPED: dropped}
+    for unknown in snapshot.unknown:
+        counts[unknown.kind] += unknown.count
+    values = {labels(kind=kind): count for kind, count in counts.items()}
+    return small_family(PREFIX + "unknown", "How many things of this kind could not be seen or exported.", values)
+
+
+def _finding_series(audit: AuditResult) -> str:
+    counts = Counter(
+        labels(check=finding.check, level=finding.level, topic=finding.topic or "", owner=finding.owner or "")
+        for finding in audit.findings
+        if finding.level is not Level.INFO
+    )
+    return small_family(PREFIX + "findings", "Errors and warnings of the audit.", dict(sorted(counts.items())))

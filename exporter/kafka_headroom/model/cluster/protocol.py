@@ -1,0 +1,108 @@
+"""The Cluster protocol: everything that the product may ask of Kafka. Nothing here writes.
+
+Each call is one step: one batched request to each broker, sent to all at once, under the deadline that the cluster
+was built with. A broker that misses a deadline is skipped until the next `topology()`. Only `topology()` raises;
+every other failure comes back as a Fault beside the rows that it concerns.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Protocol
+
+from kafka_headroom.arrays import Codes, Ints
+from kafka_headroom.model.cluster.fault import Fault
+from kafka_headroom.model.cluster.group import GroupListing, Membership
+from kafka_headroom.model.cluster.sample import RecordSample
+from kafka_headroom.model.cluster.segments import SegmentSpan
+from kafka_headroom.model.cluster.topic_config import TopicConfig
+from kafka_headroom.model.cluster.topology import Topology
+from kafka_headroom.model.names import NameFilter
+
+# The special times of ListOffsets.
+LATEST = -1
+EARLIEST = -2
+MAX_TIMESTAMP = -3
+
+
+@dataclass(frozen=True)
+class Offsets:
+    """One entry for each row asked about, in that order. Without a fault, -1 is the broker's own "no match"."""
+
+    offset: Ints
+    timestamp_ms: Ints
+    fault: Codes
+
+
+@dataclass(frozen=True)
+class Commits:
+    """One entry for each commit, sorted by group and then row. Partitions outside the topology are left out."""
+
+    group: Ints  # an index into the names asked about
+    row: Ints
+    offset: Ints
+    group_fault: Codes  # for each name; a group with a fault has no entries
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """Bytes on local disk for each row of the topology; -1 where unknown."""
+
+    leader: Ints
+    smallest_in_sync: Ints
+    largest_in_sync: Ints
+    largest_broker: Ints  # which holds the largest
+    fault: Codes  # why the leader's size is unknown
+
+
+class Batch(IntEnum):
+    """What lies at an offset."""
+
+    UNKNOWN = 0
+    DENIED = 1
+    MARKER = 2
+    RECORDS = 3
+
+
+class Cluster(Protocol):
+    def now(self) -> float:
+        """Seconds since the epoch, on the clock that retention runs on."""
+
+    def topology(self, topics: NameFilter) -> Topology:
+        """Begin a poll. Rows in later calls refer to this topology. Raises ClusterError if no broker answers."""
+
+    def configs(self, topics: Sequence[str]) -> Mapping[str, TopicConfig | Fault]: ...
+
+    def broker_configs(self) -> Mapping[int, Mapping[str, str] | Fault]:
+        """Each broker's settings in force, under their broker names, sensitive ones left out."""
+
+    def offsets(self, rows: Ints, times_ms: Ints | int, *, stable: bool = False) -> Offsets:
+        """ListOffsets. Rows are ascending and distinct. `stable` reads as read_committed."""
+
+    def groups(self) -> GroupListing: ...
+
+    def commits(self, groups: Sequence[str]) -> Commits:
+        """Also for groups that the listing omits. One that does not exist has no entries and no fault."""
+
+    def memberships(self, groups: Sequence[str]) -> Mapping[str, Membership]:
+        """A group that could not be described is absent."""
+
+    def sizes(self) -> Sizes: ...
+
+    def batches(self, rows: Ints, offsets: Ints) -> Codes:
+        """A Batch for each row, cheaply. Rows are ascending and distinct; offsets lie in the log. Needs Read."""
+
+    def first_records(self, rows: Ints, offsets: Ints) -> Offsets:
+        """The first record at or after each offset, at the cost of a whole batch. Rows as for `batches`."""
+
+    def sample(self, row: int, start_offset: int, end_offset: int, max_records: int) -> RecordSample | Fault:
+        """Count what the first `max_records` records of [start_offset, end_offset) hold. Needs Read."""
+
+    def segments(self, row: int, start_offset: int, end_offset: int, max_bytes: int) -> Sequence[SegmentSpan] | Fault:
+        """The whole segments of [start_offset, end_offset), oldest first, for about `max_bytes`. Needs Read."""
+
+    def requests_sent(self) -> Mapping[str, int]:
+        """Running totals by API name, such as ListOffsets."""
+
+    def close(self) -> None:
+        """Safe from another thread, where it makes a call in progress return or raise ClusterError at once."""

@@ -1,0 +1,1 @@
+"""What the forecast says: deadlines, risks and losses."""

@@ -1,0 +1,122 @@
+"""The result of one poll, in columns."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from kafka_headroom.arrays import Codes, Flags, Floats, Ints, whole
+from kafka_headroom.model.audit.finding import AuditResult
+from kafka_headroom.model.cluster.protocol import Commits
+from kafka_headroom.model.cluster.topic_config import TopicConfig
+from kafka_headroom.model.cluster.topology import Topology
+from kafka_headroom.model.forecast.consumer import Cause, Consumer, Deadline, Risk, State
+
+
+class UnknownKind(StrEnum):
+    PARTITION = "partition"
+    GROUP = "group"
+    CONFIG = "config"
+    AGE = "age"
+    SIZE = "size"
+    DROPPED = "dropped"
+
+
+@dataclass(frozen=True)
+class Unknown:
+    kind: UnknownKind
+    count: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Deadlines:
+    """Each array has one line for each Cause and one column for each pair. NaN where the cause does not apply."""
+
+    applies: Flags
+    partition: Ints  # -1 where unknown
+    headroom: Floats
+    window: Floats
+    time_to_loss: Floats
+    used_ratio: Floats
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """`names` is the same object from poll to poll for as long as the pairs are, so it can key a cache of labels."""
+
+    names: Sequence[tuple[str, str, str | None]]  # group, topic, owner
+    riskiest_first: Ints  # the pairs that still have commits
+    departed: Ints  # pairs without commits any more, of which only the losses and last_active are still shown
+    state: Codes
+    risk: Codes
+    cause: Codes  # the worst; -1 if none applies
+    stale: Flags  # its columns hold the last figures, so that no series is dropped; `consumer` gives no sums for it
+    left_behind: Flags
+    last_active: Floats
+    lag_offsets: Floats
+    lag_seconds: Floats
+    lost_offsets: Floats
+    lost_offsets_total: Floats  # proven, in this process
+    last_proven_loss: Floats
+    last_suspected_loss: Floats
+    deadlines: Deadlines
+
+    def consumer(self, index: int) -> Consumer:
+        group, topic, owner = self.names[index]
+        last_active, stale = float(self.last_active[index]), bool(self.stale[index])
+        return Consumer(
+            group=group,
+            topic=topic,
+            owner=owner,
+            state=State(int(self.state[index])),
+            risk=Risk(int(self.risk[index])),
+            stale=stale,
+            left_behind=bool(self.left_behind[index]),
+            last_active=None if math.isnan(last_active) else last_active,
+            lag_offsets=None if stale else whole(self.lag_offsets[index]),
+            lag_seconds=math.nan if stale else float(self.lag_seconds[index]),
+            lost_offsets=None if stale else whole(self.lost_offsets[index]),
+            cause=None if self.cause[index] < 0 else Cause(int(self.cause[index])),
+            causes={cause: self._deadline(cause, index) for cause in Cause if self.deadlines.applies[cause, index]},
+        )
+
+    def _deadline(self, cause: Cause, index: int) -> Deadline:
+        deadlines, at = self.deadlines, (cause, index)
+        partition = int(deadlines.partition[at])
+        return Deadline(
+            partition=None if partition < 0 else partition,
+            headroom_seconds=float(deadlines.headroom[at]),
+            window_seconds=float(deadlines.window[at]),
+            time_to_loss_seconds=float(deadlines.time_to_loss[at]),
+            used_ratio=float(deadlines.used_ratio[at]),
+        )
+
+
+@dataclass(frozen=True)
+class Logs:
+    """What the last poll that reached the cluster read. Arrays have one entry for each row of the topology."""
+
+    topology: Topology
+    configs: Sequence[TopicConfig | None]  # for each topic
+    start: Ints
+    end: Ints
+    size_bytes: Ints  # local bytes only on a tiered topic; may be as old as the configs
+    offsets_per_second: Floats  # written
+    oldest_timestamp: Floats  # of the first record; may be as old as the configs
+    groups: Sequence[str]  # those that `commits` refers to
+    commits: Commits
+    members: Mapping[str, int] = field(default_factory=dict)  # for every listed group, if the watcher counts them
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    up: bool  # False: the poll reached no broker, `error` says why, and every pair is stale
+    time: float  # on the wall clock, like last_active and the times of losses
+    now: float  # on the cluster's clock, like record timestamps
+    cluster_id: str | None
+    pairs: Pairs
+    logs: Logs | None  # None unless up
+    unknown: Sequence[Unknown] = ()
+    audit: AuditResult | None = None  # the same object until the checks run again
+    error: str | None = None

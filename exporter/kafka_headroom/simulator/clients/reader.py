@@ -1,0 +1,194 @@
+"""One group's place in one partition: where it really is, and what it has committed."""
+
+from bisect import bisect_right
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+from kafka_headroom.model.cluster.group import GroupKind
+from kafka_headroom.model.forecast.loss import LossCause
+from kafka_headroom.simulator.journal import MissedTombstones, TrueLoss
+from kafka_headroom.simulator.log.flow import ONE
+from kafka_headroom.simulator.log.pieces import Holds, Piece, Single
+from kafka_headroom.simulator.log.rules import NEVER
+from kafka_headroom.simulator.scenario.fields import to_ms
+from kafka_headroom.simulator.scenario.specs import GroupSpec
+from kafka_headroom.text.units import plural
+
+if TYPE_CHECKING:
+    from kafka_headroom.simulator.partition import Partition
+
+_SINCE = attrgetter("since_ms")
+
+
+class Reader:
+    def __init__(self, group: str, spec: GroupSpec, partition: "Partition", now_ms: int) -> None:
+        self.group, self.spec, self.partition = group, spec, partition
+        self.commit: int | None = None
+        self.committed_ms = now_ms
+        self.subscribed = True
+        self.reading = False
+        self.delay_ms = 0
+        self.cache: dict[str, str] = {}  # the spelled-out values that it holds, as a table built from the log would
+        self._level = 0
+        self._first_read_ms = NEVER  # NEVER until it has a position
+        self._committed_position: int | None = None
+        self._slope: int | None = None
+        self._commit_every_ms = 1
+        self._started_ms = self._advanced_ms = now_ms
+        self._last_loss: TrueLoss | None = None
+
+    @property
+    def position(self) -> int | None:
+        return None if self._first_read_ms == NEVER else self._level // ONE
+
+    def tune(self, spec: GroupSpec, slope: int | None) -> None:
+        self.spec, self._slope = spec, slope
+        self.delay_ms, self._commit_every_ms = to_ms(spec.delay), to_ms(spec.commit_every)
+
+    def start(self, now_ms: int) -> None:
+        self.reading, self._started_ms = True, now_ms
+        log = self.partition.log
+        if self.commit is not None and log.start <= self.commit <= log.end:
+            self._level = self.commit * ONE
+        else:
+            self._reset(now_ms)
+
+    def stop(self, now_ms: int, *, commits: bool) -> None:
+        self.reading = False
+        if commits:
+            self._commit(now_ms)
+        elif self._committed_position is not None:
+            self._level = self._committed_position * ONE  # what it had in hand will be read again
+
+    def place(self, offset: int, now_ms: int) -> None:
+        """A commit from outside. The group counts as having read all that lies before it."""
+        self.commit = self._committed_position = offset
+        self.committed_ms, self._first_read_ms = now_ms, -NEVER
+        self._level = 0
+        self._move_to(offset * ONE)
+
+    def expire(self, now_ms: int) -> None:
+        self.commit = None
+        if self.subscribed and not self.reading:
+            log = self.partition.log
+            self._lose(max(self._level // ONE, log.start), log.end, LossCause.OFFSETS, now_ms)
+
+    def committed(self, now_ms: int) -> int | None:
+        """The partition must be up to date."""
+        if self.reading and self.partition.leader >= 0:
+            due_ms = now_ms - (now_ms - self._started_ms) % self._commit_every_ms
+            if due_ms > self._advanced_ms:
+                self._read(due_ms)
+                self._commit(due_ms)
+        return self.commit
+
+    def advance(self, now_ms: int) -> None:
+        if self.reading and self.partition.leader >= 0:
+            self.committed(now_ms)
+            self._read(now_ms)
+        self._advanced_ms = now_ms
+
+    def losing(self, start: int, cause: LossCause, now_ms: int) -> None:
+        """The log's start is about to move there."""
+        if self.subscribed and self._level < start * ONE:
+            self._lose(max(self._level // ONE, self.partition.log.start), start, cause, now_ms)
+
+    def recover(self, now_ms: int) -> None:
+        """Act on a position that is outside the log."""
+        log = self.partition.log
+        if self.spec.kind is GroupKind.SHARE and self.commit is not None and self.commit < log.start:
+            self.commit = log.start
+            self._level = max(self._level, log.start * ONE)
+        if self.reading and not log.start <= self._level // ONE <= log.end:
+            self._reset(now_ms)
+
+    def tombstones_expired(self, piece: Piece, now_ms: int) -> None:
+        offset, key = max(piece.base, self._level // ONE), None
+        if not self.subscribed or offset >= piece.end:
+            return
+        if isinstance(piece, Single):
+            key, count = piece.key, int(piece.key in self.cache)
+        else:
+            saw_older_values = piece.cleaned_ms is not None and self._first_read_ms < piece.cleaned_ms
+            count = piece.flow.tombstones(offset, piece.end) if saw_older_values else 0
+            offset = piece.flow.first_tombstone(offset)
+        if count:
+            partition = self.partition
+            missed = MissedTombstones(self.group, partition.topic, partition.number, offset, count, key, now_ms / 1000)
+            partition.journal.missed.append(missed)
+            what = f"{count:,} deleted keys" if key is None else f"the deleted key {key}"
+            partition.tell(now_ms, f"tombstones expired before {self.group} read them, so it keeps {what}")
+
+    def _read(self, now_ms: int) -> None:
+        """Its level is the least of what its speed allows and what had arrived, at each bend of the inflow."""
+        log, flows = self.partition.log, self.partition.inflow.flows
+        at_ms, until_ms = self._advanced_ms - self.delay_ms, now_ms - self.delay_ms
+        self._advanced_ms = now_ms
+        level, ceiling = self._level, NEVER
+        if self.spec.read_committed and log.open_transaction is not None:
+            ceiling = log.stable_end * ONE
+        last = bisect_right(flows, until_ms, key=_SINCE) - 1
+        if self._slope is None:
+            if last >= 0:
+                level = max(level, min(ceiling, flows[last].level_at(until_ms)))
+        else:
+            for index in range(max(0, bisect_right(flows, at_ms, key=_SINCE) - 1), last + 1):
+                flow = flows[index]
+                bend_ms = until_ms if index == last else flows[index + 1].since_ms
+                reach = log.forward(level, self._slope * (bend_ms - max(at_ms, flow.since_ms)))
+                level = max(level, min(reach, ceiling, flow.level_at(bend_ms)))
+        self._move_to(level)
+
+    def _move_to(self, level: int) -> None:
+        if self.partition.has_spelled_records:
+            log = self.partition.log
+            for piece in log.pieces(max(self._level // ONE, log.start), level // ONE):
+                if not isinstance(piece, Single) or piece.key is None:
+                    continue
+                if self.spec.read_committed and piece.transaction and piece.transaction.aborted:
+                    continue
+                if piece.value is None:
+                    self.cache.pop(piece.key, None)
+                else:
+                    self.cache[piece.key] = piece.value
+        self._level = level
+
+    def _commit(self, now_ms: int) -> None:
+        position = self._level // ONE
+        if self.spec.commits == "position":
+            self.commit, self.committed_ms = position, now_ms
+        elif position != self._committed_position:
+            self.commit, self.committed_ms = self._before_markers(position), now_ms
+        self._committed_position = position
+
+    def _before_markers(self, position: int) -> int:
+        log = self.partition.log
+        while isinstance(last := next(log.pieces(position - 1, position), None), Single) and last.holds is Holds.MARKER:
+            position -= 1
+        return position
+
+    def _reset(self, now_ms: int) -> None:
+        log, position = self.partition.log, self.position
+        target = log.start if self.spec.reset == "earliest" else log.end
+        if position is None:
+            self._first_read_ms = now_ms
+        elif target != position:
+            gone = f" has lost {plural(log.start - position, 'offset')} and" if position < log.start else ""
+            self.partition.tell(now_ms, f"{self.group}{gone} resets to the {self.spec.reset} offset, {target:,}")
+            self._lose(max(position, log.start), target, LossCause.SKIPPED, now_ms)
+        self._level = target * ONE
+
+    def _lose(self, start: int, end: int, cause: LossCause, now_ms: int) -> None:
+        partition, last = self.partition, self._last_loss
+        if self.position is None or not any(piece.records(start, end) for piece in partition.log.pieces(start, end)):
+            return
+        now = now_ms / 1000
+        if last and last.cause is cause and last.end_offset == start:
+            last.end_offset, last.last_at = end, now
+            return
+        loss = TrueLoss(self.group, partition.topic, partition.number, start, end, cause, now, now)
+        partition.journal.losses.append(loss)
+        if cause is not LossCause.OFFSETS:
+            self._last_loss = loss
+            what = f"skips {end - start:,} unread offsets" if cause is LossCause.SKIPPED else "loses unread records"
+            partition.tell(now_ms, f"{self.group} {what}, from offset {start:,} on")

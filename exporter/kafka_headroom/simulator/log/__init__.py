@@ -1,0 +1,1 @@
+"""A simulated log: segments, retention and compaction."""

@@ -1,0 +1,149 @@
+"""What a scenario can make happen. `do` names a method of Stage, and the other fields are its arguments."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from kafka_headroom.simulator.scenario.fields import Count, GroupName, Moment, Spec, TopicName, TopicSettings
+from kafka_headroom.simulator.scenario.specs import (
+    MAX_PARTITIONS,
+    Backlog,
+    Faults,
+    GroupSpec,
+    ProducerSpec,
+    RecordSpec,
+    TopicSpec,
+)
+
+
+class Timed(Spec):
+    at: Moment = 0
+    """When it happens; negative for the history before second 0."""
+    note: str | None = None
+    """A line for the timeline."""
+
+    def arguments(self) -> dict[str, Any]:
+        return {name: value for name, value in self.given().items() if name not in ("at", "note", "do")}
+
+
+class OnTopic(Timed):
+    topic: TopicName
+
+
+class OnGroup(Timed):
+    group: GroupName
+
+
+class OnBroker(Timed):
+    broker: Count
+
+
+class Note(Timed):
+    do: Literal["nothing"]
+
+
+class CreateTopic(OnTopic, TopicSpec):
+    do: Literal["create_topic"]
+
+
+class DeleteTopic(OnTopic):
+    do: Literal["delete_topic"]
+
+
+class AddPartitions(OnTopic):
+    do: Literal["add_partitions"]
+    count: int = Field(ge=1, le=MAX_PARTITIONS)
+
+
+class AlterConfig(OnTopic):
+    do: Literal["alter_config"]
+    config: TopicSettings
+    """Null removes an override."""
+
+
+class ChangeProducer(OnTopic, ProducerSpec):
+    do: Literal["change_producer"]
+
+
+class Write(OnTopic):
+    do: Literal["write"]
+    records: list[RecordSpec]
+    partition: Count = 0
+
+
+class Fill(OnTopic, Backlog):
+    do: Literal["fill"]
+    partition: Count | None = None
+    """By default each partition gets `count` records."""
+
+
+class DeleteRecords(OnTopic):
+    do: Literal["delete_records"]
+    before: Count
+    partition: Count = 0
+
+
+class AddGroup(OnGroup, GroupSpec):
+    do: Literal["add_group"]
+
+
+class ChangeGroup(OnGroup, GroupSpec):
+    do: Literal["change_group"]
+
+
+class DeleteGroup(OnGroup):
+    do: Literal["delete_group"]
+
+
+class Commit(OnGroup, OnTopic):
+    do: Literal["commit"]
+    offset: Count
+    partition: Count = 0
+
+
+class StopBroker(OnBroker):
+    do: Literal["stop_broker"]
+
+
+class StartBroker(OnBroker):
+    do: Literal["start_broker"]
+
+
+class SetCleaner(Timed):
+    do: Literal["set_cleaner"]
+    running: bool = True
+    bytes_per_second: int | None = Field(default=None, ge=1, le=2**53)
+    """By default a pass takes no time."""
+    broker: Count | None = None
+    """By default every broker."""
+
+
+class SetFaults(Timed, Faults):
+    do: Literal["set_faults"]
+
+
+class ClearFaults(Timed):
+    do: Literal["clear_faults"]
+
+
+Event = Annotated[
+    Note
+    | CreateTopic
+    | DeleteTopic
+    | AddPartitions
+    | AlterConfig
+    | ChangeProducer
+    | Write
+    | Fill
+    | DeleteRecords
+    | AddGroup
+    | ChangeGroup
+    | DeleteGroup
+    | Commit
+    | StopBroker
+    | StartBroker
+    | SetCleaner
+    | SetFaults
+    | ClearFaults,
+    Field(discriminator="do"),
+]
