@@ -10,7 +10,7 @@ from lab.home import ROOT
 from lab.kafka import Kafka
 from lab.traffic import Traffic
 from lab.versions import pytest_collection_modifyitems, pytest_configure  # noqa: F401
-from tests.kafka.looking import connect
+from tests.kafka.support import connect
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)

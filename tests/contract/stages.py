@@ -13,7 +13,7 @@ from kafka_headroom.simulator.scenario.file import Scenario
 from kafka_headroom.simulator.simulator import Simulator
 from lab.traffic import unique
 from lab.waiting import eventually
-from tests.kafka.looking import connect
+from tests.kafka.support import connect
 
 
 def write(producer, topic, records, partition=0):

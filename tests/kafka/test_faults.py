@@ -14,7 +14,7 @@ from kafka_headroom.model.cluster.topic_config import TopicConfig
 from lab.kafka import Kafka, free_port
 from lab.traffic import Traffic
 from lab.waiting import eventually
-from tests.kafka.looking import EVERYTHING, connect
+from tests.kafka.support import EVERYTHING, connect
 
 GROUPS = ["group-a", "group-b", "group-c"]  # one for each partition of the offsets topic
 PLACEMENT = {"orders": [[1, 2, 3], [2, 3, 1], [3, 1, 2]], "scratch": [[2]]}

@@ -16,7 +16,7 @@ from kafka_headroom.model.cluster.protocol import LATEST, Batch
 from lab.kafka import Kafka
 from lab.traffic import Traffic
 from lab.waiting import eventually
-from tests.kafka.looking import EVERYTHING, connect, lags, send
+from tests.kafka.support import EVERYTHING, connect, lags, send
 
 USERS = ("least", "partial", "rotating")
 LOGIN = "org.apache.kafka.common.security.plain.PlainLoginModule required"

@@ -7,7 +7,7 @@ import pytest
 from kafka_headroom.model.cluster.protocol import EARLIEST, LATEST
 from lab.tiered import TIERED_TOPIC, tiered_kafka, wait_until_remote
 from lab.traffic import Traffic
-from tests.kafka.looking import EVERYTHING, connect
+from tests.kafka.support import EVERYTHING, connect
 
 DAY = 86400
 

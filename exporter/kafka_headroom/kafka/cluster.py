@@ -7,15 +7,16 @@ from typing import Any
 
 from kafka_headroom.arrays import Codes, Ints
 from kafka_headroom.kafka.auth import Security
+from kafka_headroom.kafka.probe.address import explain_failure
 from kafka_headroom.kafka.records import fetch
-from kafka_headroom.kafka.records.reader import Reading
+from kafka_headroom.kafka.records.reader import RecordReader
 from kafka_headroom.kafka.records.segments import walk_segments
 from kafka_headroom.kafka.requests import members
 from kafka_headroom.kafka.requests.commits import CommitLookup
 from kafka_headroom.kafka.requests.configs import ConfigLookup
-from kafka_headroom.kafka.requests.groups import Directory
+from kafka_headroom.kafka.requests.groups import GroupLookup
 from kafka_headroom.kafka.requests.layout import Layout
-from kafka_headroom.kafka.requests.metadata import Discovery
+from kafka_headroom.kafka.requests.metadata import MetadataLookup
 from kafka_headroom.kafka.requests.offsets import OffsetLookup
 from kafka_headroom.kafka.requests.sizes import SizeLookup
 from kafka_headroom.kafka.wire.connection import Connection
@@ -31,7 +32,7 @@ from kafka_headroom.model.names import NameFilter
 
 
 class BrokerCluster:
-    """Connects in the first `topology()`. `connect` replaces the sockets, for sizes that no test broker holds."""
+    """Connects in the first `topology()`. Tests and benchmarks pass `connect` to replace the sockets."""
 
     _layout: Layout
     _offsets: OffsetLookup
@@ -47,10 +48,12 @@ class BrokerCluster:
     ) -> None:
         self._security = security
         self._pool = Pool(lambda address: connect(address, security.kafka_python()), timeout)
-        self._discovery = Discovery(self._pool, bootstrap, security)
-        self._directory = Directory(self._pool, self._discovery)
+        self._metadata = MetadataLookup(
+            self._pool, bootstrap, lambda addresses, seconds: explain_failure(addresses, security.profile, seconds)
+        )
+        self._group_lookup = GroupLookup(self._pool, self._metadata)
         self._configs = ConfigLookup(self._pool)
-        self._reading = Reading(self._pool, self._directory, security)
+        self._records = RecordReader(self._pool, self._group_lookup, security)
         self._sizes = SizeLookup(self._pool)
 
     def now(self) -> float:
@@ -59,10 +62,10 @@ class BrokerCluster:
     def topology(self, topics: NameFilter) -> Topology:
         if self._security.reload():
             self._pool.reconnect()
-        layout = self._discovery.refresh(topics)
+        layout = self._metadata.refresh(topics)
         if layout is not getattr(self, "_layout", None):
-            self._layout, self._offsets = layout, OffsetLookup(self._pool, layout, self._discovery.doubt)
-            self._commits = CommitLookup(self._pool, layout, self._directory, self._offsets.ends)
+            self._layout, self._offsets = layout, OffsetLookup(self._pool, layout, self._metadata.switch_broker)
+            self._commits = CommitLookup(self._pool, layout, self._group_lookup, self._offsets.ends)
             self._configs.keep_only(layout.topology)
         return layout.topology
 
@@ -76,13 +79,13 @@ class BrokerCluster:
         return self._offsets.ask(rows, times_ms, stable)
 
     def groups(self) -> GroupListing:
-        return self._directory.listing()
+        return self._group_lookup.listing()
 
     def commits(self, groups: Sequence[str]) -> Commits:
         return self._commits.ask(groups)
 
     def memberships(self, groups: Sequence[str]) -> Mapping[str, Membership]:
-        return members.memberships(self._pool, self._directory, groups)
+        return members.memberships(self._pool, self._group_lookup, groups)
 
     def sizes(self) -> Sizes:
         return self._sizes.ask(self._layout)
@@ -91,10 +94,10 @@ class BrokerCluster:
         return fetch.batches(self._pool, self._layout, rows, offsets)
 
     def first_records(self, rows: Ints, offsets: Ints) -> Offsets:
-        return self._reading.first_records(self._layout, rows, offsets)
+        return self._records.first_records(self._layout, rows, offsets)
 
     def sample(self, row: int, start_offset: int, end_offset: int, max_records: int) -> RecordSample | Fault:
-        return self._reading.sample(self._layout, row, start_offset, end_offset, max_records)
+        return self._records.sample(self._layout, row, start_offset, end_offset, max_records)
 
     def segments(self, row: int, start_offset: int, end_offset: int, max_bytes: int) -> Sequence[SegmentSpan] | Fault:
         read = partial(fetch.batches_from, self._pool, self._layout, self._pool.deadline(), row)

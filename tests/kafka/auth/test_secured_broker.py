@@ -13,7 +13,7 @@ from kafka_headroom.cli import commands
 from kafka_headroom.errors import ClusterError, UserError
 from kafka_headroom.kafka.auth import load_security
 from kafka_headroom.kafka.cluster import BrokerCluster
-from kafka_headroom.kafka.records.sampler import sample_records
+from kafka_headroom.kafka.records.confluent import sample_records
 from kafka_headroom.model.cluster.fault import Fault
 from kafka_headroom.model.names import NameFilter
 from kafka_headroom.text.units import HOUR

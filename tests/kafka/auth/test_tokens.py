@@ -10,7 +10,7 @@ import pytest
 from kafka_headroom.errors import UserError
 from kafka_headroom.kafka.auth import load_security, tokens
 from kafka_headroom.kafka.auth.tokens import TokenError
-from kafka_headroom.kafka.records.sampler import sample_records
+from kafka_headroom.kafka.records.confluent import sample_records
 from kafka_headroom.model.cluster.fault import Fault
 from lab.iam_gate import REGION, is_signed_by
 from lab.issuer import Issuer

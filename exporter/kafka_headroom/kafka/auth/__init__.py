@@ -1,4 +1,4 @@
-"""One security input, in librdkafka's names or Java's, for both Kafka clients."""
+"""TLS and SASL settings, read from librdkafka's or Java's client properties, for both Kafka clients."""
 
 from kafka_headroom.kafka.auth.security import Security, load_security
 

@@ -1,4 +1,4 @@
-"""The files that a security input was read from, so that a rotation is noticed."""
+"""The files that the security settings were read from, so that a rotation is noticed."""
 
 import hashlib
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 _MAX_BYTES = 16 << 20
 
 
-class Files:
+class WatchedFiles:
     def __init__(self) -> None:
         self._digests: dict[Path, bytes | None] = {}
         self._streams: dict[Path, bytes] = {}

@@ -7,12 +7,12 @@ from functools import partial
 
 from kafka_headroom.kafka.auth import jaas
 from kafka_headroom.kafka.auth.properties import Properties
-from kafka_headroom.kafka.auth.tokens import Token, TokenError, Tokens
+from kafka_headroom.kafka.auth.tokens import Token, TokenCache, TokenError
 
 _OPTIONS = ("awsProfileName", "awsRoleArn", "awsRoleSessionName", "awsStsRegion")
 
 
-def iam_tokens(properties: Properties, login: jaas.Jaas) -> Tokens:
+def iam_tokens(properties: Properties, login: jaas.Jaas) -> TokenCache:
     login.allow_only(properties, _OPTIONS)
     if "awsProfileName" in login.options and "awsRoleArn" in login.options:
         raise properties.error(jaas.KEY, "give awsProfileName or awsRoleArn; a profile can name the role itself")
@@ -21,7 +21,7 @@ def iam_tokens(properties: Properties, login: jaas.Jaas) -> Tokens:
     region = os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION") or login.options.get("awsStsRegion")
     if not region:
         raise properties.error("sasl.mechanism", "MSK IAM needs the cluster's region; set AWS_REGION")
-    return Tokens(partial(_sign, region, login.options), {})
+    return TokenCache(partial(_sign, region, login.options), {})
 
 
 def _sign(region: str, options: Mapping[str, str]) -> Token:

@@ -5,7 +5,7 @@ from typing import Any
 
 from kafka_headroom.kafka.auth import iam, jaas, oidc
 from kafka_headroom.kafka.auth.properties import Properties
-from kafka_headroom.kafka.auth.tokens import Tokens
+from kafka_headroom.kafka.auth.tokens import TokenCache
 
 _MECHANISM, _USER, _PASSWORD = "sasl.mechanism", "sasl.username", "sasl.password"
 CREDENTIAL_KEYS = (_USER, _PASSWORD, jaas.KEY, *oidc.KEYS)
@@ -33,7 +33,7 @@ class Login:
     mechanism: str  # as the broker knows it
     username: str = ""
     password: str = field(default="", repr=False)
-    tokens: Tokens | None = None
+    tokens: TokenCache | None = None
     is_iam: bool = False
 
     def kafka_python(self) -> dict[str, Any]:

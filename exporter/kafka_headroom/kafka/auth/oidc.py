@@ -14,7 +14,7 @@ from kafka_headroom.kafka.auth import jaas
 from kafka_headroom.kafka.auth.properties import Properties
 from kafka_headroom.kafka.auth.properties_file import decode
 from kafka_headroom.kafka.auth.tls import TRUST_KEYS, Tls, read_trust
-from kafka_headroom.kafka.auth.tokens import Token, TokenError, Tokens, claims
+from kafka_headroom.kafka.auth.tokens import Token, TokenCache, TokenError, claims
 
 URL = "sasl.oauthbearer.token.endpoint.url"
 _ID, _SECRET, _SCOPE = "sasl.oauthbearer.client.id", "sasl.oauthbearer.client.secret", "sasl.oauthbearer.scope"
@@ -39,14 +39,14 @@ _STANDARD_ERRORS = (
 )
 
 
-def oidc_tokens(properties: Properties, login: jaas.Jaas) -> Tokens:
+def oidc_tokens(properties: Properties, login: jaas.Jaas) -> TokenCache:
     login.allow_only(properties, _OPTIONS, prefix="extension_")
     values = {_OPTIONS[name]: value for name, value in login.options.items() if name in _OPTIONS}
     values |= {key: properties.text(key) for key in properties.given(*KEYS)}
     extensions = _extensions(properties, login)
     url = values.get(URL, "")
     if url.startswith("file:"):
-        return Tokens(_token_file(properties, url).fetch, extensions)
+        return TokenCache(_token_file(properties, url).fetch, extensions)
     if not re.fullmatch(
         r"https?://(\[[0-9a-fA-F:]+\]|[\w.-]+)(:(\d{1,4}|[1-5]\d{4}|6[0-5]\d{3}))?([/?][!-~]*)?", url, re.ASCII
     ):
@@ -63,7 +63,7 @@ def oidc_tokens(properties: Properties, login: jaas.Jaas) -> Tokens:
         trusted=own_trust or read_trust(properties, *TRUST_KEYS),
         trusts_system=not own_trust,
     )
-    return Tokens(issuer.fetch, extensions)
+    return TokenCache(issuer.fetch, extensions)
 
 
 def _extensions(properties: Properties, login: jaas.Jaas) -> dict[str, str]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from kafka_headroom.kafka.auth.files import Files
+from kafka_headroom.kafka.auth.files import WatchedFiles
 from kafka_headroom.kafka.auth.properties_file import decode, parse_entries, unescape
 
 PLACEHOLDER = re.compile(r"\$\{(?:([\w.-]+):([^}]*)|([A-Z][A-Z0-9_]*))\}")
@@ -14,7 +14,7 @@ _KIND_OF_NAME = {"env": "env", "file": "file", "dir": "dir", "directory": "dir"}
 
 
 class Placeholders:
-    def __init__(self, values: Mapping[str, str], files: Files) -> None:
+    def __init__(self, values: Mapping[str, str], files: WatchedFiles) -> None:
         self._files = files
         self._kinds = dict(_KIND_OF_NAME)
         for key, value in values.items():

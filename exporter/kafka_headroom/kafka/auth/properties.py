@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from kafka_headroom.errors import UserError
-from kafka_headroom.kafka.auth import vocabulary
-from kafka_headroom.kafka.auth.files import Files
+from kafka_headroom.kafka.auth import known_keys as known_keys
+from kafka_headroom.kafka.auth.files import WatchedFiles
 from kafka_headroom.kafka.auth.placeholders import Placeholders
 from kafka_headroom.kafka.auth.properties_file import Entry, parse_entries, unescape
 
@@ -14,7 +14,7 @@ from kafka_headroom.kafka.auth.properties_file import Entry, parse_entries, unes
 class Properties:
     """An empty value counts as absent, except to `raw`."""
 
-    def __init__(self, client_config: Path | None, inline: Mapping[str, str], files: Files) -> None:
+    def __init__(self, client_config: Path | None, inline: Mapping[str, str], files: WatchedFiles) -> None:
         self._files = files
         self._folder = client_config.parent if client_config else Path()
         entries = [Entry(key, str(value).strip(), "`kafka` in the settings") for key, value in inline.items()]
@@ -23,9 +23,9 @@ class Properties:
         self._placeholders = Placeholders({entry.key: entry.value for entry in entries}, files)
         self._entries: dict[str, Entry] = {}
         for entry in entries:
-            if (key := vocabulary.ALIASES.get(entry.key, entry.key)) in vocabulary.HONOURED:
+            if (key := known_keys.ALIASES.get(entry.key, entry.key)) in known_keys.HONOURED:
                 self._entries[key] = entry
-            elif entry.value not in ("", "null") and (problem := vocabulary.objection(key)):
+            elif entry.value not in ("", "null") and (problem := known_keys.why_refused(key)):
                 raise UserError(f"{entry.where}: {problem}")
 
     def raw(self, key: str) -> str | None:
@@ -45,7 +45,7 @@ class Properties:
         return [key for key in keys if self.raw(key)]
 
     def one_of(self, *keys: str) -> str | None:
-        """The one of several ways to say a thing that was used."""
+        """Which of these alternative keys is set. Setting two is an error."""
         given = self.given(*keys)
         if len(given) > 1:
             raise self.error(given[1], f"{given[0]} is set too; keep one of them")
@@ -78,15 +78,15 @@ class Properties:
         return UserError(f"{entry.where}: {entry.key if key in self._entries else key}: {problem}")
 
 
-def _read_client_config(path: Path, files: Files) -> list[Entry]:
+def _read_client_config(path: Path, files: WatchedFiles) -> list[Entry]:
     try:
         entries = parse_entries(files.read(path), str(path))
     except OSError as error:
         raise UserError(f"cannot read the client config {path}: {error.strerror}") from None
     # A backslash is an escape to Java and a plain character to librdkafka, so the names used decide.
     keys = {entry.key for entry in entries}
-    all_plain = bool(keys & vocabulary.LIBRDKAFKA_ONLY) and not keys & vocabulary.JAVA_ONLY
+    all_plain = bool(keys & known_keys.LIBRDKAFKA_ONLY) and not keys & known_keys.JAVA_ONLY
     return [
-        entry if all_plain or entry.key in vocabulary.LIBRDKAFKA_ONLY else replace(entry, value=unescape(entry.value))
+        entry if all_plain or entry.key in known_keys.LIBRDKAFKA_ONLY else replace(entry, value=unescape(entry.value))
         for entry in entries
     ]

@@ -1,12 +1,12 @@
-"""The security input of a running process, which follows its files."""
+"""The current TLS and SASL settings, which are read again when their files change."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from kafka_headroom.errors import UserError
-from kafka_headroom.kafka.auth.files import Files
+from kafka_headroom.kafka.auth.files import WatchedFiles
 from kafka_headroom.kafka.auth.profile import Profile, read_profile
 from kafka_headroom.kafka.auth.properties import Properties
 
@@ -16,8 +16,8 @@ log = logging.getLogger(__name__)
 class Security:
     def __init__(self, client_config: Path | None, properties: Mapping[str, str]) -> None:
         self._client_config, self._properties = client_config, properties
-        self._files = Files()
-        self._unusable = False  # what is on disk now; it may lack a file that is yet to come
+        self._files = WatchedFiles()
+        self._unusable = False  # the last reload failed, perhaps for a file that does not exist yet
         self.profile = self._read()
 
     @classmethod
@@ -25,7 +25,7 @@ class Security:
         return cls(None, {})
 
     def kafka_python(self) -> dict[str, Any]:
-        """Keyword arguments for KafkaConnectionManager, `client_id` among them."""
+        """The settings under kafka-python's names, for a Connection."""
         return self.profile.kafka_python()
 
     def librdkafka(self) -> dict[str, Any]:
@@ -47,12 +47,6 @@ class Security:
         self.profile, self._unusable = profile, False
         log.info("read the changed Kafka credentials")
         return True
-
-    def explain_failure(self, bootstrap: Sequence[str], timeout: float) -> str:
-        """Why no connection could be made, and the fix. Tries each address once more, step by step."""
-        from kafka_headroom.kafka.probe.address import explain_failure
-
-        return explain_failure(bootstrap, self.profile, timeout)
 
     def _read(self) -> Profile:
         return read_profile(Properties(self._client_config, self._properties, self._files))

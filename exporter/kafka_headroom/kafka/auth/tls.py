@@ -1,4 +1,4 @@
-"""Whom to trust and which certificate to show."""
+"""TLS settings: the trusted CAs, the client certificate, versions and ciphers."""
 
 import os
 import ssl

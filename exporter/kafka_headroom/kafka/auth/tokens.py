@@ -28,7 +28,7 @@ class TokenError(ClusterError):
     """No token could be had. The message holds no secret."""
 
 
-class Tokens:
+class TokenCache:
     def __init__(self, fetch: Callable[[], Token], extensions: Mapping[str, str]) -> None:
         self.extensions = extensions
         self._fetch = fetch
@@ -46,7 +46,7 @@ class Tokens:
                 raise TokenError(self._problem)
             return self._token
 
-    def distrust(self) -> None:
+    def renew_soon(self) -> None:
         """A broker refused the token, so the next login asks for another."""
         self._next_fetch = min(self._next_fetch, time.time() + _RETRY_SECONDS)
 
@@ -72,7 +72,7 @@ class Tokens:
 
 
 def claims(token: str) -> Mapping[str, Any]:
-    """What a JWT says of itself, unverified; nothing for an opaque token."""
+    """A JWT's claims, unverified. Empty for an opaque token."""
     try:
         found = json.loads(base64.urlsafe_b64decode(token.split(".")[1] + "=="))
     except (IndexError, ValueError):

@@ -1,6 +1,6 @@
 """One address, step by step: its name, the connection, TLS, Kafka's protocol and the login.
 
-A broker says little when it turns a client away, so a failure is followed by a second look, made another way.
+A broker gives no reason when it refuses a client, so after a failure the address is tried with other security settings.
 """
 
 import socket
@@ -22,12 +22,14 @@ from kafka_headroom.model.diagnosis import Outcome, Step
 from kafka_headroom.text.units import DAY, format_duration
 
 _EXPLAIN_SECONDS = 5  # the caller has already waited
-_GRACE_SECONDS = 0.8  # after a timeout, for a second look and the report
+_GRACE_SECONDS = 0.8  # after a timeout, for that second try and the report
 _EXPIRY_NOTICE_SECONDS = 7 * DAY
 
 
 @dataclass
-class Visit:
+class AddressProbe:
+    """What probing one address found."""
+
     address: str
     steps: list[Step] = field(default_factory=list)  # up to the first that failed
     versions: Versions = field(default_factory=dict)
@@ -38,64 +40,67 @@ class Visit:
         return next((step for step in self.steps if step.outcome is Outcome.FAILED), None)
 
 
-def visit_all(addresses: Sequence[str], profile: Profile, timeout: float, *, ask_rights: bool = False) -> list[Visit]:
-    """All at once. The threads are daemons because nothing can interrupt a name lookup."""
-    visitors = [_Visitor(address, profile, timeout, ask_rights) for address in addresses]
-    threads = [threading.Thread(target=visitor.run, name="probe", daemon=True) for visitor in visitors]
+def probe_addresses(
+    addresses: Sequence[str], profile: Profile, timeout: float, *, ask_rights: bool = False
+) -> list[AddressProbe]:
+    """Probe the addresses in parallel. The threads are daemons because nothing can interrupt a name lookup."""
+    probers = [_Prober(address, profile, timeout, ask_rights) for address in addresses]
+    threads = [threading.Thread(target=prober.run, name="probe", daemon=True) for prober in probers]
     for thread in threads:
         thread.start()
     deadline = time.monotonic() + timeout + _GRACE_SECONDS
     for thread in threads:
         thread.join(max(deadline - time.monotonic(), 0))
-    return [visitor.result() for visitor in visitors]
+    return [prober.result() for prober in probers]
 
 
 def explain_failure(bootstrap: Sequence[str], profile: Profile, timeout: float) -> str:
-    visits = visit_all(bootstrap, profile, min(timeout, _EXPLAIN_SECONDS))
-    if working := [visit.address for visit in visits if not visit.failure]:
+    """Why no connection could be made, and the fix. Tries each address once more, step by step."""
+    probes = probe_addresses(bootstrap, profile, min(timeout, _EXPLAIN_SECONDS))
+    if working := [probe.address for probe in probes if not probe.failure]:
         return (
             f"{working[0]} accepts a connection now, but did not give the cluster's metadata in time; "
             "raise --timeout, or run `kafka-headroom doctor`"
         )
     addresses_of: dict[str, list[str]] = {}
-    for visit in visits:
-        if step := visit.failure:
-            addresses_of.setdefault(f"{step.message}; {step.fix}", []).append(visit.address)
+    for probe in probes:
+        if step := probe.failure:
+            addresses_of.setdefault(f"{step.message}; {step.fix}", []).append(probe.address)
     return ". ".join(f"cannot connect to {', '.join(each)}: {cause}" for cause, each in addresses_of.items())
 
 
-class _Visitor:
+class _Prober:
     def __init__(self, address: str, profile: Profile, timeout: float, ask_rights: bool) -> None:
         self._address, self._profile, self._ask_rights = address, profile, ask_rights
         self._deadline = time.monotonic() + timeout
         self._host = address.rpartition(":")[0].strip("[]")
         self._connection = TracedConnection(address, profile)
-        self._visit, self._finished = Visit(address), False
+        self._probe, self._finished = AddressProbe(address), False
 
     def run(self) -> None:
         try:
             self._resolve()
             with closing(self._connection):
-                self._converse()
+                self._connect_and_log_in()
         except StepError as error:
-            self._visit.steps.append(self._failed(error))
+            self._probe.steps.append(self._failed(error))
         self._finished = True
 
-    def result(self) -> Visit:
+    def result(self) -> AddressProbe:
         if self._finished:
-            return self._visit
-        return Visit(self._address, [*self._visit.steps, self._failed(causes.silence(self._step))])
+            return self._probe
+        return AddressProbe(self._address, [*self._probe.steps, self._failed(causes.silence(self._step))])
 
     @property
     def _step(self) -> str:
-        return self._connection.step if self._visit.steps else "name"
+        return self._connection.step if self._probe.steps else "name"
 
     def _failed(self, error: StepError) -> Step:
         return Step(error.step or self._step, Outcome.FAILED, error.cause, self._address, error.fix)
 
     def _passed(self, name: str, message: str, warning_fix: str | None = None) -> None:
         outcome = Outcome.WARNING if warning_fix else Outcome.OK
-        self._visit.steps.append(Step(name, outcome, message, self._address, warning_fix))
+        self._probe.steps.append(Step(name, outcome, message, self._address, warning_fix))
 
     def _resolve(self) -> None:
         try:
@@ -105,12 +110,12 @@ class _Visitor:
             raise StepError(cause, "check its spelling, and this machine's DNS") from None
         self._passed("name", "resolves to " + ", ".join(dict.fromkeys(str(entry[4][0]) for entry in found)))
 
-    def _converse(self) -> None:
+    def _connect_and_log_in(self) -> None:
         connection, failure = self._connection, None
         try:
             connection.open(self._deadline)
             if METADATA.version_for(connection.versions) is not None:
-                self._visit.sees_every_topic = connection.try_metadata(self._deadline, name_a_topic=self._ask_rights)
+                self._probe.sees_every_topic = connection.try_metadata(self._deadline, name_a_topic=self._ask_rights)
         except Exception as error:  # what is not Kafka can make a decoder raise anything
             failure = error
         if connection.step != "connection":
@@ -122,7 +127,7 @@ class _Visitor:
         if METADATA.key not in connection.versions:
             cause = "wrong port type: this is a controller's port, not a broker's"
             raise StepError(cause, "use a port from the brokers' advertised.listeners", "protocol")
-        self._visit.versions = connection.versions
+        self._probe.versions = connection.versions
         self._passed("login", self._how_logged_in())
 
     def _describe_tls(self, tls: Tls) -> None:
@@ -157,7 +162,7 @@ class _Visitor:
         if self._step != "login":
             return self._why_no_kafka(error)
         if self._profile.login and self._profile.login.tokens:
-            self._profile.login.tokens.distrust()
+            self._profile.login.tokens.renew_soon()
         return causes.no_login(self._profile, self._mechanisms(self._profile.tls))
 
     def _why_no_kafka(self, error: Exception) -> StepError:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from kafka_headroom.kafka.auth.profile import Profile
 from kafka_headroom.kafka.auth.tokens import TokenError, claims
-from kafka_headroom.kafka.probe.address import Visit, visit_all
+from kafka_headroom.kafka.probe.address import AddressProbe, probe_addresses
 from kafka_headroom.kafka.wire import apis
 from kafka_headroom.model.diagnosis import Grantee, Outcome, Step
 
@@ -19,51 +19,51 @@ _LOST_WITHOUT = {
 
 
 @dataclass(frozen=True)
-class Entrance:
+class BootstrapProbe:
     steps: list[Step]
     open_addresses: list[str]
     sees_every_topic: bool | None
 
 
-def probe_bootstrap(bootstrap: Sequence[str], profile: Profile, timeout: float) -> Entrance:
-    visits = visit_all(bootstrap, profile, timeout, ask_rights=True)
-    steps = [step for visit in visits for step in visit.steps]
-    if not (working := [visit for visit in visits if not visit.failure]):
-        return Entrance(steps, [], None)
+def probe_bootstrap(bootstrap: Sequence[str], profile: Profile, timeout: float) -> BootstrapProbe:
+    probes = probe_addresses(bootstrap, profile, timeout, ask_rights=True)
+    steps = [step for probe in probes for step in probe.steps]
+    if not (working := [probe for probe in probes if not probe.failure]):
+        return BootstrapProbe(steps, [], None)
     # One bootstrap address is enough.
     steps = [replace(step, outcome=Outcome.WARNING) if step.outcome is Outcome.FAILED else step for step in steps]
-    addresses = [visit.address for visit in working]
-    return Entrance([*steps, _api_versions(working[0])], addresses, working[0].sees_every_topic)
+    addresses = [probe.address for probe in working]
+    return BootstrapProbe([*steps, _api_versions(working[0])], addresses, working[0].sees_every_topic)
 
 
 def probe_brokers(brokers: Mapping[int, str], profile: Profile, timeout: float) -> list[Step]:
     nodes = sorted(brokers)
-    visits = visit_all([brokers[node] for node in nodes], profile, timeout)
-    return [_broker(node, visit) for node, visit in zip(nodes, visits, strict=True)]
+    probes = probe_addresses([brokers[node] for node in nodes], profile, timeout)
+    return [_broker(node, probe) for node, probe in zip(nodes, probes, strict=True)]
 
 
-def _broker(node: int, visit: Visit) -> Step:
-    failure = visit.failure or _api_versions(visit)
+def _broker(node: int, probe: AddressProbe) -> Step:
+    failure = probe.failure or _api_versions(probe)
     if failure.outcome is not Outcome.FAILED:
-        return Step("broker", Outcome.OK, f"broker {node} answers at {visit.address}", visit.address)
+        return Step("broker", Outcome.OK, f"broker {node} answers at {probe.address}", probe.address)
     fix = f"{failure.fix}; this address comes from the broker's advertised.listeners"
     without = "the partitions that it leads and the groups that it coordinates"
-    message = f"broker {node} at {visit.address}: {failure.message}"
-    return Step("broker", Outcome.FAILED, message, visit.address, fix, without)
+    message = f"broker {node} at {probe.address}: {failure.message}"
+    return Step("broker", Outcome.FAILED, message, probe.address, fix, without)
 
 
-def _api_versions(visit: Visit) -> Step:
+def _api_versions(probe: AddressProbe) -> Step:
     def lacking(wanted: Sequence[apis.Api]) -> list[apis.Api]:
-        return [api for api in wanted if api.version_for(visit.versions) is None]
+        return [api for api in wanted if api.version_for(probe.versions) is None]
 
     if needed := lacking(_NEEDED):
         message = "the broker is too old: it lacks " + ", ".join(f"{api.name} version {api.oldest}" for api in needed)
-        return Step("api-versions", Outcome.FAILED, message, visit.address, "use Kafka 3.0 or later")
+        return Step("api-versions", Outcome.FAILED, message, probe.address, "use Kafka 3.0 or later")
     if optional := lacking(list(_LOST_WITHOUT)):
         message = "the broker does not offer " + ", ".join(api.name for api in optional)
         without = "; ".join(_LOST_WITHOUT[api] for api in optional)
-        return Step("api-versions", Outcome.WARNING, message, visit.address, without=without)
-    return Step("api-versions", Outcome.OK, "every request that a poll sends is offered", visit.address)
+        return Step("api-versions", Outcome.WARNING, message, probe.address, without=without)
+    return Step("api-versions", Outcome.OK, "every request that a poll sends is offered", probe.address)
 
 
 def grantee_of(profile: Profile, bootstrap: str) -> Grantee:

@@ -1,4 +1,4 @@
-"""The words for each way in which a connection fails: the cause, and the fix."""
+"""The message for each way in which a connection fails: its cause and its fix."""
 
 import ssl
 

@@ -1,4 +1,4 @@
-"""The poll's own connection, made to say how far it got; and two questions that need no credentials."""
+"""A Connection that records which step it reached, and two probes of a listener that need no credentials."""
 
 import re
 import ssl
@@ -9,9 +9,9 @@ from kafka.protocol.sasl import SaslHandshakeRequest, SaslHandshakeResponse
 
 from kafka_headroom.kafka.auth.profile import Profile
 from kafka_headroom.kafka.auth.tls import Tls
-from kafka_headroom.kafka.requests.metadata import metadata_request
 from kafka_headroom.kafka.wire.apis import METADATA, SASL_HANDSHAKE, Error, Versions
 from kafka_headroom.kafka.wire.connection import Connection
+from kafka_headroom.kafka.wire.metadata import metadata_request
 from kafka_headroom.model.diagnosis import UNUSED_NAME
 
 _UNSUPPORTED_MECHANISM = 33
@@ -26,7 +26,7 @@ class TracedConnection(Connection):
         self.versions: Versions = {}
 
     def try_metadata(self, deadline: float, *, name_a_topic: bool) -> bool | None:
-        """A listener that wants a login hangs up on this. Returns whether the Describe right covers any topic name."""
+        """Whether the Describe right covers every topic name. A listener that needs a login closes the connection."""
         version = METADATA.version_for(self.versions) or 0
         body = metadata_request([UNUSED_NAME] if name_a_topic else [], version)
         topics = MetadataResponse.decode(self.exchange(METADATA, version, body, deadline), version=version).topics

@@ -1,1 +1,1 @@
-"""Reading records, which needs the Read right and only ever adds detail."""
+"""RecordReader records. This needs the Read right, and lag and deadlines work without it."""

@@ -9,12 +9,18 @@ import numpy as np
 from kafka.protocol.consumer import FetchRequest, FetchResponse
 
 from kafka_headroom.arrays import Codes, Ints
+from kafka_headroom.kafka.records.batches import (
+    NEEDS_CONFLUENT,
+    OldFormatError,
+    first_record,
+    has_records,
+    whole_batches,
+)
 from kafka_headroom.kafka.records.segments import FETCH_BYTES
 from kafka_headroom.kafka.requests.layout import Layout
 from kafka_headroom.kafka.requests.offsets import unknown_offsets
 from kafka_headroom.kafka.wire.apis import FETCH, fault_of
 from kafka_headroom.kafka.wire.pool import Pool, Request
-from kafka_headroom.kafka.wire.record_batches import SealedError, whole_batches
 from kafka_headroom.model.cluster.fault import Fault
 from kafka_headroom.model.cluster.protocol import Batch, Offsets
 
@@ -26,11 +32,13 @@ ROWS_PER_REQUEST = 2000
 # So the cap grows: producers' default batch, a larger one, the broker's default limit, then one partition at a time.
 _CAPS = (20 << 10, 200 << 10, 1100 << 10, REPLY_BYTES, REPLY_BYTES, REPLY_BYTES)
 
-Look = Callable[[bytes | memoryview, int, int], T]  # batches, the offset asked for, the high watermark
+ReadBatches = Callable[[bytes | memoryview, int, int], T]  # batches, the offset asked for, the high watermark
 
 
 @dataclass(frozen=True)
-class _Again:
+class _FetchAgain:
+    """The reply held no record, so fetch again from this offset with a larger cap."""
+
     offset: int
 
 
@@ -45,8 +53,8 @@ def batches(pool: Pool, layout: Layout, rows: Ints, offsets: Ints) -> Codes:
 
 
 def first_records(pool: Pool, layout: Layout, rows: Ints, offsets: Ints, deadline: float) -> tuple[Offsets, Ints]:
-    """Also returns the positions whose answer lies in a batch that needs another reader."""
-    result, sealed = unknown_offsets(len(rows)), []
+    """Also returns the positions whose answer lies in a batch that only confluent-kafka can read."""
+    result, undecoded = unknown_offsets(len(rows)), []
     wanted, offsets = np.arange(len(rows)), offsets.copy()
     for cap in _CAPS:
         again = []
@@ -54,16 +62,16 @@ def first_records(pool: Pool, layout: Layout, rows: Ints, offsets: Ints, deadlin
             position = wanted[place]
             if isinstance(seen, Fault):
                 result.fault[position] = seen
-            elif isinstance(seen, _Again):
+            elif isinstance(seen, _FetchAgain):
                 offsets[position] = seen.offset
                 again.append(position)
             elif seen is None:
-                sealed.append(position)
+                undecoded.append(position)
             else:
                 result.offset[position], result.timestamp_ms[position] = seen
                 result.fault[position] = Fault.NONE
         wanted = np.array(sorted(again), dtype=np.int64)
-    return result, np.array(sorted(sealed), dtype=np.int64)
+    return result, np.array(sorted(undecoded), dtype=np.int64)
 
 
 def batches_from(pool: Pool, layout: Layout, deadline: float, row: int, offset: int) -> bytes | Fault:
@@ -77,34 +85,34 @@ def batches_from(pool: Pool, layout: Layout, deadline: float, row: int, offset: 
 def _kind(data: bytes | memoryview, offset: int, high_watermark: int) -> Batch:
     try:
         batch = next(whole_batches(data), None)
-    except SealedError:  # older than transactions
+    except OldFormatError:  # older than transactions
         return Batch.RECORDS
     if batch is None:  # too large for a marker, if anything is there
         return Batch.RECORDS if offset < high_watermark else Batch.UNKNOWN
-    return Batch.RECORDS if batch.has_records else Batch.MARKER
+    return Batch.RECORDS if has_records(batch) else Batch.MARKER
 
 
-def _first(data: bytes | memoryview, offset: int, high_watermark: int) -> tuple[int, int] | _Again | None:
+def _first(data: bytes | memoryview, offset: int, high_watermark: int) -> tuple[int, int] | _FetchAgain | None:
     try:
         for batch in whole_batches(data):
-            if found := batch.first_from(offset):
+            if found := first_record(batch, offset):
                 return found
-            offset = max(offset, batch.last_offset + 1)
-    except SealedError:
+            offset = max(offset, batch.next_offset)
+    except NEEDS_CONFLUENT:
         return None
-    return _Again(offset) if offset < high_watermark else (-1, -1)
+    return _FetchAgain(offset) if offset < high_watermark else (-1, -1)
 
 
 def _fetch(
-    pool: Pool, layout: Layout, rows: Ints, offsets: Ints, cap: int, look: Look[T], deadline: float
+    pool: Pool, layout: Layout, rows: Ints, offsets: Ints, cap: int, read: ReadBatches[T], deadline: float
 ) -> dict[int, T | Fault]:
-    """By position. Rows that no broker answered for are absent or have a Fault."""
+    """What `read` finds for each position in `rows`. A row that no broker answered for is absent or has a Fault."""
     plan = list(layout.by_leader(rows, min(ROWS_PER_REQUEST, REPLY_BYTES // cap)))
     requests = []
     for node, positions in plan:
         asked = dict(zip(rows[positions].tolist(), offsets[positions].tolist(), strict=True))
         encode = partial(_encode, layout, rows[positions], offsets[positions], cap)
-        requests.append((node, Request(FETCH, encode, partial(_decode, layout, asked, look))))
+        requests.append((node, Request(FETCH, encode, partial(_decode, layout, asked, read))))
     return {
         position: answer if isinstance(answer, Fault) else answer.get(row, Fault.UNAVAILABLE)
         for (_, positions), answer in zip(plan, pool.ask(requests, deadline), strict=True)
@@ -122,12 +130,14 @@ def _encode(layout: Layout, rows: Ints, offsets: Ints, cap: int, version: int) -
         topic_type(topic=layout.topology.topics[topic], partitions=partitions[start:end])
         for topic, start, end in layout.by_topic(rows)
     ]
-    # Room for one oversized first batch as well: a partition cut off by this limit would look like a large batch.
+    # Room for one oversized first batch as well: a partition cut off by this limit would read like a large batch.
     request = FetchRequest(replica_id=-1, max_wait_ms=0, min_bytes=0, max_bytes=6 * REPLY_BYTES, topics=topics)
     return bytes(request.encode(version=version))
 
 
-def _decode(layout: Layout, asked: dict[int, int], look: Look[T], data: bytes, version: int) -> dict[int, T | Fault]:
+def _decode(
+    layout: Layout, asked: dict[int, int], read: ReadBatches[T], data: bytes, version: int
+) -> dict[int, T | Fault]:
     topology, seen = layout.topology, dict[int, T | Fault]()
     for topic in FetchResponse.decode(data, version=version).responses:
         first_row = int(topology.first_row[topology.topic_index[topic.topic]])
@@ -136,5 +146,5 @@ def _decode(layout: Layout, asked: dict[int, int], look: Look[T], data: bytes, v
             if partition.error_code:
                 seen[row] = fault_of(partition.error_code)
             else:
-                seen[row] = look(partition.records or b"", asked[row], partition.high_watermark)
+                seen[row] = read(partition.records or b"", asked[row], partition.high_watermark)
     return seen

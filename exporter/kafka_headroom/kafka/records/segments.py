@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 
-from kafka_headroom.kafka.wire.record_batches import SealedError, whole_batches
+from kafka_headroom.kafka.records.batches import OldFormatError, whole_batches
 from kafka_headroom.model.cluster.fault import Fault
 from kafka_headroom.model.cluster.segments import SegmentSpan
 
 FETCH_BYTES = 1 << 20  # what `fetch` asks for
 MOST_FETCHES = 500
-BATCH_HEADER_BYTES = 61
 
 
 def walk_segments(
@@ -24,12 +23,12 @@ def walk_segments(
             return data
         try:
             batches = list(whole_batches(data))
-        except SealedError:
+        except OldFormatError:
             return Fault.UNSUPPORTED
         if not batches:
             break
-        read = sum(BATCH_HEADER_BYTES + len(batch.records) for batch in batches)
-        offset, size, total = batches[-1].last_offset + 1, size + read, total + read
+        read = sum(batch.size_in_bytes for batch in batches)
+        offset, size, total = batches[-1].next_offset, size + read, total + read
         if len(data) > FETCH_BYTES and offset < end:
             return Fault.UNSUPPORTED
         if len(data) < FETCH_BYTES or offset >= end:

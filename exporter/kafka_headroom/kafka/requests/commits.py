@@ -1,4 +1,4 @@
-"""Every group's committed offsets, and what stands in for them in share groups."""
+"""Every group's committed offsets, and the start offsets of share groups."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -8,13 +8,13 @@ from functools import partial
 import numpy as np
 
 from kafka_headroom.arrays import Ints
-from kafka_headroom.kafka.requests.groups import Directory
+from kafka_headroom.kafka.requests.groups import GroupLookup
 from kafka_headroom.kafka.requests.layout import Layout
 from kafka_headroom.kafka.requests.share_progress import Seen, ShareProgress
 from kafka_headroom.kafka.wire import apis, columns, schemas
 from kafka_headroom.kafka.wire.encoding import FALSE, NO_TAGS, NULL, array, read, string
 from kafka_headroom.kafka.wire.pool import Pool, Request
-from kafka_headroom.kafka.wire.rows import Shapes
+from kafka_headroom.kafka.wire.rows import ShapeCache
 from kafka_headroom.model.cluster.fault import Fault
 from kafka_headroom.model.cluster.group import GroupKind
 from kafka_headroom.model.cluster.protocol import Commits
@@ -36,10 +36,10 @@ class _Part:
 
 
 class CommitLookup:
-    """Lives as long as its layout."""
+    """Fetches commits for one Layout. A new Layout needs a new lookup."""
 
-    def __init__(self, pool: Pool, layout: Layout, directory: Directory, ends: Callable[[Ints], Ints]) -> None:
-        self._pool, self._layout, self._directory, self._ends = pool, layout, directory, ends
+    def __init__(self, pool: Pool, layout: Layout, group_lookup: GroupLookup, ends: Callable[[Ints], Ints]) -> None:
+        self._pool, self._layout, self._group_lookup, self._ends = pool, layout, group_lookup, ends
         self._shares = ShareProgress()
         self._bytes_per_group = 4096.0
 
@@ -64,7 +64,7 @@ class CommitLookup:
     def _gather(self, wanted: list[str], index_of: Mapping[str, int]) -> tuple[list[_Part], dict[str, Fault]]:
         faults, parts, deadline = dict.fromkeys(wanted, Fault.UNAVAILABLE), [], None
         for _ in range(2):  # the second time for groups whose coordinator has moved
-            routes, unrouted = self._directory.route(wanted, deadline or self._pool.deadline())
+            routes, unrouted = self._group_lookup.route(wanted, deadline or self._pool.deadline())
             deadline = deadline or self._pool.deadline()  # a slow lookup for a few groups must not cost all the rest
             faults |= unrouted
             plan = list(self._plan(routes, index_of))
@@ -82,7 +82,7 @@ class CommitLookup:
                 wanted += [name for name, error in failed.items() if error in apis.COORDINATOR_MOVED]
             if not wanted:
                 break
-            self._directory.moved(wanted)
+            self._group_lookup.moved(wanted)
         return parts, faults
 
     def _plan(
@@ -90,7 +90,7 @@ class CommitLookup:
     ) -> Iterator[tuple[int, list[str], Request[_Part]]]:
         # A power of two, so that requests keep their groups while replies grow and shrink a little.
         most = 2 ** max(0, int(math.log2(REPLY_BYTES / self._bytes_per_group)))
-        sharing = {name for name, kind in self._directory.kinds.items() if kind is GroupKind.SHARE}
+        sharing = {name for name, kind in self._group_lookup.kinds.items() if kind is GroupKind.SHARE}
         for node, names in routes.items():
             for api, chosen, step in (
                 (apis.OFFSET_FETCH, [name for name in names if name not in sharing], most),
@@ -101,7 +101,9 @@ class CommitLookup:
                     decode = partial(self._decode, api, self._layout.shapes(api, node, part), index_of)
                     yield node, asked, Request(api, partial(encode, api, asked), decode)
 
-    def _decode(self, api: apis.Api, shapes: Shapes, index_of: Mapping[str, int], data: bytes, version: int) -> _Part:
+    def _decode(
+        self, api: apis.Api, shapes: ShapeCache, index_of: Mapping[str, int], data: bytes, version: int
+    ) -> _Part:
         table = (columns.commits if api is apis.OFFSET_FETCH else _share_starts)(shapes, data, version)
         rows, section, row_error = self._layout.rows_in(table), table["section"], table["error"]
         errors = np.array([error for _, error in table.sections], dtype=np.int64)
@@ -122,12 +124,12 @@ class CommitLookup:
 
 
 def encode(api: apis.Api, groups: Sequence[str], _version: int) -> bytes:
-    """Both requests name groups with null for all topics. OffsetFetch then says not to wait for transactions."""
+    """Both requests list groups, each with null for "all topics". OffsetFetch adds require_stable=false."""
     named = array(string(name) + NULL + NO_TAGS for name in groups)
     return named + (FALSE if api is apis.OFFSET_FETCH else b"") + NO_TAGS
 
 
-def _share_starts(shapes: Shapes, data: bytes, version: int) -> columns.Table:
+def _share_starts(shapes: ShapeCache, data: bytes, version: int) -> columns.Table:
     groups = read(schemas.SHARE_OFFSETS[version], data)[0]["groups"]
     rows = [
         (index, shapes.index(topic["name"]), row["partition"], row["offset"], row["error"], row.get("lag", -1))

@@ -62,7 +62,7 @@ class ConfigLookup:
         found: dict[str, TopicConfig | Fault] = dict.fromkeys(topics, Fault.UNAVAILABLE)
         answering = self._pool.answering
         found |= self._describe(topology, found)
-        if self._pool.answering != answering:  # any other broker can speak for one that fell silent
+        if self._pool.answering != answering:  # any other broker can answer in place of one that timed out
             found |= self._describe(topology, [name for name in found if found[name] is Fault.UNAVAILABLE])
         return found
 
@@ -121,7 +121,7 @@ class ConfigLookup:
         return fast_or_library(DESCRIBE_CONFIGS, version, fast, library)
 
     def _entries_at(self, topic: str, data: bytes, at: int) -> _Known:
-        """The encoding says where it ends, so bytes that begin like known entries are those entries."""
+        """The config entries at `at`. Their encoding is self-delimiting, so a match on a prefix is a whole match."""
         if (known := self._of_topic.get(topic)) and data.startswith(known.encoded, at):
             return known
         for known in self._recent:

@@ -9,10 +9,11 @@ from kafka.protocol.admin.groups import ListGroupsRequest, ListGroupsResponse
 from kafka.protocol.consumer import OffsetFetchRequest
 from kafka.protocol.metadata import FindCoordinatorRequest, FindCoordinatorResponse, MetadataResponse
 
-from kafka_headroom.kafka.requests.metadata import Discovery, metadata_request
+from kafka_headroom.kafka.requests.metadata import MetadataLookup
 from kafka_headroom.kafka.wire import apis, columns
+from kafka_headroom.kafka.wire.metadata import metadata_request
 from kafka_headroom.kafka.wire.pool import Pool, Request
-from kafka_headroom.kafka.wire.rows import Shapes
+from kafka_headroom.kafka.wire.rows import ShapeCache
 from kafka_headroom.model.cluster.fault import Fault
 from kafka_headroom.model.cluster.group import Group, GroupKind, GroupListing
 
@@ -22,9 +23,9 @@ _BY_TYPE = {"consumer": GroupKind.CONSUMER, "streams": GroupKind.STREAMS, "share
 _BY_PROTOCOL = {"consumer": GroupKind.CLASSIC, "": GroupKind.STANDALONE}
 
 
-class Directory:
-    def __init__(self, pool: Pool, discovery: Discovery) -> None:
-        self._pool, self._discovery = pool, discovery
+class GroupLookup:
+    def __init__(self, pool: Pool, metadata: MetadataLookup) -> None:
+        self._pool, self._metadata = pool, metadata
         self._replies: dict[int, tuple[bytes, list[Group]]] = {}
         self._listed: dict[int, list[Group]] = {}
         self._groups: list[Group] = []
@@ -46,7 +47,7 @@ class Directory:
         return GroupListing(self._groups, silent_brokers=len(nodes) - len(listed))
 
     def route(self, groups: Collection[str], deadline: float) -> tuple[dict[int, list[str]], dict[str, Fault]]:
-        """The groups by coordinator, and why the rest have none. Fault.NONE says that no group can exist yet."""
+        """The groups by coordinator, and why the rest have none. Fault.NONE means that the cluster has no group yet."""
         self._asked.update(groups)
         answering = set(self._pool.answering)
         faults = self._find([name for name in groups if self._coordinators.get(name) not in answering], deadline)
@@ -92,11 +93,11 @@ class Directory:
         if not groups or not self._pool.answering:
             return dict.fromkeys(groups, Fault.UNAVAILABLE)
         if self.lacks_offsets_topic(deadline):
-            return self._canvass(groups, deadline)
+            return self._ask_every_broker(groups, deadline)
         request = Request(apis.FIND_COORDINATOR, partial(_find_coordinators, groups), _library(FindCoordinatorResponse))
         answer = self._ask_any(request, deadline)
         if answer is Fault.UNSUPPORTED:
-            return self._canvass(groups, deadline)
+            return self._ask_every_broker(groups, deadline)
         faults = dict.fromkeys(groups, Fault.UNAVAILABLE)
         for found in [] if isinstance(answer, Fault) else answer.coordinators:
             if found.error_code:
@@ -106,8 +107,8 @@ class Directory:
         return faults
 
     def lacks_offsets_topic(self, deadline: float) -> bool:
-        """FindCoordinator would create it, and we never write to a cluster."""
-        if any(self._listed.values()) or self._discovery.lists(OFFSETS_TOPIC):
+        """True if `__consumer_offsets` may not exist. FindCoordinator would create it, so it must not be sent."""
+        if any(self._listed.values()) or self._metadata.lists(OFFSETS_TOPIC):
             return False
         request = Request(apis.METADATA, partial(metadata_request, [OFFSETS_TOPIC]), _library(MetadataResponse))
         answer = self._ask_any(request, deadline)
@@ -115,10 +116,10 @@ class Directory:
             return True
         return any(topic.error_code == apis.Error.UNKNOWN_TOPIC_OR_PARTITION for topic in answer.topics)
 
-    def _canvass(self, groups: Sequence[str], deadline: float) -> dict[str, Fault]:
+    def _ask_every_broker(self, groups: Sequence[str], deadline: float) -> dict[str, Fault]:
         """Ask every broker whether it is the coordinator. Some services have groups but no offsets topic."""
         nodes = list(self._pool.brokers)
-        request = Request(apis.OFFSET_FETCH, partial(_fetch_nothing, groups), partial(columns.commits, Shapes({})))
+        request = Request(apis.OFFSET_FETCH, partial(_fetch_nothing, groups), partial(columns.commits, ShapeCache({})))
         answers = self._pool.ask([(node, request) for node in nodes], deadline)
         missing = any(isinstance(answer, Fault) for answer in answers) or any(self._listed.values())
         faults = dict.fromkeys(groups, Fault.UNAVAILABLE if missing else Fault.NONE)

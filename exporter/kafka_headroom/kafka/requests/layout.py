@@ -11,7 +11,7 @@ from kafka_headroom.arrays import Ints
 from kafka_headroom.kafka.wire import encoding
 from kafka_headroom.kafka.wire.columns import Table
 from kafka_headroom.kafka.wire.metadata import Metadata
-from kafka_headroom.kafka.wire.rows import Shapes
+from kafka_headroom.kafka.wire.rows import ShapeCache
 from kafka_headroom.model.cluster.topology import Topology
 from kafka_headroom.model.names import NameFilter
 
@@ -21,7 +21,7 @@ class Layout:
     topology: Topology
     in_sync_row: Ints  # one entry for each in-sync replica
     in_sync_broker: Ints
-    _shapes: dict[Hashable, Shapes] = field(default_factory=dict)
+    _shapes: dict[Hashable, ShapeCache] = field(default_factory=dict)
 
     @classmethod
     def of(cls, metadata: Metadata, names: NameFilter, previous: "Layout | None" = None) -> "Layout":
@@ -72,9 +72,9 @@ class Layout:
     def encoded_topics(self) -> list[bytes]:
         return [encoding.string(name) for name in self.topology.topics]
 
-    def shapes(self, *request: Hashable) -> Shapes:
-        """For decoding the replies to a recurring request, under any key that names it."""
-        return self._shapes.setdefault(request, Shapes(self.topic_index))
+    def shapes(self, *request: Hashable) -> ShapeCache:
+        """The cache for decoding the replies to one recurring request. `request` is any key for it."""
+        return self._shapes.setdefault(request, ShapeCache(self.topic_index))
 
     def partition(self, row: int) -> tuple[str, int]:
         return self.topology.topics[self.topology.topic_of_row[row]], int(self.topology.partition_of_row[row])

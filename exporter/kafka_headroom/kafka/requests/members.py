@@ -1,14 +1,14 @@
 """How many members a group has and which topics they hold. Each kind of group has its own request."""
 
-import struct
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
 from kafka.protocol.admin.groups import DescribeGroupsRequest, DescribeGroupsResponse
+from kafka.protocol.consumer import ConsumerProtocolAssignment
 
-from kafka_headroom.kafka.requests.groups import Directory
+from kafka_headroom.kafka.requests.groups import GroupLookup
 from kafka_headroom.kafka.wire import apis, schemas
 from kafka_headroom.kafka.wire.encoding import FALSE, NO_TAGS, Schema, array, read, string
 from kafka_headroom.kafka.wire.pool import Pool, Request
@@ -20,12 +20,12 @@ _SETTLED = ("stable", "empty")
 _Described = dict[str, Membership]
 
 
-def memberships(pool: Pool, directory: Directory, groups: Sequence[str]) -> _Described:
-    routes, _ = directory.route(dict.fromkeys(groups), pool.deadline())
+def memberships(pool: Pool, group_lookup: GroupLookup, groups: Sequence[str]) -> _Described:
+    routes, _ = group_lookup.route(dict.fromkeys(groups), pool.deadline())
     batches = defaultdict(list)
     for node, names in routes.items():
         for name in names:
-            kind = directory.kinds.get(name)
+            kind = group_lookup.kinds.get(name)
             batches[node, kind if kind in _NEWER else None].append(name)
     requests = [
         (node, _request(kind, names[start : start + GROUPS_PER_REQUEST]))
@@ -46,7 +46,7 @@ def _request(kind: GroupKind | None, groups: list[str]) -> Request[_Described]:
 
 
 def _decode_classic(data: bytes, version: int) -> _Described:
-    # Dead is also what this request calls a live group of a newer kind, so it proves nothing.
+    # This request also reports a live group of a newer kind as Dead, so a Dead group is left out.
     return {
         group.group_id: Membership(len(group.members), _classic_topics(group))
         for group in DescribeGroupsResponse.decode(data, version=version).groups
@@ -59,23 +59,13 @@ def _classic_topics(group: Any) -> frozenset[str] | None:
         return None
     if group.protocol_type != "consumer":  # Connect and others put their own formats into assignments
         return frozenset()
+    encoded = [bytes(member.member_assignment) for member in group.members if member.member_assignment]
     try:
-        return frozenset(topic for member in group.members for topic in _assigned(bytes(member.member_assignment)))
-    except (struct.error, ValueError):
+        # Every version begins like version 0, whatever an assignor appends.
+        assignments = [ConsumerProtocolAssignment.decode(each, version=0) for each in encoded]
+        return frozenset(held.topic for each in assignments for held in each.assigned_partitions if held.partitions)
+    except Exception:  # any client can write these bytes, and they can make the decoder raise anything
         return None
-
-
-def _assigned(assignment: bytes) -> Iterator[str]:
-    """Every version begins the same way, whatever an assignor appends."""
-    if not assignment:
-        return
-    (topics,), at = struct.unpack_from(">i", assignment, 2), 6
-    for _ in range(topics):
-        (size,) = struct.unpack_from(">H", assignment, at)
-        name, partitions = struct.unpack_from(f">{size}sI", assignment, at + 2)
-        at += 2 + size + 4 + 4 * partitions
-        if partitions:
-            yield name.decode()
 
 
 def _decode_newer(schema: Schema, topics_of: Callable[[Any], Iterator[str]], data: bytes, _version: int) -> _Described:

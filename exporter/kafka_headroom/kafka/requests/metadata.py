@@ -1,37 +1,35 @@
 """The start of a poll: find a broker that answers, and learn the cluster's layout from it."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
-from kafka.protocol.metadata import MetadataRequest
-
 from kafka_headroom.errors import ClusterError
-from kafka_headroom.kafka.auth import Security
 from kafka_headroom.kafka.requests.layout import Layout
 from kafka_headroom.kafka.wire import metadata
 from kafka_headroom.kafka.wire.apis import METADATA, OFFSET_FETCH
 from kafka_headroom.kafka.wire.pool import Pool, Request, ThrottledError, UnsupportedError
 from kafka_headroom.model.names import NameFilter
 
-_POLLS_ON_TRUST = 10  # of one broker's metadata, when nothing has spoken against it
+_POLLS_PER_BROKER = 10  # how long one broker is asked for metadata before the next one is
 _EXPLAIN_SECONDS = (1.0, 5.0)  # least and most; within that, what is left of the timeout
 
 
-class Discovery:
-    def __init__(self, pool: Pool, bootstrap: Sequence[str], security: Security) -> None:
-        self._pool, self._bootstrap, self._security = pool, list(bootstrap), security
+class MetadataLookup:
+    def __init__(self, pool: Pool, bootstrap: Sequence[str], explain: Callable[[Sequence[str], float], str]) -> None:
+        """`explain` says, within the given seconds, why these addresses cannot be reached."""
+        self._pool, self._bootstrap, self._explain_failure = pool, list(bootstrap), explain
         self._metadata: metadata.Metadata | None = None
         self._built: tuple[NameFilter, Layout] | None = None
         self._brokers: list[str] = []  # in the order in which to ask them
-        self._polls_on_trust = _POLLS_ON_TRUST
+        self._polls_left = _POLLS_PER_BROKER
 
-    def doubt(self) -> None:
+    def switch_broker(self) -> None:
         """A broker that is cut off from the controller keeps giving old metadata, so ask another next time."""
-        self._polls_on_trust = 0
+        self._polls_left = 0
 
     def lists(self, topic: str) -> bool:
-        """Whatever the filter says."""
+        """Whether the cluster has this topic, even if the topic filter leaves it out."""
         return bool(self._metadata and any(name == topic for name, _, _ in self._metadata.partitions.topics))
 
     def refresh(self, names: NameFilter) -> Layout:
@@ -45,9 +43,9 @@ class Discovery:
     def _fetch(self) -> metadata.Metadata:
         pool, deadline = self._pool, self._pool.deadline()
         silent = {pool.brokers[node] for node in pool.silent}
-        self._polls_on_trust -= 1
-        if self._polls_on_trust < 0 or silent:
-            self._polls_on_trust = _POLLS_ON_TRUST
+        self._polls_left -= 1
+        if self._polls_left < 0 or silent:
+            self._polls_left = _POLLS_PER_BROKER
             self._brokers = sorted(self._brokers[1:] + self._brokers[:1], key=silent.__contains__)
         # Many groups in one OffsetFetch came with Kafka 3.0, and the poll is built on it.
         request = Request(METADATA, _all_topics, self._decode, needs=[OFFSET_FETCH])
@@ -90,7 +88,7 @@ class Discovery:
                 return f"The broker at {address} knows of no live brokers. Wait until the cluster has started."
         least, most = _EXPLAIN_SECONDS
         seconds = min(most, max(least, deadline - time.monotonic()))
-        explained = self._pool.run(lambda: self._security.explain_failure(self._bootstrap, seconds), seconds + least)
+        explained = self._pool.run(lambda: self._explain_failure(self._bootstrap, seconds), seconds + least)
         self._check_open()
         return explained or (
             f"No broker at {', '.join(self._bootstrap)} answered within {self._pool.timeout:g}s. "
@@ -106,15 +104,10 @@ class _NoBrokersError(Exception):
     pass
 
 
-def metadata_request(topics: Sequence[str] | None, version: int) -> bytes:
-    named = None if topics is None else [MetadataRequest.MetadataRequestTopic(name=name) for name in topics]
-    return bytes(MetadataRequest(topics=named, allow_auto_topic_creation=False).encode(version=version))
-
-
 @cache
 def _all_topics(version: int) -> bytes:
-    return metadata_request(None, version)
+    return metadata.metadata_request(None, version)
 
 
 def _no_topics(version: int) -> bytes:
-    return metadata_request([], version)
+    return metadata.metadata_request([], version)

@@ -13,7 +13,7 @@ from kafka_headroom.kafka.wire import columns
 from kafka_headroom.kafka.wire.apis import LIST_OFFSETS, Error, faults_of
 from kafka_headroom.kafka.wire.encoding import NO_TAGS, length
 from kafka_headroom.kafka.wire.pool import Pool, Request, UnsupportedError
-from kafka_headroom.kafka.wire.rows import Shapes
+from kafka_headroom.kafka.wire.rows import ShapeCache
 from kafka_headroom.model.cluster.fault import Fault
 from kafka_headroom.model.cluster.protocol import LATEST, MAX_TIMESTAMP, Offsets
 
@@ -31,7 +31,7 @@ def unknown_offsets(count: int) -> Offsets:
 
 
 class OffsetLookup:
-    """Lives as long as its layout, and keeps the requests that every poll repeats."""
+    """Lists offsets for one Layout, and caches the encoded requests that every poll repeats."""
 
     def __init__(self, pool: Pool, layout: Layout, on_wrong_leader: Callable[[], None]) -> None:
         self._pool, self._layout, self._on_wrong_leader = pool, layout, on_wrong_leader
@@ -41,7 +41,7 @@ class OffsetLookup:
         return self._send(rows, self._plan(rows, times_ms, stable))
 
     def ends(self, rows: Ints) -> Ints:
-        """For a side question, which must not displace the poll's own requests."""
+        """Log end offsets, asked without replacing the cached requests."""
         return self._send(rows, self._new_plan(rows, LATEST, stable=False)).offset
 
     def _send(self, rows: Ints, plan: _Plan) -> Offsets:
@@ -76,7 +76,7 @@ class OffsetLookup:
         plan = []
         for node, positions in self._layout.by_leader(rows, ROWS_PER_REQUEST):
             body = partial(encode, self._layout, rows[positions], times[positions], stable, timeout_ms)
-            decode = partial(columns.offsets, Shapes(self._layout.topic_index))
+            decode = partial(columns.offsets, ShapeCache(self._layout.topic_index))
             plan.append((node, positions, Request(LIST_OFFSETS, cache(body), decode)))
         return plan
 

@@ -10,18 +10,18 @@ from kafka_headroom.kafka.requests.layout import Layout
 from kafka_headroom.kafka.wire import columns
 from kafka_headroom.kafka.wire.apis import DESCRIBE_LOG_DIRS, fault_of
 from kafka_headroom.kafka.wire.pool import Pool, Request
-from kafka_headroom.kafka.wire.rows import Shapes
+from kafka_headroom.kafka.wire.rows import ShapeCache
 from kafka_headroom.model.cluster.fault import Fault
 from kafka_headroom.model.cluster.protocol import Sizes
 
 # Some services never answer this request, and each try costs a timeout and the rest of that broker's poll.
-STRIKES, PAUSE_POLLS = 2, 20
+MISSES_BEFORE_PAUSE, PAUSE_POLLS = 2, 20
 
 
 class SizeLookup:
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
-        self._missed: Counter[int] = Counter()  # polls in a row in which a broker answered everything up to this
+        self._missed: Counter[int] = Counter()  # by broker: polls in a row in which this was its first request to fail
 
     def ask(self, layout: Layout) -> Sizes:
         count, leaders = layout.topology.row_count, layout.topology.leader
@@ -47,7 +47,11 @@ class SizeLookup:
 
     def _describe(self, layout: Layout) -> dict[int, columns.Table | Fault]:
         answering = self._pool.answering
-        nodes = [node for node in answering if self._missed[node] < STRIKES or self._missed[node] % PAUSE_POLLS == 0]
+        nodes = [
+            node
+            for node in answering
+            if self._missed[node] < MISSES_BEFORE_PAUSE or self._missed[node] % PAUSE_POLLS == 0
+        ]
         requests = [
             (node, Request(DESCRIBE_LOG_DIRS, _everything, partial(_decode, layout.shapes(DESCRIBE_LOG_DIRS, node))))
             for node in nodes
@@ -63,7 +67,7 @@ def _everything(version: int) -> bytes:
     return bytes(DescribeLogDirsRequest(topics=None).encode(version=version))
 
 
-def _decode(shapes: Shapes, data: bytes, version: int) -> columns.Table | Fault:
+def _decode(shapes: ShapeCache, data: bytes, version: int) -> columns.Table | Fault:
     table = columns.replicas(shapes, data, version)
     if table.error:
         return fault_of(table.error)

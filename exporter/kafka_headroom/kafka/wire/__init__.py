@@ -1,1 +1,1 @@
-"""Bytes to and from brokers. Nothing here knows about rows or polls."""
+"""Connections to brokers, and the encoding and decoding of Kafka's protocol."""

@@ -17,7 +17,7 @@ from kafka.protocol.consumer import ListOffsetsResponse, OffsetFetchResponse
 from kafka_headroom.arrays import Ints
 from kafka_headroom.kafka.wire.apis import DESCRIBE_LOG_DIRS, LIST_OFFSETS, OFFSET_FETCH, Api
 from kafka_headroom.kafka.wire.encoding import INT16, read_string, read_varint
-from kafka_headroom.kafka.wire.rows import AFTER_METADATA, THROTTLE_BYTES, Shapes, Walk, expect, items_at
+from kafka_headroom.kafka.wire.rows import AFTER_METADATA, THROTTLE_BYTES, ReplyScanner, ShapeCache, expect, items_at
 
 T = TypeVar("T")
 
@@ -50,9 +50,9 @@ def fast_or_library(api: Api, version: int, fast: Callable[[], T], library: Call
     return library()
 
 
-def offsets(shapes: Shapes, data: bytes, version: int) -> Table:
+def offsets(shapes: ShapeCache, data: bytes, version: int) -> Table:
     def fast() -> Table:
-        shape = shapes.of(data, version, lambda walk: walk.topics(THROTTLE_BYTES, _OFFSET_WIDTH))
+        shape = shapes.of(data, version, lambda scan: scan.topics(THROTTLE_BYTES, _OFFSET_WIDTH))
         return Table(shape.gather(data, _OFFSET))
 
     def library() -> Table:
@@ -66,16 +66,16 @@ def offsets(shapes: Shapes, data: bytes, version: int) -> Table:
     return fast_or_library(LIST_OFFSETS, version, fast, library)
 
 
-def replicas(shapes: Shapes, data: bytes, version: int) -> Table:
-    def directories(walk: Walk) -> int:
-        walk.error, at = INT16(data, THROTTLE_BYTES) if version >= 3 else (0, THROTTLE_BYTES)
+def replicas(shapes: ShapeCache, data: bytes, version: int) -> Table:
+    def directories(scan: ReplyScanner) -> int:
+        scan.error, at = INT16(data, THROTTLE_BYTES) if version >= 3 else (0, THROTTLE_BYTES)
         count, at = read_varint(data, at)
         expect(count)
         for _ in range(count - 1):
             error, at = INT16(data, at)
             directory, at = read_string(data, at)
-            at = walk.ignore(walk.topics(at, _REPLICA_WIDTH), 16 if version >= 4 else 0)  # total and usable bytes
-            at = walk.end_section(directory, error, at)
+            at = scan.ignore(scan.topics(at, _REPLICA_WIDTH), 16 if version >= 4 else 0)  # total and usable bytes
+            at = scan.end_section(directory, error, at)
         return at
 
     def fast() -> Table:
@@ -96,14 +96,14 @@ def replicas(shapes: Shapes, data: bytes, version: int) -> Table:
     return fast_or_library(DESCRIBE_LOG_DIRS, version, fast, library)
 
 
-def commits(shapes: Shapes, data: bytes, version: int) -> Table:
-    def groups(walk: Walk) -> int:
+def commits(shapes: ShapeCache, data: bytes, version: int) -> Table:
+    def groups(scan: ReplyScanner) -> int:
         count, at = read_varint(data, THROTTLE_BYTES)
         expect(count)
         for _ in range(count - 1):
             group, at = read_string(data, at)
-            error, at = INT16(data, walk.topics(at, width=None))
-            at = walk.end_section(group, error, at)
+            error, at = INT16(data, scan.topics(at, width=None))
+            at = scan.end_section(group, error, at)
         return at
 
     def fast() -> Table:

@@ -53,7 +53,7 @@ class Connection:
         self._closed = False
 
     def open(self, deadline: float) -> Versions:
-        """Connect and log in, unless that still holds. Returns what the broker offers."""
+        """Connect and log in, unless the session is still valid. Returns the broker's API versions."""
         if time.monotonic() >= self._good_until:
             with self._using():
                 protocol = self._settings.get("security_protocol", "PLAINTEXT")
@@ -70,7 +70,7 @@ class Connection:
             return self._exchange(api, version, body, deadline)
 
     def close(self) -> None:
-        """For good. A call in another thread fails at once."""
+        """Close it permanently. A call that another thread is making fails at once."""
         self._closed = True
         if sock := self._socket:
             with suppress(OSError):
@@ -135,7 +135,7 @@ class Connection:
         return {api.api_key: (api.min_version, api.max_version) for api in reply.api_keys}
 
     def _log_in(self, deadline: float) -> float:
-        """Returns when to do it again."""
+        """Returns the time at which to log in again."""
         from kafka.net.sasl import get_sasl_mechanism  # brings all of kafka-python's network code along
 
         name, began = self._settings["sasl_mechanism"], time.monotonic()

@@ -1,10 +1,11 @@
-"""The Metadata reply, decoded into arrays. Like columns.py, it falls back on kafka-python's decoder."""
+"""The Metadata request, and its reply decoded into arrays. Like columns.py, it falls back on kafka-python's decoder."""
 
 import struct
 from array import array
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from kafka.protocol.metadata import MetadataResponse
+from kafka.protocol.metadata import MetadataRequest, MetadataResponse
 
 from kafka_headroom.kafka.wire.apis import METADATA
 from kafka_headroom.kafka.wire.columns import fast_or_library
@@ -35,6 +36,11 @@ class Metadata:
     brokers: dict[int, str]
     partitions: Partitions
     encoded: tuple[int, bytes] | None = field(default=None, compare=False)  # the version, and the topics' bytes
+
+
+def metadata_request(topics: Sequence[str] | None, version: int) -> bytes:
+    named = None if topics is None else [MetadataRequest.MetadataRequestTopic(name=name) for name in topics]
+    return bytes(MetadataRequest(topics=named, allow_auto_topic_creation=False).encode(version=version))
 
 
 def decode(data: bytes, version: int, previous: Metadata | None = None) -> Metadata:

@@ -21,11 +21,11 @@ from kafka_headroom.model.cluster.fault import Fault
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
-_PATIENCE = 1 / 8  # of the timeout: what a healthy broker may take
+_HEALTHY_SHARE = 1 / 8  # the share of the timeout that a healthy broker may take
 
 
 class Link(Protocol):
-    """A Connection, or something that stands in for one."""
+    """What the pool needs of a Connection. Tests supply their own."""
 
     def open(self, deadline: float) -> Versions: ...
     def exchange(self, api: Api, version: int, body: bytes, deadline: float) -> bytes: ...
@@ -88,7 +88,7 @@ class Pool:
         """An answer for each (node, request). A node's requests go one after another."""
         deadline = deadline or self.deadline()
         answers: list[T | Fault] = [Fault.UNAVAILABLE] * len(requests)
-        if deadline - time.monotonic() < _PATIENCE * self.timeout:  # no broker would be to blame for missing that
+        if deadline - time.monotonic() < _HEALTHY_SHARE * self.timeout:  # too little time for a healthy broker
             return answers
         queued: dict[int, dict[int, Request[T]]] = defaultdict(dict)
         for index, (node, request) in enumerate(requests):
@@ -117,7 +117,7 @@ class Pool:
         return answers
 
     def first(self, addresses: Sequence[str], request: Request[T], deadline: float) -> tuple[str, T] | dict[str, Any]:
-        """The first good answer and who gave it, else each address's exception. A slow one holds up no other."""
+        """The first address that answers, and its answer; or each address's exception. Slow ones are overlapped."""
         failures: dict[str, Any] = {}
         waiting: set[str] = set()
         untried, wave, inbox = list(addresses), 1, self._new_inbox()
@@ -127,7 +127,7 @@ class Pool:
                     waiting.add(address)
                     self._start(address, {address: request}, deadline, inbox)
                 del untried[:wave]
-                arrived = self._next(inbox, min(deadline, time.monotonic() + _PATIENCE * self.timeout))
+                arrived = self._next(inbox, min(deadline, time.monotonic() + _HEALTHY_SHARE * self.timeout))
                 wave = 1 if arrived else len(waiting)
                 if arrived:
                     address, outcome = arrived
@@ -144,7 +144,7 @@ class Pool:
                 self._disconnect(address)
 
     def run(self, work: Callable[[], T], seconds: float) -> T | None:
-        """Slow work that `close` must be able to walk away from. None if it did, or if time ran out."""
+        """Run `work` on a thread and wait for it. Returns None if the time runs out or the pool is closed."""
         if self.closed:
             return None
         inbox = self._new_inbox()
@@ -175,7 +175,7 @@ class Pool:
         self.reconnect()
 
     def _new_inbox(self) -> SimpleQueue[Any]:
-        """One for each step, so that a late reply never reaches the next."""
+        """A new queue for each step, so that a late reply never reaches the next."""
         self._inbox = SimpleQueue()
         return self._inbox
 
@@ -243,7 +243,7 @@ class Pool:
 
 
 def _retrying(send: Callable[[], T]) -> T:
-    """A connection that lay idle may have been closed, or its broker restarted. Every request of ours is a read."""
+    """Send again once if the broker had closed an idle connection. That is safe, since every request only reads."""
     try:
         return send()
     except (ConnectionError, ssl.SSLEOFError, ssl.SSLZeroReturnError):
@@ -252,7 +252,7 @@ def _retrying(send: Callable[[], T]) -> T:
 
 @contextmanager
 def _reporting(inbox: SimpleQueue[Any], keys: list[Any]) -> Iterator[None]:
-    """An exception on a worker thread becomes the outcome of whatever it had left to do."""
+    """Report a worker thread's exception as the outcome of each of its unfinished requests."""
     try:
         yield
     except Exception as error:

@@ -1,8 +1,8 @@
 """Finding the partition rows in a large reply, and gathering their fields with NumPy.
 
-A walk in Python finds each topic's run of rows. The next reply to the same request usually has the same shape, with
-other numbers in it: if every byte that steered the walk is unchanged, the walk is not repeated. Anything unexpected
-raises ValueError or IndexError.
+A scan in Python finds each topic's run of rows. The next reply to the same request usually has the same structure
+(names, counts and lengths) with other numbers in it. If those bytes are unchanged, the scan is not repeated. Anything
+unexpected raises ValueError or IndexError.
 """
 
 from array import array
@@ -29,13 +29,15 @@ def expect(condition: object) -> None:
 
 
 def items_at(data: bytes, positions: Positions, kind: np.dtype[Any]) -> NDArray[Any]:
-    """Through a view with an item at every byte, so that nothing but the wanted items is copied."""
+    """The items that start at these byte positions. Nothing else is copied."""
     items = max(0, len(data) - kind.itemsize + 1)
     return np.ndarray((items,), np.dtype((np.void, kind.itemsize)), data, strides=(1,))[positions].view(kind)
 
 
 @dataclass(frozen=True)
 class Shape:
+    """Where the rows of one reply are."""
+
     size: int
     error: int
     sections: list[tuple[str, int]]  # name and error of each group or log directory
@@ -44,11 +46,11 @@ class Shape:
     count: Positions
     starts: Positions  # these two for each row
     ends: Positions
-    steering: Positions
-    steering_bytes: bytes
+    structure: Positions
+    structure_bytes: bytes
 
     def fits(self, data: bytes) -> bool:
-        return len(data) == self.size and _bytes_at(data, self.steering).tobytes() == self.steering_bytes
+        return len(data) == self.size and _bytes_at(data, self.structure).tobytes() == self.structure_bytes
 
     def gather(self, data: bytes, row: np.dtype[np.void]) -> dict[str, Ints]:
         expect(not _bytes_at(data, self.ends - 1).any())  # no row has tagged fields
@@ -59,7 +61,9 @@ class Shape:
         return columns
 
 
-class Walk:
+class ReplyScanner:
+    """Finds the Shape of a reply. Each method takes a position and returns the position after what it read."""
+
     def __init__(self, data: bytes, topics: TopicIndex) -> None:
         self.data, self.error = data, 0
         self._topics = topics
@@ -69,7 +73,7 @@ class Walk:
         self._has_metadata = False
 
     def topics(self, at: int, width: int | None) -> int:
-        """Without a width the rows are commits, which are as wide as their metadata makes them."""
+        """Read an array of topics. `width` is a row's size; None for commits, whose metadata varies in length."""
         data, index_of, add, section = self.data, self._topics.get, self._runs.extend, len(self._sections)
         self._has_metadata = width is None
         topics, at = read_varint(data, at)
@@ -89,7 +93,7 @@ class Walk:
         return at
 
     def ignore(self, at: int, size: int) -> int:
-        """Bytes that change between replies and steer nothing."""
+        """Skip bytes that change between replies and do not affect the structure."""
         self._runs.extend((0, -1, at, at + size, 1, 0))
         return at + size
 
@@ -99,7 +103,7 @@ class Walk:
         return at + 1
 
     def shape(self, at: int) -> Shape:
-        """`at` is where the walk ended: only the reply's own, empty, tags may follow."""
+        """`at` is where the scan ended: only the reply's own, empty, tags may follow."""
         data = self.data
         expect(data[at:] == b"\x00")
         section, topic, start, end, width, count = np.frombuffer(self._runs, np.int32).reshape(-1, 6).T.copy()
@@ -116,9 +120,9 @@ class Walk:
         while len(lengths):  # each byte of the varint before a commit's metadata
             parts.append(lengths)
             lengths = lengths[_bytes_at(data, lengths) >= 0x80] + 1
-        steering = np.concatenate(parts)
-        seen = _bytes_at(data, steering).tobytes()
-        return Shape(len(data), self.error, self._sections, section, topic, count, starts, ends, steering, seen)
+        structure = np.concatenate(parts)
+        seen = _bytes_at(data, structure).tobytes()
+        return Shape(len(data), self.error, self._sections, section, topic, count, starts, ends, structure, seen)
 
     def _commits(self, at: int, count: int) -> tuple[int, int]:
         data = self.data
@@ -136,7 +140,7 @@ class Walk:
         return _UNEVEN, at
 
 
-class Shapes:
+class ShapeCache:
     """The shape of the last reply to one recurring request."""
 
     def __init__(self, topics: TopicIndex) -> None:
@@ -146,10 +150,10 @@ class Shapes:
     def index(self, topic: str) -> int:
         return self._topics.get(topic.encode(), -1)
 
-    def of(self, data: bytes, version: int, walk: Callable[[Walk], int]) -> Shape:
+    def of(self, data: bytes, version: int, scan: Callable[[ReplyScanner], int]) -> Shape:
         if not (self._last and self._last[0] == version and self._last[1].fits(data)):
-            walking = Walk(data, self._topics)
-            self._last = version, walking.shape(walk(walking))
+            scanner = ReplyScanner(data, self._topics)
+            self._last = version, scanner.shape(scan(scanner))
         return self._last[1]
 
 

@@ -2,7 +2,7 @@ import pytest
 from confluent_kafka import Producer
 
 from kafka_headroom.kafka.auth import Security
-from kafka_headroom.kafka.records.sampler import sample_records
+from kafka_headroom.kafka.records.confluent import sample_records
 from kafka_headroom.model.cluster.fault import Fault
 from kafka_headroom.model.cluster.sample import RecordSample
 from kafka_headroom.model.names import NameFilter

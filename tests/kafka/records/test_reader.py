@@ -83,3 +83,16 @@ def test_many_partitions_take_few_requests(traffic, cluster, record_bytes, reque
     assert firsts(cluster, rows, rows % 3) == [(row % 3, T0 + row % 3) for row in range(8)]
     assert cluster.requests_sent()["Fetch"] <= requests
     assert set(cluster.batches(rows, rows % 3)) == {Batch.RECORDS}
+
+
+def test_a_header_key_that_is_not_utf_8_hides_no_record(traffic, cluster):
+    topic = traffic.create(unique("headers"))
+    traffic.commit(topic, topic, 0)  # confluent-kafka is only started on a cluster that has had a group
+    producer = Producer({**traffic.settings, "linger.ms": 5000})
+    producer.list_topics(topic, timeout=30)
+    for at in range(3):
+        producer.produce(topic, b"value", partition=0, timestamp=T0 + at, headers=[(b"\xff", b"")])
+    assert producer.flush(30) == 0
+    rows = rows_of(cluster, topic)
+    assert firsts(cluster, rows, 1) == [(1, T0 + 1)]
+    assert cluster.sample(rows[0], 0, 3, 10).records == 3

@@ -16,8 +16,8 @@ from kafka.protocol.metadata import MetadataResponse
 from kafka_headroom.kafka.requests import commits, configs, offsets
 from kafka_headroom.kafka.requests.layout import Layout
 from kafka_headroom.kafka.wire import apis, columns, metadata
-from kafka_headroom.kafka.wire.rows import Shapes
-from tests.kafka.looking import EVERYTHING
+from kafka_headroom.kafka.wire.rows import ShapeCache
+from tests.kafka.support import EVERYTHING
 
 TOPICS = {b"a": 0, b"orders": 1, b"t" * 200: 2}
 int16, int32, int64 = (st.integers(-(2**bits), 2**bits - 1) for bits in (15, 31, 63))
@@ -87,7 +87,7 @@ def config_replies():
 
 def table_reader(decode):
     def new_reader():
-        shapes = Shapes(TOPICS)
+        shapes = ShapeCache(TOPICS)
 
         def read(data, version):
             table = decode(shapes, data, version)

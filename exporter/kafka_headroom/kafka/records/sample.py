@@ -1,14 +1,18 @@
-"""Counting records as they pass. Only counts and hashes of keys are kept."""
+"""Counting a sample of one partition's records. Only counts and hashes of keys are kept."""
 
 import hashlib
+from collections.abc import Callable
 
+from kafka.record import MemoryRecords
+
+from kafka_headroom.kafka.records.batches import NEEDS_CONFLUENT
 from kafka_headroom.model.cluster.fault import Fault
 from kafka_headroom.model.cluster.sample import RecordSample
 
 _MAX_BYTES = 256 << 20  # of keys and values, in one sample
 
 
-class Tally:
+class SampleCounter:
     def __init__(self, start: int, end: int, max_records: int) -> None:
         self.next_offset = start
         self._start, self._end, self._max_records = start, end, max_records
@@ -23,7 +27,7 @@ class Tally:
         return self.next_offset < self._end and self._records < self._max_records and self._bytes < _MAX_BYTES
 
     def skip_to(self, offset: int) -> None:
-        """Past markers and compaction gaps."""
+        """Move past transaction markers and the gaps that compaction leaves."""
         if self.wants_more:
             self.next_offset = max(self.next_offset, min(offset, self._end))
 
@@ -62,3 +66,32 @@ class Tally:
             first_timestamp_ms=self._first_ms,
             last_timestamp_ms=self._last_ms,
         )
+
+
+def sample_fetched(
+    fetch: Callable[[int], bytes | Fault], start: int, end: int, max_records: int
+) -> RecordSample | Fault | None:
+    """`fetch` returns the record batches from an offset on. None means that only confluent-kafka can read them."""
+    counter = SampleCounter(start, end, max_records)
+    while counter.wants_more:
+        asked = counter.next_offset
+        if isinstance(data := fetch(asked), Fault):
+            return counter.result(data)
+        try:
+            _count_batches(data, counter)
+        except NEEDS_CONFLUENT:
+            return None
+        if counter.next_offset == asked:  # the log ends here
+            break
+    return counter.result()
+
+
+def _count_batches(data: bytes, counter: SampleCounter) -> None:
+    for batch in MemoryRecords(data):
+        if not counter.wants_more:
+            return
+        modern = batch.magic >= 2
+        for record in () if modern and batch.is_control_batch else batch:
+            counter.add(record.offset, record.timestamp, record.key, record.value)
+        if modern:
+            counter.skip_to(batch.next_offset)

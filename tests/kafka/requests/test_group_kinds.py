@@ -12,7 +12,7 @@ from lab.traffic import unique
 from lab.versions import group_tool
 from lab.waiting import eventually
 from tests.contract.stages import RealStage
-from tests.kafka.looking import lags, listed, positions, send
+from tests.kafka.support import lags, listed, positions, send
 
 TOOLS = "org.apache.kafka.tools"
 CONSUMER_TOOL = group_tool()

@@ -44,7 +44,7 @@ _HARMLESS = (
 _SECURITY_PREFIXES = ("ssl.", "sasl.", "security.", "https.", "oauth.", "enable.ssl.", "enable.sasl.")
 
 
-def objection(key: str) -> str | None:
+def why_refused(key: str) -> str | None:
     """Why a property that is not honoured cannot be ignored either."""
     if key.startswith(_HARMLESS):
         return None

@@ -14,7 +14,7 @@ from kafka_headroom.kafka.wire.connection import Connection
 from kafka_headroom.model.cluster.protocol import LATEST
 from lab.traffic import unique
 from lab.waiting import eventually
-from tests.kafka.looking import EVERYTHING, connect
+from tests.kafka.support import EVERYTHING, connect
 
 LONG = 250  # a timeout that would fail the test if it were waited out
 PROTOCOLS = ["PLAINTEXT", "SSL"]

@@ -10,7 +10,7 @@ from kafka_headroom.kafka.wire.connection import Connection
 from kafka_headroom.model.cluster.protocol import EARLIEST, LATEST
 from kafka_headroom.model.names import NameFilter
 from lab.traffic import unique
-from tests.kafka.looking import connect
+from tests.kafka.support import connect
 
 OLDEST = {api.key: api.oldest for api in vars(apis).values() if isinstance(api, apis.Api)}
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from kafka_headroom.kafka.auth import Security, load_security
+from kafka_headroom.kafka.probe.address import explain_failure
 from kafka_headroom.kafka.probe.brokers import probe_bootstrap, probe_brokers
 from lab.product import run
 
@@ -27,7 +28,7 @@ def listening(answer):
 
 
 def explain(*addresses, timeout=5):
-    return Security.plaintext().explain_failure(addresses, timeout)
+    return explain_failure(addresses, Security.plaintext().profile, timeout)
 
 
 def test_a_refused_port(closed_port):
@@ -80,7 +81,7 @@ def test_an_expired_or_revoked_broker_certificate(ca, tmp_path, days, cause):
     context.load_cert_chain(*own.write(tmp_path, "broker"))
     security = load_security(None, {"security.protocol": "SSL", "ssl.ca.pem": ca.pem, "ssl.crl.location": revoked})
     with listening(lambda connection: context.wrap_socket(connection, server_side=True)) as address:
-        assert cause in security.explain_failure([address], 5)
+        assert cause in explain_failure([address], security.profile, 5)
 
 
 def test_a_dead_broker_fails_but_a_dead_bootstrap_address_only_warns(kafka, closed_port):

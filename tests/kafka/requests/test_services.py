@@ -15,7 +15,7 @@ from kafka_headroom.kafka.wire.encoding import array
 from kafka_headroom.model.cluster.fault import Fault
 from kafka_headroom.model.cluster.protocol import EARLIEST, LATEST, MAX_TIMESTAMP, Batch
 from lab.wire_estate import RECORD_BYTES, WireEstate
-from tests.kafka.looking import EVERYTHING, connect
+from tests.kafka.support import EVERYTHING, connect
 
 NOW = 1_800_000_000
 
@@ -139,7 +139,7 @@ def test_a_service_that_never_gives_sizes_is_seldom_asked_and_stays_readable(est
         rows = cluster.topology(EVERYTHING).all_rows
         assert set(cluster.sizes().fault) == {Fault.UNAVAILABLE}
         readable.append(not cluster.offsets(rows, 0).fault.any())
-    assert readable == [False] * sizes.STRIKES + [True] * (sizes.PAUSE_POLLS - sizes.STRIKES)
+    assert readable == [False] * sizes.MISSES_BEFORE_PAUSE + [True] * (sizes.PAUSE_POLLS - sizes.MISSES_BEFORE_PAUSE)
     estate.handlers[apis.DESCRIBE_LOG_DIRS] = answer
     for _ in range(2):
         check_poll(cluster, estate)

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from kafka.record.default_records import DefaultRecordBatchBuilder
 
-from kafka_headroom.kafka.wire.record_batches import whole_batches
+from kafka_headroom.kafka.records.batches import first_record, whole_batches
 
 # By offset, with the gaps that compaction leaves: a timestamp and a value.
 contents = st.dictionaries(
@@ -19,10 +19,10 @@ def batch_of(records, codec):
 
 @given(contents, st.sampled_from([0, 1]))
 def test_the_first_record_from_any_offset(records, codec):
-    (batch,) = whole_batches(batch_of(records, codec))
     for offset in range(14):
+        (batch,) = whole_batches(batch_of(records, codec))
         later = [(at, records[at][0]) for at in sorted(records) if at >= offset]
-        assert batch.first_from(offset) == (later[0] if later else None)
+        assert first_record(batch, offset) == (later[0] if later else None)
 
 
 def test_a_batch_that_is_cut_off_is_left_out():
