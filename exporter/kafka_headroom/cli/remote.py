@@ -1,22 +1,18 @@
 """Asking a running `serve`. The URL may hold a password, so it is shown only without its user."""
 
-import base64
-import gzip
 import json
 import ssl
-import urllib.request
-import zlib
 from http import HTTPStatus
-from http.client import HTTPException, HTTPMessage
 from typing import Any
-from urllib.error import HTTPError, URLError
 from urllib.parse import unquote, urlsplit
 
 from pydantic import SecretStr
 
 from kafka_headroom.errors import UserError
+from kafka_headroom.http_client import RequestError, basic_auth, request
 from kafka_headroom.report.json_text import SCHEMA
 
+_MAX_REDIRECTS = 10
 _NOT_OURS = "did not answer as kafka-headroom does; is that the address of `serve`?"
 _BY_STATUS: dict[int, str] = {
     HTTPStatus.UNAUTHORIZED: "wants a valid user and password; put them in KAFKA_HEADROOM_URL as USER:PASSWORD@HOST",
@@ -27,27 +23,27 @@ _BY_STATUS: dict[int, str] = {
 
 def fetch(url: SecretStr, resource: str, list_key: str, timeout: float) -> dict[str, Any]:
     """The JSON of /api/v1/<resource>, which must hold a list under `list_key`."""
-    request = _request(url.get_secret_value(), f"/api/v1/{resource}")
+    address, headers = _address_and_headers(url.get_secret_value(), f"/api/v1/{resource}")
     try:
-        with urllib.request.urlopen(request, timeout=timeout) as reply:
-            document = json.loads(_unpacked(reply.read(), reply.headers))
-    except HTTPError as error:
-        problem = _BY_STATUS.get(error.code, f"answered with HTTP status {error.code}; is that the address of `serve`?")
-    except (OSError, HTTPException) as error:
-        problem = _connection_problem(error.reason if isinstance(error, URLError) else error)
-    except (ValueError, EOFError, zlib.error):
+        status, body = request(address, headers=headers, timeout=timeout, redirects=_MAX_REDIRECTS)
+        document = json.loads(body) if status == HTTPStatus.OK else None
+    except RequestError as error:
+        problem = _connection_problem(error.cause)
+    except ValueError:
         problem = _NOT_OURS
     else:
-        if not isinstance(document, dict) or not isinstance(document.get(list_key), list):
+        if status != HTTPStatus.OK:
+            problem = _BY_STATUS.get(status, f"answered with HTTP status {status}; is that the address of `serve`?")
+        elif not isinstance(document, dict) or not isinstance(document.get(list_key), list):
             problem = _NOT_OURS
         elif document.get("schema") != SCHEMA:
             problem = "answers in another version's format; use the same release on both sides"
         else:
             return document
-    raise UserError(f"{request.full_url} {problem}")
+    raise UserError(f"{address} {problem}")
 
 
-def _request(url: str, path: str) -> urllib.request.Request:
+def _address_and_headers(url: str, path: str) -> tuple[str, dict[str, str]]:
     try:
         parts = urlsplit(url if "://" in url else f"http://{url}")
         # A password with a raw / ? or # would end up in the path, and from there in messages.
@@ -61,15 +57,10 @@ def _request(url: str, path: str) -> urllib.request.Request:
         )
     prefix = parts.path.rstrip("/").removesuffix(path).removesuffix("/metrics")
     address = parts.netloc.rpartition("@")[2]
-    request = urllib.request.Request(f"{parts.scheme}://{address}{prefix}{path}", headers={"Accept-Encoding": "gzip"})
+    headers = {"Accept-Encoding": "gzip"}
     if parts.username:
-        login = f"{unquote(parts.username)}:{unquote(parts.password or '')}".encode()
-        request.add_unredirected_header("Authorization", "Basic " + base64.b64encode(login).decode())
-    return request
-
-
-def _unpacked(body: bytes, headers: HTTPMessage) -> bytes:
-    return gzip.decompress(body) if headers.get("Content-Encoding") == "gzip" else body
+        headers["Authorization"] = basic_auth(f"{unquote(parts.username)}:{unquote(parts.password or '')}")
+    return f"{parts.scheme}://{address}{prefix}{path}", headers
 
 
 def _connection_problem(error: object) -> str:

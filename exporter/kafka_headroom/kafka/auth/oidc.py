@@ -1,6 +1,5 @@
 """Tokens from an OIDC issuer by client credentials, or from a file that something else keeps fresh."""
 
-import base64
 import json
 import re
 import time
@@ -31,6 +30,7 @@ _OPTIONS = {
     "oauth.token.endpoint.uri": URL,
 }
 _TIMEOUT_SECONDS = 5
+_HEADERS = {"Accept": "application/json", "Content-Type": "application/x-www-form-urlencoded"}
 _UNSTATED_LIFETIME = 300
 _TOKEN = re.compile(r"[\w.~+/-]+=*", re.ASCII)
 _STANDARD_ERRORS = (
@@ -108,13 +108,8 @@ class _Issuer:
     trusts_system: bool
 
     def fetch(self) -> Token:
-        import http.client
-
         source = f"the token endpoint at {urlsplit(self.url).netloc}"
-        try:
-            status, reply = self._post()
-        except (OSError, ValueError, http.client.HTTPException) as error:
-            raise TokenError(f"cannot reach {source}: {_cause(error)}") from None
+        status, reply = self._post(source)
         if status == 200:
             return _token(reply.get("access_token"), reply.get("expires_in"), source)
         # Only the standard codes are repeated, since an issuer's own words may quote the secret.
@@ -123,31 +118,28 @@ class _Issuer:
             raise TokenError(f"{source} refused the login ({answer}); check the client id, client secret and scope")
         raise TokenError(f"{source} answered {answer}; check {URL}")
 
-    def _post(self) -> tuple[int, Mapping[str, Any]]:
-        import urllib.request as web
+    def _post(self, source: str) -> tuple[int, Mapping[str, Any]]:
+        from kafka_headroom.http_client import RequestError, basic_auth, request
 
         context = Tls(trusted=self.trusted).context
         if self.trusts_system:
             context.load_default_certs()
-        opener = web.OpenerDirector()  # with no handler for redirects, which would carry the secret elsewhere
-        for handler in (web.ProxyHandler(), web.HTTPHandler(), web.HTTPSHandler(context=context)):
-            opener.add_handler(handler)
-        form = {"grant_type": "client_credentials"} | ({"scope": self.scope} if self.scope else {})
-        basic = base64.b64encode(self.credentials.encode()).decode()
-        headers = {"Authorization": f"Basic {basic}", "Accept": "application/json"}
-        with opener.open(
-            web.Request(self.url, urlencode(form).encode(), headers), timeout=_TIMEOUT_SECONDS
-        ) as response:
-            body = response.read(1 << 20)
+        form = urlencode({"grant_type": "client_credentials"} | ({"scope": self.scope} if self.scope else {}))
+        headers = {**_HEADERS, "Authorization": basic_auth(self.credentials)}
+        try:
+            status, body = request(
+                self.url, body=form, headers=headers, tls=context, timeout=_TIMEOUT_SECONDS, max_bytes=1 << 20
+            )
+        except RequestError as error:
+            raise TokenError(f"cannot reach {source}: {_describe(error.cause)}") from None
         try:
             reply = json.loads(body)
         except ValueError:
             reply = None
-        return response.status, reply if isinstance(reply, dict) else {}
+        return status, reply if isinstance(reply, dict) else {}
 
 
-def _cause(error: Exception) -> str:
-    inner = getattr(error, "reason", error)
-    if message := getattr(inner, "verify_message", None):
+def _describe(error: BaseException) -> str:
+    if message := getattr(error, "verify_message", None):
         return f"its certificate is not trusted ({message}); set https.ca.location to its CA"
-    return str(getattr(inner, "strerror", None) or type(error if isinstance(inner, str) else inner).__name__)
+    return str(getattr(error, "strerror", None) or type(error).__name__)
