@@ -15,7 +15,7 @@ from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, C
 from benchmarks.differential.scripts import Config, Record
 from kafka_headroom.model.cluster.protocol import EARLIEST, LATEST, MAX_TIMESTAMP
 from kafka_headroom.model.names import NameFilter
-from kafka_headroom.simulator.partition import RefusedError
+from kafka_headroom.simulator.cluster.partition import RefusedError
 from kafka_headroom.simulator.scenario.file import scenario_from
 from kafka_headroom.simulator.simulator import Simulator
 from lab.kafka import Kafka

@@ -7,6 +7,7 @@ from kafka_headroom.advice.explain.explanation import explain
 from kafka_headroom.advice.plan.changes import parse_changes
 from kafka_headroom.advice.plan.plan import plan
 from kafka_headroom.advice.subject import Subject
+from kafka_headroom.audit.checks.catalog import CHECKS
 from kafka_headroom.audit.engine.audit import Auditor
 from kafka_headroom.kafka.auth import Security
 from kafka_headroom.kafka.cluster import BrokerCluster
@@ -44,4 +45,4 @@ def reasons(cluster, topic="t"):
 
 
 def planned(cluster, *assignments, topic="t", downtime=None):
-    return plan(subject(cluster, topic), parse_changes(assignments), downtime, Auditor())
+    return plan(subject(cluster, topic), parse_changes(assignments), downtime, Auditor(checks=CHECKS))

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from confluent_kafka import Producer
 from confluent_kafka.admin import NewPartitions
 
-from kafka_headroom.simulator.scenario.file import Scenario
+from kafka_headroom.simulator.scenario.model import Scenario
 from kafka_headroom.simulator.simulator import Simulator
 from lab.traffic import unique
 from lab.waiting import eventually

@@ -8,7 +8,7 @@ from kafka_headroom.model.cluster.fault import Fault
 from kafka_headroom.model.cluster.protocol import EARLIEST, LATEST, MAX_TIMESTAMP, Batch
 from kafka_headroom.model.cluster.topic_config import Source
 from kafka_headroom.model.names import NameFilter
-from kafka_headroom.simulator.partition import MAX_SEGMENTS, RefusedError
+from kafka_headroom.simulator.cluster.partition import MAX_SEGMENTS, RefusedError
 from kafka_headroom.simulator.scenario.file import scenario_from
 from kafka_headroom.simulator.simulator import Simulator
 from tests.simulator.staging import COMPACTED, HOUR, START, START_MS, commit_of, list_offset, log, one_topic, write

@@ -8,7 +8,8 @@ import pytest
 
 from kafka_headroom.errors import UserError
 from kafka_headroom.simulator.scenario import events, specs
-from kafka_headroom.simulator.scenario.file import BUILT_IN, Scenario, built_in_names, load_scenario
+from kafka_headroom.simulator.scenario.file import BUILT_IN, built_in_names, load_scenario
+from kafka_headroom.simulator.scenario.model import Scenario
 from kafka_headroom.simulator.scenario.schema import schema_text
 from kafka_headroom.simulator.simulator import Simulator
 from kafka_headroom.text.yaml_file import parse_yaml, read_yaml

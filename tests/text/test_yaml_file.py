@@ -16,8 +16,8 @@ class Sample(BaseModel, extra="forbid"):
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
-def test_any_unicode_encoding_and_line_ending(tmp_path, encoding, newline):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "latin-1"])
+def test_any_encoding_and_line_ending(tmp_path, encoding, newline):
     path = tmp_path / "file.yaml"
     path.write_bytes(newline.join(["# note", "a:", "  - é", ""]).encode(encoding))
     file = read_yaml(path)
@@ -93,9 +93,9 @@ def test_no_message_repeats_a_value(text):
 
 
 def test_files_that_cannot_be_read(tmp_path):
-    (tmp_path / "latin.yaml").write_bytes(b"a: 1\nb: caf\xe9\n")
+    (tmp_path / "windows.yaml").write_bytes("a: 1\nb: 5 €\n".encode("cp1252"))
     for name, message in (
-        ("latin.yaml", "latin.yaml:2: is not valid UTF-8"),
+        ("windows.yaml", "windows.yaml:2: .* save it as UTF-8"),
         ("absent", "No such file"),
         ("", "direc"),
     ):

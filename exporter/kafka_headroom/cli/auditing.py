@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from kafka_headroom.audit.checks.catalog import CHECKS
 from kafka_headroom.audit.engine.audit import Auditor
 from kafka_headroom.audit.engine.path_rules import PathRules
 from kafka_headroom.audit.live.rationed_samples import RationedSamples
@@ -21,7 +22,7 @@ SAMPLES_PER_REFRESH = 3  # each reads up to 10,000 records, while the poll waits
 
 
 def auditor(settings: Settings) -> Auditor:
-    return Auditor(settings, settings.owner_map(), settings.cluster)
+    return Auditor(settings, settings.owner_map(), settings.cluster, checks=CHECKS)
 
 
 def selected(declared: Declared, settings: Settings) -> Declared:

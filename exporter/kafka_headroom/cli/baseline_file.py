@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from kafka_headroom.audit.engine.baseline import Entry, baseline_text, parse_baseline
-from kafka_headroom.audit.sources.text import decode
+from kafka_headroom.audit.engine.suppression.baseline import Entry, baseline_text, parse_baseline
 from kafka_headroom.errors import UserError
 from kafka_headroom.model.audit.finding import Finding
+from kafka_headroom.text.decoding import decode
 
 
 def read_baseline(path: Path) -> list[Entry]:

@@ -1,7 +1,27 @@
-"""The keys of the settings file that belong to the audit."""
+"""The audit's keys in the settings file: the engine's options with their check names verified, and `mappings`."""
 
-from kafka_headroom.audit.engine.options import AuditOptions, Section
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from kafka_headroom.audit.checks.catalog import CHECKS
+from kafka_headroom.audit.engine.check import check_named
+from kafka_headroom.audit.engine.options import Approval, AuditOptions, Choice, Ignore, PathRule, Section
 from kafka_headroom.model.audit.definition import SchemaMapping
+
+CheckName = Annotated[str, AfterValidator(lambda name: check_named(name, CHECKS).name)]
+
+
+class IgnoreSection(Ignore):
+    check: CheckName
+
+
+class ApprovalSection(Approval):
+    check: CheckName
+
+
+class PathSection(PathRule):
+    checks: dict[CheckName, Choice] = {}  # noqa: RUF012 (pydantic copies a default)
 
 
 class MappingSection(Section):
@@ -15,6 +35,10 @@ class MappingSection(Section):
 
 
 class AuditSections(AuditOptions):
+    checks: dict[CheckName, Choice] = {}  # noqa: RUF012
+    ignore: tuple[IgnoreSection, ...] = ()
+    approve: tuple[ApprovalSection, ...] = ()
+    paths: tuple[PathSection, ...] = ()
     mappings: tuple[MappingSection, ...] = ()
 
     def schema_mappings(self) -> list[SchemaMapping]:

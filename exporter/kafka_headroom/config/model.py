@@ -10,10 +10,10 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from kafka_headroom.audit.engine.options import Section
 from kafka_headroom.config.audit import AuditSections
-from kafka_headroom.config.shared_values import Count, Duration, Regex, Text, Texts
 from kafka_headroom.config.values import Addresses, BrokerSettings, FilePath, Listen, Period, Speed, TopicSettings
 from kafka_headroom.model.names import NameFilter, Owner, Owners
 from kafka_headroom.model.watch_options import Assumptions, WatchOptions
+from kafka_headroom.text.setting_types import Count, Duration, Regex, Text, Texts
 
 ENV_PREFIX = "KAFKA_HEADROOM_"
 

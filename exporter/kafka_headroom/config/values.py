@@ -6,8 +6,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from kafka_headroom.config.shared_values import Text, as_duration, as_text, not_a_switch
 from kafka_headroom.model.cluster.kafka_settings import SETTINGS, not_a_setting, refusal
+from kafka_headroom.text.setting_types import Text, as_duration, as_text, not_a_switch
 from kafka_headroom.text.units import DAY
 
 _ADDRESS = re.compile(r"(\[[0-9A-Za-z:.%]+\]|[\w.-]*):([0-9]{1,5})")

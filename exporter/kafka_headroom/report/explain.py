@@ -9,7 +9,7 @@ from rich.text import Text
 from kafka_headroom.advice.explain.explanation import Explanation, SettingInForce
 from kafka_headroom.advice.explain.lifetimes import Lifetime
 from kafka_headroom.advice.explain.reason import Reason
-from kafka_headroom.audit.engine.values import spelled
+from kafka_headroom.audit.engine.subjects.values import spelled
 from kafka_headroom.model.audit.live import LiveTopic
 from kafka_headroom.model.cluster.kafka_settings import NO_LIMIT, parse_integer
 from kafka_headroom.model.cluster.topic_config import Source

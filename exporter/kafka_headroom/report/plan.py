@@ -8,7 +8,7 @@ from rich.text import Text
 
 from kafka_headroom.advice.plan.downtime import MARGIN, Cover
 from kafka_headroom.advice.plan.plan import Plan
-from kafka_headroom.audit.engine.values import spelled
+from kafka_headroom.audit.engine.subjects.values import spelled
 from kafka_headroom.model.audit.live import Impact
 from kafka_headroom.report.audit.as_json import finding_json
 from kafka_headroom.report.audit.as_table import print_findings

@@ -6,7 +6,7 @@ import numpy as np
 
 from kafka_headroom.model.cluster.topology import Topology
 from kafka_headroom.model.names import NameFilter
-from kafka_headroom.simulator.partition import Partition
+from kafka_headroom.simulator.cluster.partition import Partition
 from kafka_headroom.simulator.world import World
 
 

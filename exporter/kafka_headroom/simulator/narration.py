@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from kafka_headroom.simulator.hardware import Cleaner
+from kafka_headroom.simulator.cluster.brokers import Cleaner
 from kafka_headroom.simulator.scenario.specs import Backlog, Faults, GroupSpec, GroupState, ProducerSpec, RecordSpec
 from kafka_headroom.text.units import format_bytes, format_duration, plural
 

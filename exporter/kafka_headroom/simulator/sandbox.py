@@ -13,10 +13,10 @@ from kafka_headroom.model.sandbox import (
     SpelledRecord,
     TopicView,
 )
+from kafka_headroom.simulator.cluster.partition import Partition
 from kafka_headroom.simulator.log.log import Log
 from kafka_headroom.simulator.log.pieces import Holds, Single
 from kafka_headroom.simulator.log.segment import Segment
-from kafka_headroom.simulator.partition import Partition
 from kafka_headroom.simulator.scenario.specs import GroupState
 from kafka_headroom.simulator.stage import Stage
 

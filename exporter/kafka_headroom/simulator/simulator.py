@@ -21,7 +21,7 @@ from kafka_headroom.simulator.log import lookup
 from kafka_headroom.simulator.log.log import Log
 from kafka_headroom.simulator.log.retention import local_size
 from kafka_headroom.simulator.metadata import Metadata
-from kafka_headroom.simulator.scenario.file import Scenario
+from kafka_headroom.simulator.scenario.model import Scenario
 from kafka_headroom.simulator.scenario.specs import Api
 from kafka_headroom.simulator.stage import Stage
 

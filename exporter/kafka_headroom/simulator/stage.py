@@ -15,15 +15,16 @@ from kafka_headroom.model.cluster.group import GroupKind
 from kafka_headroom.model.cluster.kafka_settings import lag_conflict
 from kafka_headroom.model.cluster.topic_config import TopicConfig
 from kafka_headroom.simulator import narration
-from kafka_headroom.simulator.clients.group import SimulatedGroup
 from kafka_headroom.simulator.clients.inflow import Inflow
 from kafka_headroom.simulator.clients.producer import Producer
-from kafka_headroom.simulator.hardware import Cleaner
+from kafka_headroom.simulator.cluster.brokers import Cleaner
+from kafka_headroom.simulator.cluster.group import SimulatedGroup
+from kafka_headroom.simulator.cluster.partition import Partition, RefusedError
+from kafka_headroom.simulator.cluster.topic import Topic
 from kafka_headroom.simulator.log.rules import LAG_CONFLICT, LogRules, topic_config
-from kafka_headroom.simulator.partition import Partition, RefusedError
 from kafka_headroom.simulator.scenario.events import Event, Note
 from kafka_headroom.simulator.scenario.fields import Spec, to_ms
-from kafka_headroom.simulator.scenario.file import Scenario
+from kafka_headroom.simulator.scenario.model import Scenario
 from kafka_headroom.simulator.scenario.specs import (
     Backlog,
     Faults,
@@ -33,7 +34,6 @@ from kafka_headroom.simulator.scenario.specs import (
     RecordSpec,
     TopicSpec,
 )
-from kafka_headroom.simulator.topic import Topic
 from kafka_headroom.simulator.world import World
 from kafka_headroom.text.yaml_file import YamlFile
 

@@ -8,15 +8,15 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from kafka_headroom.errors import UserError
-from kafka_headroom.simulator.clients.group import SimulatedGroup
-from kafka_headroom.simulator.hardware import Brokers
+from kafka_headroom.simulator.cluster.brokers import Brokers
+from kafka_headroom.simulator.cluster.group import SimulatedGroup
+from kafka_headroom.simulator.cluster.partition import Partition
+from kafka_headroom.simulator.cluster.topic import Topic
 from kafka_headroom.simulator.journal import Journal, Line, MissedTombstones, TrueLoss
 from kafka_headroom.simulator.log.rules import NEVER
-from kafka_headroom.simulator.partition import Partition
 from kafka_headroom.simulator.scenario.fields import to_ms
-from kafka_headroom.simulator.scenario.file import Scenario
+from kafka_headroom.simulator.scenario.model import Scenario
 from kafka_headroom.simulator.scenario.specs import Faults
-from kafka_headroom.simulator.topic import Topic
 from kafka_headroom.text.units import plural
 
 

@@ -3,7 +3,6 @@
 No message here repeats a value, since any value may be a secret under a mistyped key.
 """
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from kafka_headroom.errors import UserError
+from kafka_headroom.text.decoding import decode
 from kafka_headroom.text.validation import describe_problem
 
 Location = tuple[str | int, ...]
@@ -82,11 +82,7 @@ def read_yaml(path: Path) -> YamlFile:
         raise UserError(f"{path}: cannot be read: {error.strerror}") from None
     if len(data) > MAX_BYTES:
         raise UserError(f"{path}: is larger than {MAX_BYTES >> 20} MiB; is it the right file?")
-    try:
-        return parse_yaml(data.decode(json.detect_encoding(data)), str(path))  # YAML's rules are the same as JSON's
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise UserError(f"{path}:{line}: is not valid {error.encoding.upper()} text; save it as UTF-8") from None
+    return parse_yaml(decode(data), str(path))
 
 
 def parse_yaml(text: str, name: str) -> YamlFile:
@@ -99,7 +95,7 @@ def parse_yaml(text: str, name: str) -> YamlFile:
         raise UserError(f"{name}:{line}: is not valid YAML: {_syntax_problem(error)}{hint}") from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
-        raise UserError(f"{name}:{line}: holds a control character; is it a text file?") from None
+        raise UserError(f"{name}:{line}: holds a control character; save it as UTF-8 text") from None
     except (RecursionError, ValueError, OverflowError):
         raise UserError(f"{name}: is not valid YAML: it is nested too deeply, or holds an impossible escape") from None
     if not documents:

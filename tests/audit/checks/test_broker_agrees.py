@@ -6,12 +6,12 @@ import pytest
 from confluent_kafka import KafkaException
 from confluent_kafka.admin import AdminClient, ConfigResource, NewTopic
 
-from kafka_headroom.audit.engine.scope import least_version
+from kafka_headroom.audit.engine.subjects.scope import least_version
 from kafka_headroom.model.audit.definition import Declared, Setting, TopicDefinition
 from kafka_headroom.model.cluster.kafka_settings import DEFAULTS, SETTINGS, Kind, parse_version, topic_defaults
 from lab.tiered import tiered_kafka
 from lab.waiting import eventually
-from tests.audit.checks.building import auditor
+from tests.audit.building import auditor
 
 REFUSALS = {"invalid-value", "unknown-setting", "removed-setting", "inverted-compaction-lags", "tiering-conflict"}
 NUMBERS = [

@@ -5,7 +5,7 @@ import pytest
 from kafka_headroom.model.audit.definition import Declared, Location, PlannedChange, TopicRelease, Unreadable
 from kafka_headroom.model.audit.live import Impact, LiveChange
 from kafka_headroom.model.cluster.sample import RecordSample
-from tests.audit.checks.building import (
+from tests.audit.building import (
     DAY_MS,
     NOW,
     audit,

@@ -2,20 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from kafka_headroom.audit.checks.catalog import CHECKS
 from kafka_headroom.model.audit.definition import Location, Setting
-from tests.audit.checks.building import (
-    DAY_MS,
-    HOUR_MS,
-    audit,
-    auditor,
-    cluster,
-    declared,
-    found,
-    level,
-    live_topic,
-    skipped,
-)
+from tests.audit.building import DAY_MS, HOUR_MS, audit, auditor, cluster, declared, found, level, live_topic, skipped
 
 COMPACT = "cleanup.policy=compact"
 BOTH = "cleanup.policy=compact,delete"
@@ -228,14 +216,6 @@ CASES = {
 )
 def test_level(check, expected, topics):
     assert level(audit(topics), check) == expected
-
-
-@pytest.mark.parametrize(
-    "check", [check for check in CHECKS.values() if not check.bad.endswith(".")], ids=lambda c: c.name
-)
-def test_the_documented_examples_hold(check):
-    assert level(audit(check.bad, checks={check.name: "on"}), check.name) == check.level
-    assert level(audit(check.good, checks={check.name: "on"}), check.name) is None
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,9 @@ import pytest
 
 from kafka_headroom.audit.live.rationed_samples import FRESH_SECONDS, RationedSamples
 from kafka_headroom.model.audit.live import LiveCluster, ReplicaSpread, StuckTransaction
-from kafka_headroom.model.cluster.sample import RecordSample
-from kafka_headroom.model.forecast.consumer import Cause, Consumer, Deadline, Risk, State
+from kafka_headroom.model.forecast.consumer import Risk
 from kafka_headroom.text.units import DAY, HOUR, YEAR
-from tests.audit.checks.building import DAY_MS, NOW, auditor, cluster, found, level, live_topic, skipped
+from tests.audit.building import DAY_MS, NOW, auditor, cluster, found, level, live_topic, reader, sample, skipped
 
 COMPACT = "cleanup.policy=compact"
 GIB, MIB = 1 << 30, 1 << 20
@@ -15,19 +14,6 @@ GIB, MIB = 1 << 30, 1 << 20
 
 def audit(*topics, watching=False, options=None, **facts):
     return auditor(**options or {}).live(cluster(*topics, **facts), watching=watching)
-
-
-def reader(risk=Risk.OK, state=State.STOPPED, lost=0, lag=500, left_behind=False, **headrooms):
-    causes = {Cause[name.upper()]: Deadline(0, seconds, DAY, seconds, 0.9) for name, seconds in headrooms.items()}
-    worst = min(causes, key=lambda cause: causes[cause].headroom_seconds, default=None)
-    return Consumer(
-        "billing", "orders", None, state, risk, False, left_behind, None, lag, math.nan, lost, worst, causes
-    )
-
-
-def sample(records=10_000, age=30 * DAY):
-    stamp = int((NOW - age) * 1000)
-    return RecordSample(0, 10_000, records, 0, records, 0, None, stamp, stamp)
 
 
 def test_a_healthy_topic_has_no_finding():
@@ -62,14 +48,14 @@ def test_a_measured_rate_that_fits_excuses_a_small_size_limit(rate, expected):
     assert level(audit(topic), "size-undercuts-time") == expected
 
 
-def test_b5_schema_store_on_delete():
+def test_a_schema_store_that_deletes_is_told_what_it_has_lost():
     topic = live_topic("cleanup.policy=delete", "_schemas", partitions=1, start_offset=40, end_offset=42)
     (finding,) = audit(topic).findings
     assert (finding.check, finding.level, finding.fix) == ("state-topic-unsafe", "error", {"cleanup.policy": "compact"})
     assert "expire after 7d. 40 offsets already gone: export" in finding.message
 
 
-def test_b7_debezium_history():
+def test_debeziums_history_must_neither_expire_nor_be_compacted():
     roles = {"roles": {"schema-history": r"shop\.history"}}
     for policy in ("", COMPACT):
         (finding,) = audit(live_topic(policy, "shop.history", start_offset=12, end_offset=15), options=roles).findings
@@ -78,7 +64,7 @@ def test_b7_debezium_history():
     assert audit(live_topic(f"retention.ms={5 * YEAR * 1000}", "shop.history"), options=roles).findings == []
 
 
-def test_b10_cleaner_dead_or_off():
+def test_a_cleaner_that_is_off_or_stalled_is_named_with_its_broker():
     offsets = live_topic(COMPACT, "__consumer_offsets", replica_spread=ReplicaSpread(7, 90 * MIB, 80 * GIB, 1))
     off, stalled = audit(
         offsets, broker_configs={1: {"log.cleaner.enable": "false"}, 2: {"log.cleaner.enable": "true"}}
@@ -95,7 +81,7 @@ def test_replicas_may_differ(policy, small, large):
     assert audit(live_topic(policy, replica_spread=ReplicaSpread(0, small, large, 1))).findings == []
 
 
-def test_b11_hanging_transaction():
+def test_a_transaction_hangs_once_it_outlasts_the_brokers_timeout():
     def stuck_for(seconds, **facts):
         return audit(live_topic(COMPACT, stuck_transactions=[StuckTransaction(4, 300, 90_000, seconds)]), **facts)
 
@@ -108,7 +94,7 @@ def test_b11_hanging_transaction():
     assert skipped(audit(live_topic(stuck_transactions=None)), "hanging-transaction") == 1
 
 
-def test_b12_future_timestamps():
+def test_a_future_timestamp_blocks_retention():
     (finding,) = audit(live_topic(f"retention.ms={2 * DAY_MS}", newest_timestamp=NOW + 10 * YEAR)).findings
     assert (finding.check, finding.level) == ("future-timestamps", "warning")
     assert "blocked" in finding.message
@@ -191,13 +177,13 @@ def test_offsets_expire_first(consumer, expected):
     assert level(audit(live_topic(readers_at_risk=[consumer])), "offsets-expire-first") == expected
 
 
-def test_b14_the_latest_value_expires():
+def test_the_latest_value_may_expire_only_in_a_windowed_changelog():
     hourly = "cleanup.policy=compact,delete retention.ms=3600000"
     result = audit(live_topic(hourly, "settings"), live_topic(hourly, "app-window-changelog"))
     assert [finding.topic for finding in found(result, "compacted-state-expires")] == ["settings"]
 
 
-def test_b15_streams_repartition_topics():
+def test_a_repartition_topic_may_be_purged_but_must_not_expire():
     assert audit(live_topic("retention.ms=-1", "app-x-repartition", start_offset=700, end_offset=720)).findings == []
     (finding,) = audit(
         live_topic(f"retention.ms={DAY_MS}", "app-x-repartition", start_offset=700, end_offset=720)

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from kafka_headroom.audit.sources.read import read_paths, read_revision
-from kafka_headroom.audit.sources.text import decode
 from kafka_headroom.errors import UserError
 from tests.audit.sources.helpers import SAMPLES, names, read, strimzi, write
 
@@ -55,9 +54,20 @@ def test_a_named_file_is_read_whatever_its_suffix():
     assert (names(read_paths(["."])), names(read_paths(["topics.rendered"]))) == ([], ["orders"])
 
 
-def test_strict_decoding_names_the_line():
-    with pytest.raises(ValueError, match="line 2 is not valid UTF-8"):
-        decode("a\nå".encode("latin-1"))
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("topics.yaml", strimzi()),
+        ("main.tf", 'resource "kafka_topic" "a" {}'),
+        ("run.sh", "kafka-topics --create --topic a"),
+    ],
+)
+def test_damaged_utf16_is_named_and_not_passed_over(name, text):
+    (unreadable,) = read({name: text.encode("utf-16") + b"\n", "._topics.yaml": b"\0\5\x16\7" + bytes(99)}).unreadable
+    assert (unreadable.location.path, unreadable.message) == (
+        name,
+        "it is cut short or mixes encodings; save it as UTF-8",
+    )
 
 
 def test_a_revision_reads_as_the_disk_did():

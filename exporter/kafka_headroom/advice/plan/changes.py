@@ -5,8 +5,8 @@ from difflib import get_close_matches
 
 from kafka_headroom.advice.subject import Subject
 from kafka_headroom.audit.checks.file.intended_value import intended_value
-from kafka_headroom.audit.engine.scope import least_version
-from kafka_headroom.audit.engine.values import LOCAL_LIMITS, TIERED, canonical, spelled
+from kafka_headroom.audit.engine.subjects.scope import least_version
+from kafka_headroom.audit.engine.subjects.values import LOCAL_LIMITS, TIERED, canonical, spelled
 from kafka_headroom.errors import UserError
 from kafka_headroom.model.cluster import kafka_settings as kafka
 from kafka_headroom.model.cluster.topic_config import Limits

@@ -12,7 +12,7 @@ from kafka_headroom.advice.plan.downtime import Cover
 from kafka_headroom.advice.plan.traffic import extra_disk_bytes
 from kafka_headroom.advice.subject import Subject
 from kafka_headroom.audit.engine.audit import Auditor
-from kafka_headroom.audit.engine.values import POLICY, canonical
+from kafka_headroom.audit.engine.subjects.values import POLICY, canonical
 from kafka_headroom.model.audit.finding import Finding
 from kafka_headroom.model.audit.live import Impact
 from kafka_headroom.model.cluster.topic_config import Limits, Source, TopicConfig

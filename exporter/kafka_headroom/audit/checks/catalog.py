@@ -1,7 +1,6 @@
 """Every check, in the order in which they run and are documented."""
 
 from collections.abc import Mapping
-from difflib import get_close_matches
 
 from kafka_headroom.audit.checks.change import (
     compaction_added,
@@ -98,11 +97,3 @@ _MODULES = (
     config_drift,
 )
 CHECKS: Mapping[str, Check] = {module.CHECK.name: module.CHECK for module in _MODULES}
-
-
-def known_check(name: str) -> str:
-    """The name itself. Raises ValueError, with the nearest one, if no check has it."""
-    if name not in CHECKS:
-        nearest = get_close_matches(name, CHECKS, n=1, cutoff=0)
-        raise ValueError(f"no check is named {name!r}; the nearest is {nearest[0]}")
-    return name

@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 
-from kafka_headroom.config.shared_values import Count, Duration, Regex, Text, Texts
 from kafka_headroom.model.cluster.kafka_settings import (
     SETTINGS,
     TOPIC_KEY_OF,
@@ -17,6 +16,7 @@ from kafka_headroom.model.cluster.kafka_settings import (
     parse_version,
     refusal,
 )
+from kafka_headroom.text.setting_types import Count, Duration, Regex, Text, Texts
 
 _BROKER_KEYS = (
     *TOPIC_KEY_OF,
@@ -57,12 +57,6 @@ def _switch(value: Any) -> Any:
     return {"true": "on", "false": "off"}.get(word, word)
 
 
-def _check_name(name: str) -> str:
-    from kafka_headroom.audit.checks.catalog import known_check  # late, since the checks import this module
-
-    return known_check(name)
-
-
 def parse_day(value: Any) -> date:
     try:
         return date.fromisoformat(str(value))
@@ -100,10 +94,9 @@ def _broker_values(values: dict[str, str]) -> dict[str, str]:
 
 Reason = Annotated[Text, AfterValidator(_reason)]
 Day = Annotated[date, BeforeValidator(parse_day)]
-CheckName = Annotated[str, AfterValidator(_check_name)]
 BrokerDefaults = Annotated[dict[Annotated[str, AfterValidator(_broker_key)], Text], AfterValidator(_broker_values)]
 Roles = dict[Role, Annotated[tuple[Regex, ...], BeforeValidator(_listed)]]
-Choices = dict[CheckName, Annotated[Literal["off", "on", "info", "warning", "error"], BeforeValidator(_switch)]]
+Choice = Annotated[Literal["off", "on", "info", "warning", "error"], BeforeValidator(_switch)]
 
 
 class Section(BaseModel):
@@ -111,7 +104,7 @@ class Section(BaseModel):
 
 
 class Ignore(Section):
-    check: CheckName
+    check: str
     reason: Reason
     topics: Regex | None = None
     cluster: Text | None = None
@@ -120,7 +113,7 @@ class Ignore(Section):
 
 
 class Approval(Section):
-    check: CheckName
+    check: str
     topic: Text
     change: Text  # as the finding spells it, so that a later, different change is not covered
     reason: Reason
@@ -151,13 +144,13 @@ class PathRule(Section):
     extra_settings: Texts = ()
     longest_outage: Duration | None = None
     roles: Roles = {}
-    checks: Choices = {}
+    checks: dict[str, Choice] = {}
     policy: Policy = Policy()
 
 
 class AuditOptions(BaseModel):
     roles: Roles = {}
-    checks: Choices = {}
+    checks: dict[str, Choice] = {}
     ignore: tuple[Ignore, ...] = ()
     approve: tuple[Approval, ...] = ()
     policy: Policy = Policy()

@@ -1,15 +1,14 @@
 """Runs checks on their subjects, turns problems into findings, and counts what had to be skipped."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from kafka_headroom.audit.checks.catalog import CHECKS
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.scope import Scope
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.subjects import Basis, Broker, Change, Topic
-from kafka_headroom.audit.engine.values import COUNTS, Origin, UnknownError, canonical, spelled
+from kafka_headroom.audit.engine.check import Check, Hook, Needs, Problem, Problems, UnusedIgnore
+from kafka_headroom.audit.engine.subjects.scope import Scope
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.topics import Broker, Change, Topic
+from kafka_headroom.audit.engine.subjects.values import COUNTS, Origin, UnknownError, canonical, spelled
 from kafka_headroom.model.audit.definition import Location
 from kafka_headroom.model.audit.finding import Level, Skipped
 from kafka_headroom.model.audit.live import LiveCluster
@@ -25,7 +24,9 @@ class Verdict(NamedTuple):
     subject: str
 
 
-class Found(NamedTuple):
+class Located(NamedTuple):
+    """A verdict, with the topic and the line that it is about."""
+
     verdict: Verdict
     topic: Topic | None
     cluster: str | None
@@ -34,13 +35,14 @@ class Found(NamedTuple):
 
 
 class Runner:
-    def __init__(self, *, watching: bool = False) -> None:
-        """`watching`: for a server, which has alerts for readers and whose metrics leave notes out."""
-        self.found: list[Found] = []
+    def __init__(self, checks: Iterable[Check], *, watching: bool = False) -> None:
+        """`watching` is for a server, whose metrics leave out findings at the level info."""
+        self._all = [check for check in checks if check.while_watching or not watching]
+        self.found: list[Located] = []
         self._watching = watching
         self._skips: Counter[tuple[str, str]] = Counter()
         self._ran: set[str] = set()
-        self._enabled: dict[tuple[int, str], list[Check]] = {}
+        self._enabled: dict[tuple[int, Hook], list[Check]] = {}
 
     def skipped(self) -> list[Skipped]:
         return [Skipped(check, count, reason) for (check, reason), count in sorted(self._skips.items()) if count]
@@ -48,13 +50,13 @@ class Runner:
     def ran_in_full(self, check: str) -> bool:
         return check in self._ran and not any(count and name == check for (name, _), count in self._skips.items())
 
-    def skip(self, checks: Iterable[str], count: int, reason: str) -> None:
-        for check in checks:
-            self._skips[check, reason] += count
+    def skip_count(self, hook: Hook, count: int, reason: str) -> None:
+        """For topics that could not be read, so that it is unknown which checks are enabled for them."""
+        self._skips.update({(check.name, reason): count for check in self._all if getattr(check, hook)})
 
-    def skip_all(self, hook: str, topics: Sequence[Topic], reason: str, only: Callable[[str], bool] = bool) -> None:
+    def skip(self, topics: Sequence[Topic], reason: str, *hooks: Hook) -> None:
         for scope, count in Counter(topic.scope for topic in topics).items():
-            self.skip((check.name for check in self._checks(scope, hook) if only(check.name)), count, reason)
+            self._skips.update({(check.name, reason): count for hook in hooks for check in self._checks(scope, hook)})
 
     def topics(self, topics: Sequence[Topic]) -> None:
         shared: dict[Settings, list[Verdict]] = {}
@@ -82,7 +84,7 @@ class Runner:
             for check in self._checks(broker.scope, "on_broker"):
                 for problem in self._attempt(check, check.on_broker, broker):
                     verdict, at = _verdict(check, problem, broker.scope), broker.location
-                    self.found.append(Found(verdict, None, broker.scope.cluster, problem.location or at, at))
+                    self.found.append(Located(verdict, None, broker.scope.cluster, problem.location or at, at))
 
     def live(self, topics: Sequence[Topic], cluster: LiveCluster) -> None:
         for topic in topics:
@@ -90,13 +92,11 @@ class Runner:
                 for problem in self._attempt(check, check.on_live, topic.settings, topic.live, cluster):
                     self._keep(_verdict(check, problem, topic.scope, topic.settings), topic)
 
-    def changes(self, changes: Iterable[Change], *, drift: bool = True) -> None:
-        for change in changes:
+    def changes(self, changes: Iterable[Change], *hooks: Hook) -> None:
+        for change, hook in ((change, hook) for change in changes for hook in hooks):
             topic = change.after or change.before
-            for check in self._checks(topic.scope, "on_change"):
-                if check.name == "config-drift" and not (drift and change.basis is Basis.CLUSTER):
-                    continue
-                for problem in self._attempt(check, check.on_change, change):
+            for check in self._checks(topic.scope, hook):
+                for problem in self._attempt(check, getattr(check, hook), change):
                     if problem.keys and change.old.assumes(problem.keys[0]):
                         problem.message += " The old value is assumed, as Kafka's default."
                     verdict = _verdict(check, problem, topic.scope, topic.settings)
@@ -104,11 +104,20 @@ class Runner:
                     if verdict.level is not Level.INFO or not self._watching:
                         change.reported.update(problem.keys)
 
-    def _checks(self, scope: Scope, hook: str) -> list[Check]:
+    def unused_ignores(self, ignores: Sequence[UnusedIgnore], choices: Mapping[str, str]) -> Iterator[Located]:
+        """These findings are returned and not kept, since no ignore may cover them."""
+        for check in self._all:
+            if check.on_unused_ignore and (chosen := _chosen(check, choices)) != "off":
+                for ignore in ignores:
+                    for problem in check.on_unused_ignore(ignore):
+                        level = problem.level or (check.level if chosen == "on" else Level(chosen))
+                        verdict = Verdict(check, problem, level, problem.message, ignore.label)
+                        yield Located(verdict, None, None, ignore.location, None)
+
+    def _checks(self, scope: Scope, hook: Hook) -> list[Check]:
         key = id(scope.rule), hook
         if key not in self._enabled:
-            wanted = (check for check in CHECKS.values() if getattr(check, hook) and _is_enabled(check, scope))
-            self._enabled[key] = [c for c in wanted if not (self._watching and c.name == "reader-near-loss")]
+            self._enabled[key] = [check for check in self._all if getattr(check, hook) and _is_enabled(check, scope)]
             self._ran.update(check.name for check in self._enabled[key])
         return self._enabled[key]
 
@@ -126,11 +135,15 @@ class Runner:
     def _keep(self, verdict: Verdict, topic: Topic) -> None:
         problem = verdict.problem
         location = problem.location or topic.location_of(problem.keys[0] if problem.keys else None)
-        self.found.append(Found(verdict, topic, topic.scope.cluster, location, topic.definition.location))
+        self.found.append(Located(verdict, topic, topic.scope.cluster, location, topic.definition.location))
+
+
+def _chosen(check: Check, choices: Mapping[str, str]) -> str:
+    return choices.get(check.name, "on" if check.on_by_default else "off")
 
 
 def _is_enabled(check: Check, scope: Scope) -> bool:
-    return scope.rule.checks.get(check.name, "on" if check.on_by_default else "off") != "off"
+    return _chosen(check, scope.rule.checks) != "off"
 
 
 def _verdict(check: Check, problem: Problem, scope: Scope, settings: Settings | None = None) -> Verdict:

@@ -5,26 +5,25 @@ import re
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from kafka_headroom.audit.sources.documents import Format, read_documents
+from kafka_headroom.audit.sources.context import ReadContext
 from kafka_headroom.audit.sources.formats import (
     asyncapi,
     bitnami,
-    containers,
     describe_output,
     julieops,
     kafka_gitops,
-    kubernetes,
     server_properties,
     topicctl,
 )
+from kafka_headroom.audit.sources.formats.documents import Format, read_documents
+from kafka_headroom.audit.sources.formats.kubernetes import resources as kubernetes
 from kafka_headroom.audit.sources.formats.mapped import Mapped
 from kafka_headroom.audit.sources.limits import MAX_FILE_BYTES, UnreadableError
-from kafka_headroom.audit.sources.reading import Reading
-from kafka_headroom.audit.sources.shell import script
-from kafka_headroom.audit.sources.templates import is_template
+from kafka_headroom.audit.sources.shell import containers, script
+from kafka_headroom.audit.sources.syntax.templates import is_template
 from kafka_headroom.audit.sources.terraform import plan, resources
-from kafka_headroom.audit.sources.text import decode
 from kafka_headroom.model.audit.definition import SchemaMapping
+from kafka_headroom.text.decoding import decode
 from kafka_headroom.text.units import format_bytes
 
 
@@ -57,10 +56,10 @@ _YAML_START = re.compile(r"""\s*+(?:#.*+\s*+|\{[{%].*+\s*+)*+(?:---|[\[{]|(?:- )
 
 
 class Dispatcher:
-    def __init__(self, reading: Reading, mappings: Sequence[SchemaMapping]) -> None:
-        self._reading = reading
+    def __init__(self, context: ReadContext, mappings: Sequence[SchemaMapping]) -> None:
+        self._context = context
         self._mapped = [Mapped(mapping) for mapping in mappings]
-        self._dumps = describe_output.Dumps(reading)
+        self._dumps = describe_output.Dumps(context)
         self._terraform: list[str] = []
 
     def read(self, path: str, named: bool) -> None:
@@ -70,51 +69,60 @@ class Dispatcher:
         if syntax is _Syntax.NONE:
             return
         try:
-            data = self._reading.files.read(path)
+            data = self._context.files.read(path)
         except OSError as error:
             if named or syntax in (_Syntax.YAML, _Syntax.HCL):
-                self._reading.complain(path, UnreadableError(f"cannot be read: {error.strerror}; check the file"))
+                self._context.add_unreadable(path, UnreadableError(f"cannot be read: {error.strerror}; check the file"))
             return
-        text = decode(data, lenient=True)
+        text = decode(data)
         if len(data) > MAX_FILE_BYTES:
-            if (
-                named
-                or mapped
-                or resources.may_hold(text[: 2**20])
-                or any(f.declares_topics(text[: 2**20]) for f in _FORMATS)
-            ):
+            if named or mapped or _declares_topics(text):
                 message = f"it is larger than the limit of {format_bytes(MAX_FILE_BYTES)}; split it"
-                self._reading.complain(path, UnreadableError(message))
+                self._context.add_unreadable(path, UnreadableError(message))
             return
-        self._reading.texts[path] = text
+        # Damaged UTF-16 or -32 is read as Latin-1. It then has a NUL beside each letter, and no reader would notice it.
+        if (
+            text.count("\0", 0, 1000) > 5
+            and (named or syntax is not _Syntax.ANY)
+            and (mapped or _declares_topics(text) or script.may_hold(text.replace("\0", "")))
+        ):
+            self._context.add_unreadable(path, UnreadableError("it is cut short or mixes encodings; save it as UTF-8"))
+            return
+        self._context.texts[path] = text
         if mapped and syntax in (_Syntax.YAML, _Syntax.ANY):
-            read_documents(text, path, mapped, self._reading)
+            read_documents(text, path, mapped, self._context)
         elif not self._read_text(text, path, _sniffed(text, named) if syntax is _Syntax.ANY else syntax):
-            del self._reading.texts[path]
+            del self._context.texts[path]
 
     def finish(self) -> None:
         if self._terraform:
             from kafka_headroom.audit.sources.terraform import configuration
 
-            configuration.read(self._terraform, self._reading)
+            configuration.read(self._terraform, self._context)
         self._dumps.finish()
-        for step in self._reading.postponed:
+        for step in self._context.postponed:
             step()
 
     def _read_text(self, text: str, path: str, syntax: _Syntax) -> bool:
         if syntax is _Syntax.YAML and (formats := [reader for reader in _FORMATS if reader.may_hold(text)]):
-            read_documents(text, path, formats, self._reading)
+            read_documents(text, path, formats, self._context)
         elif syntax is _Syntax.HCL:
             self._terraform.append(path)
         elif syntax is _Syntax.SHELL and (script.may_hold(text) or kubernetes.declares_topics(text)):
-            script.read(_as_shell(_COLOUR_CODE.sub("", text), path), path, self._reading)
+            script.read(_as_shell(_COLOUR_CODE.sub("", text), path), path, self._context)
         elif syntax is _Syntax.PROPERTIES and server_properties.may_hold(text):
-            server_properties.read(text, path, self._reading)
+            server_properties.read(text, path, self._context)
         elif syntax is _Syntax.ANY:
             self._dumps.read(_COLOUR_CODE.sub("", text).replace("\xa0", " ").replace("\0", ""), path)
         else:
             return False
         return True
+
+
+def _declares_topics(text: str) -> bool:
+    """Whether a file that cannot be parsed is about topics, judged by its start."""
+    start = text[: 2**20].replace("\0", "")
+    return resources.may_hold(start) or any(reader.declares_topics(start) for reader in _FORMATS)
 
 
 def _syntax_of(path: str, named: bool) -> _Syntax:

@@ -4,10 +4,10 @@ import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from kafka_headroom.audit.sources.context import ReadContext
 from kafka_headroom.audit.sources.dispatch import Dispatcher
-from kafka_headroom.audit.sources.files import STANDARD_INPUT, Disk, Files, spelled, walk
+from kafka_headroom.audit.sources.files.tree import STANDARD_INPUT, Disk, Files, spelled, walk
 from kafka_headroom.audit.sources.limits import UnreadableError
-from kafka_headroom.audit.sources.reading import Reading
 from kafka_headroom.errors import UserError
 from kafka_headroom.model.audit.definition import Declared, Location, SchemaMapping
 
@@ -23,7 +23,7 @@ def read_paths(paths: Sequence[str], mappings: Sequence[SchemaMapping] = (), *, 
 
 def read_revision(revision: str, paths: Sequence[str], mappings: Sequence[SchemaMapping] = ()) -> Declared:
     """The same paths as they were at a revision. Those that did not exist then are listed in the result."""
-    from kafka_headroom.audit.sources.git import Revision
+    from kafka_headroom.audit.sources.files.git import Revision
 
     paths = [path for path in paths if path != STANDARD_INPUT]
     with Revision(revision, paths) as files:
@@ -32,24 +32,26 @@ def read_revision(revision: str, paths: Sequence[str], mappings: Sequence[Schema
 
 def _read(files: Files, paths: Sequence[str], mappings: Sequence[SchemaMapping]) -> Declared:
     roots = [spelled(path) for path in paths if files.exists(path)]
-    reading = Reading(files, roots)
-    dispatcher = Dispatcher(reading, mappings)
+    context = ReadContext(files, roots)
+    dispatcher = Dispatcher(context, mappings)
     named, walked = set(roots), []
     with _collector_paused():
         for path, error in walk(files, roots):
             if error:
-                reading.complain(path, UnreadableError(f"cannot be listed: {error.strerror}; check its permissions"))
+                context.add_unreadable(
+                    path, UnreadableError(f"cannot be listed: {error.strerror}; check its permissions")
+                )
             else:
                 walked.append(path)
                 dispatcher.read(path, named=path in named)
         dispatcher.finish()
-        declared = reading.declared
+        declared = context.declared
         declared.missing = [path for path in paths if not files.exists(path)]
-        _tidy(declared, reading.texts | dict.fromkeys(reading.withheld, ""), walked)
+        _finish(declared, context.texts | dict.fromkeys(context.hidden_files, ""), walked)
     return declared
 
 
-def _tidy(declared: Declared, texts: dict[str, str], walked: list[str]) -> None:
+def _finish(declared: Declared, texts: dict[str, str], walked: list[str]) -> None:
     order = {path: index for index, path in enumerate(walked)}
 
     def position(location: Location | None) -> tuple[int, int]:

@@ -6,8 +6,8 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
-from kafka_headroom.audit.sources.placeholders import is_placeholder
-from kafka_headroom.audit.sources.values import Bare, Table, Unknown, Value, parse_number, text_of
+from kafka_headroom.audit.sources.syntax.placeholders import is_placeholder
+from kafka_headroom.audit.sources.syntax.values import Bare, Table, Unknown, Value, parse_number, text_of
 from kafka_headroom.model.audit.definition import Location, Setting
 
 Rename = Callable[[str, Setting], tuple[str, Setting] | None]

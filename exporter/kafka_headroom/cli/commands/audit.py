@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from kafka_headroom.audit.checks.catalog import CHECKS
-from kafka_headroom.audit.engine.baseline import without_baseline
 from kafka_headroom.audit.engine.check import Needs
+from kafka_headroom.audit.engine.suppression.baseline import without_baseline
 from kafka_headroom.audit.live.rationed_samples import RationedSamples
 from kafka_headroom.audit.sources.read import read_paths, read_revision
 from kafka_headroom.cli.auditing import auditor, no_topic_error, require_one_cluster, selected
@@ -98,7 +98,7 @@ def _at_base(revision: str, settings: Settings, paths: list[str], now: Declared)
 
 
 def _warn_if_behind(revision: str, path: str, result: AuditResult) -> None:
-    from kafka_headroom.audit.sources.git import has_moved_on
+    from kafka_headroom.audit.sources.files.git import has_moved_on
 
     if any(CHECKS[finding.check].needs is Needs.CHANGE for finding in result.findings) and has_moved_on(revision, path):
         note = (

@@ -11,9 +11,9 @@ from urllib.parse import quote_plus, unquote, urlencode, urlsplit
 
 from kafka_headroom.kafka.auth import jaas
 from kafka_headroom.kafka.auth.properties import Properties
-from kafka_headroom.kafka.auth.properties_file import decode
 from kafka_headroom.kafka.auth.tls import TRUST_KEYS, Tls, read_trust
 from kafka_headroom.kafka.auth.tokens import Token, TokenCache, TokenError, claims
+from kafka_headroom.text.decoding import decode
 
 URL = "sasl.oauthbearer.token.endpoint.url"
 _ID, _SECRET, _SCOPE = "sasl.oauthbearer.client.id", "sasl.oauthbearer.client.secret", "sasl.oauthbearer.scope"

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from kafka_headroom.kafka.auth.files import WatchedFiles
-from kafka_headroom.kafka.auth.properties_file import decode, parse_entries, unescape
+from kafka_headroom.kafka.auth.properties_file import parse_entries, unescape
+from kafka_headroom.text.decoding import decode
 
 PLACEHOLDER = re.compile(r"\$\{(?:([\w.-]+):([^}]*)|([A-Z][A-Z0-9_]*))\}")
 _KIND_OF_CLASS = {"EnvVarConfigProvider": "env", "FileConfigProvider": "file", "DirectoryConfigProvider": "dir"}

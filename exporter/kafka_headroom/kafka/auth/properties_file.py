@@ -1,11 +1,11 @@
 """`key=value` files, as Java's Kafka tools and kcat read them. No error quotes a line: any may hold a secret."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from kafka_headroom.errors import UserError
+from kafka_headroom.text.decoding import decode
 
 # Java also takes a space for the `=`. Asking for a dot then keeps a stray password from passing as a key.
 _ENTRY = re.compile(r"([\w.-]+)\s*[=:]\s*(.*)|([\w-]+\.[\w.-]+)\s+(.*)", re.DOTALL)
@@ -18,14 +18,6 @@ class Entry:
     key: str
     value: str = field(repr=False)
     where: str  # file and line
-
-
-def decode(data: bytes) -> str:
-    try:
-        text = data.decode(json.detect_encoding(data))  # UTF-8, -16 or -32, with or without a byte-order mark
-    except UnicodeDecodeError:
-        text = data.decode("latin-1")  # Java's own encoding for these files
-    return text.replace("\ufeff", "").removesuffix("\x1a")
 
 
 def parse_entries(data: bytes, name: str) -> list[Entry]:
@@ -54,7 +46,7 @@ def unescape(value: str) -> str:
 
 def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
     first, pending = 0, ""
-    for number, physical in enumerate([*re.split(r"\r*\n|\r", text), ""], 1):
+    for number, physical in enumerate([*text.split("\n"), ""], 1):
         line = physical.strip()
         if not pending:
             if not line or line.startswith(("#", "!")):

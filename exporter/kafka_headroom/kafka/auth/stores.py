@@ -7,7 +7,7 @@ import warnings
 from pathlib import Path
 
 from kafka_headroom.kafka.auth.properties import Properties
-from kafka_headroom.kafka.auth.properties_file import decode
+from kafka_headroom.text.decoding import decode
 
 _BLOCK = re.compile(r"-----BEGIN ([A-Z0-9 ]+)-----(.*?)-----END \1-----", re.DOTALL)
 _LEGACY_HEADERS = re.compile(r"\s*Proc-Type:\s*4,ENCRYPTED\s*DEK-Info:\s*([\w-]+,(?:[0-9A-F]{16}){1,2})")

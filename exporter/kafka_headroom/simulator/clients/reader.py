@@ -2,26 +2,41 @@
 
 from bisect import bisect_right
 from operator import attrgetter
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from kafka_headroom.model.cluster.group import GroupKind
 from kafka_headroom.model.forecast.loss import LossCause
-from kafka_headroom.simulator.journal import MissedTombstones, TrueLoss
+from kafka_headroom.simulator.clients.inflow import Inflow
+from kafka_headroom.simulator.journal import Journal, MissedTombstones, TrueLoss
 from kafka_headroom.simulator.log.flow import ONE
+from kafka_headroom.simulator.log.log import Log
 from kafka_headroom.simulator.log.pieces import Holds, Piece, Single
 from kafka_headroom.simulator.log.rules import NEVER
 from kafka_headroom.simulator.scenario.fields import to_ms
 from kafka_headroom.simulator.scenario.specs import GroupSpec
 from kafka_headroom.text.units import plural
 
-if TYPE_CHECKING:
-    from kafka_headroom.simulator.partition import Partition
-
 _SINCE = attrgetter("since_ms")
 
 
+class ReadPartition(Protocol):
+    """What a reader uses of its partition."""
+
+    topic: str
+    number: int
+    leader: int
+    log: Log
+    inflow: Inflow
+    journal: Journal
+    has_spelled_records: bool
+
+    def sync(self, now_ms: int) -> None: ...
+
+    def tell(self, now_ms: int, message: str) -> None: ...
+
+
 class Reader:
-    def __init__(self, group: str, spec: GroupSpec, partition: "Partition", now_ms: int) -> None:
+    def __init__(self, group: str, spec: GroupSpec, partition: ReadPartition, now_ms: int) -> None:
         self.group, self.spec, self.partition = group, spec, partition
         self.commit: int | None = None
         self.committed_ms = now_ms

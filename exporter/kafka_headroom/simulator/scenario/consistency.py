@@ -1,19 +1,16 @@
 """What a scenario's fields cannot tell one by one: whether its parts fit together, and whether it can be run."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from kafka_headroom.model.cluster.kafka_settings import lag_conflict
 from kafka_headroom.simulator.log.flow import Flow, slope_of
 from kafka_headroom.simulator.log.log import segment_capacity
 from kafka_headroom.simulator.log.rules import LAG_CONFLICT, LogRules, topic_config
 from kafka_headroom.simulator.scenario import events
+from kafka_headroom.simulator.scenario.model import Scenario
 from kafka_headroom.simulator.scenario.specs import GroupSpec, ProducerSpec, TopicSpec
 from kafka_headroom.text.units import HOUR
 from kafka_headroom.text.yaml_file import Location
-
-if TYPE_CHECKING:
-    from kafka_headroom.simulator.scenario.file import Scenario
 
 Problem = tuple[Location, str]
 
@@ -21,14 +18,14 @@ MAX_STEPS = 2_000_000  # rolls, bursts and scheduled runs; about a minute of wor
 MAX_TOTAL_PARTITIONS = 200_000
 
 
-def first_inconsistency(scenario: "Scenario") -> Problem | None:
+def first_inconsistency(scenario: Scenario) -> Problem | None:
     return next(_Walk(scenario).problems(), None)
 
 
 class _Walk:
     """Follows the scenario in time order, keeping only which topics and groups exist."""
 
-    def __init__(self, scenario: "Scenario") -> None:
+    def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
         self.topics: dict[str, TopicSpec] = {}
         self.groups = set(scenario.groups)

@@ -8,7 +8,7 @@ import json
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core.core_schema import WithDefaultSchema
 
-from kafka_headroom.simulator.scenario.file import Scenario
+from kafka_headroom.simulator.scenario.model import Scenario
 from kafka_headroom.text.units import format_duration
 
 

@@ -1,7 +1,7 @@
 from kafka_headroom.advice.explain.evidence import Evidence
 from kafka_headroom.advice.explain.partition import Partition
 from kafka_headroom.advice.explain.reason import Reason
-from kafka_headroom.audit.engine.values import spelled
+from kafka_headroom.audit.engine.subjects.values import spelled
 from kafka_headroom.text.units import plural
 
 KEY = "min.compaction.lag.ms"

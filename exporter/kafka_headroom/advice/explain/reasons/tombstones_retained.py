@@ -1,6 +1,6 @@
 from kafka_headroom.advice.explain.evidence import Evidence
 from kafka_headroom.advice.explain.reason import Reason
-from kafka_headroom.audit.engine.values import spelled
+from kafka_headroom.audit.engine.subjects.values import spelled
 from kafka_headroom.text.units import DAY, format_duration, plural
 
 

@@ -1,6 +1,6 @@
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.subjects import Change
-from kafka_headroom.audit.engine.values import POLICY
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.topics import Change
+from kafka_headroom.audit.engine.subjects.values import POLICY
 from kafka_headroom.model.audit.finding import Level
 from kafka_headroom.text.units import plural
 
@@ -20,7 +20,6 @@ def _on_change(change: Change) -> Problems:
 
 CHECK = Check(
     name="compaction-added",
-    needs=Needs.CHANGE,
     level=Level.WARNING,
     what=(
         "A topic's policy gains `compact`. It is an error if records without a key are seen in it. A topic that "

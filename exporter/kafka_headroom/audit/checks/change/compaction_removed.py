@@ -1,9 +1,9 @@
 import math
 
 from kafka_headroom.audit.checks.change.impact_words import impact_words
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.subjects import Basis, Change
-from kafka_headroom.audit.engine.values import POLICY, RETENTION, RETENTION_BYTES
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.topics import Basis, Change
+from kafka_headroom.audit.engine.subjects.values import POLICY, RETENTION, RETENTION_BYTES
 from kafka_headroom.model.audit.finding import Level
 
 
@@ -21,7 +21,6 @@ def _on_change(change: Change) -> Problems:
 
 CHECK = Check(
     name="compaction-removed",
-    needs=Needs.CHANGE,
     level=Level.ERROR,
     what=(
         "A topic whose policy was `compact` alone gains `delete` or loses its policy, and a retention limit is "

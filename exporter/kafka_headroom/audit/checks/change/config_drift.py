@@ -1,11 +1,11 @@
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.settings import HIDDEN
-from kafka_headroom.audit.engine.subjects import Change
-from kafka_headroom.audit.engine.values import COUNTS, UnknownError, canonical, spelled
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.settings import HIDDEN
+from kafka_headroom.audit.engine.subjects.topics import Change
+from kafka_headroom.audit.engine.subjects.values import COUNTS, UnknownError, canonical, spelled
 from kafka_headroom.model.audit.finding import Level
 
 
-def _on_change(change: Change) -> Problems:
+def _on_drift(change: Change) -> Problems:
     live, declared = change.old, change.new
     if not live.complete:
         raise UnknownError(HIDDEN)
@@ -31,7 +31,6 @@ def _written_by_operator(change: Change, key: str) -> bool:
 
 CHECK = Check(
     name="config-drift",
-    needs=Needs.CHANGE,
     level=Level.WARNING,
     what=(
         "A value that a file states differs from the cluster's, or the live topic has an override that the file "
@@ -44,5 +43,5 @@ CHECK = Check(
     fix="Copy the live value into the file, or change the cluster to match the file.",
     bad="The file says `retention.ms=604800000`, and the cluster has 86400000.",
     good="Both say 604800000.",
-    on_change=_on_change,
+    on_drift=_on_drift,
 )

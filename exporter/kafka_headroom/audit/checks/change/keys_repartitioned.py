@@ -1,6 +1,6 @@
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.subjects import Change
-from kafka_headroom.audit.engine.values import PARTITIONS
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.topics import Change
+from kafka_headroom.audit.engine.subjects.values import PARTITIONS
 from kafka_headroom.model.audit.finding import Level
 
 
@@ -14,7 +14,6 @@ def _on_change(change: Change) -> Problems:
 
 CHECK = Check(
     name="keys-repartitioned",
-    needs=Needs.CHANGE,
     level=Level.ERROR,
     what="The partition count of a compacted topic rises. A topic that is known to be empty passes.",
     why=(

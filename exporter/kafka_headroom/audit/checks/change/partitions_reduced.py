@@ -1,6 +1,6 @@
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.subjects import Change
-from kafka_headroom.audit.engine.values import PARTITIONS
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.topics import Change
+from kafka_headroom.audit.engine.subjects.values import PARTITIONS
 from kafka_headroom.model.audit.finding import Level
 
 
@@ -16,7 +16,6 @@ def _on_change(change: Change) -> Problems:
 
 CHECK = Check(
     name="partitions-reduced",
-    needs=Needs.CHANGE,
     level=Level.ERROR,
     what="The partition count falls.",
     why=(

@@ -2,10 +2,10 @@ import math
 from functools import partial
 
 from kafka_headroom.audit.checks.change.impact_words import impact_words
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems, each_alone
-from kafka_headroom.audit.engine.settings import UNRESOLVED
-from kafka_headroom.audit.engine.subjects import Basis, Change
-from kafka_headroom.audit.engine.values import (
+from kafka_headroom.audit.engine.check import Check, Problem, Problems, each_alone
+from kafka_headroom.audit.engine.subjects.settings import UNRESOLVED
+from kafka_headroom.audit.engine.subjects.topics import Basis, Change
+from kafka_headroom.audit.engine.subjects.values import (
     MIN_LAG,
     POLICY,
     RETENTION,
@@ -80,7 +80,6 @@ def _live_level(change: Change, impact: Impact | None) -> Level:
 
 CHECK = Check(
     name="retention-reduced",
-    needs=Needs.CHANGE,
     level=Level.ERROR,
     what=(
         "`retention.ms`, `retention.bytes` or `delete.retention.ms` falls by over 10%, even through being unset. "

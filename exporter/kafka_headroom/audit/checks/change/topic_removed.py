@@ -1,9 +1,9 @@
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.subjects import Change
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.topics import Change
 from kafka_headroom.model.audit.finding import Level
 
 
-def _on_change(change: Change) -> Problems:
+def _on_removal(change: Change) -> Problems:
     if change.destroyed and change.after:
         yield Problem("The plan replaces the topic, which deletes its data.", subject="replaced")
     elif change.destroyed:
@@ -16,7 +16,6 @@ def _on_change(change: Change) -> Problems:
 
 CHECK = Check(
     name="topic-removed",
-    needs=Needs.CHANGE,
     level=Level.ERROR,
     what=(
         "A topic at the base is gone or renamed, or a Terraform plan deletes or replaces it. It is an error until"
@@ -27,5 +26,5 @@ CHECK = Check(
     fix="Stop the producers and let the readers finish first.",
     bad="name=orders -> name=orders-v2",
     good="name=orders -> name=orders | name=orders-v2",
-    on_change=_on_change,
+    on_removal=_on_removal,
 )

@@ -1,6 +1,6 @@
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.subjects import Broker
-from kafka_headroom.audit.engine.values import POLICY, canonical
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.topics import Broker
+from kafka_headroom.audit.engine.subjects.values import POLICY, canonical
 from kafka_headroom.model.audit.finding import Level
 from kafka_headroom.text.units import plural
 
@@ -21,7 +21,6 @@ def _on_broker(broker: Broker) -> Problems:
 
 CHECK = Check(
     name="cleaner-disabled",
-    needs=Needs.FILE,
     level=Level.ERROR,
     what=("A broker has `log.cleaner.enable=false` or `log.cleaner.threads=0`, and its cluster has a compacted topic."),
     why=(

@@ -1,8 +1,8 @@
 import math
 
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.values import POLICY, RETENTION, RETENTION_BYTES
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.values import POLICY, RETENTION, RETENTION_BYTES
 from kafka_headroom.model.audit.finding import Level
 
 
@@ -21,7 +21,6 @@ def _on_settings(settings: Settings) -> Problems:
 
 CHECK = Check(
     name="compacted-state-expires",
-    needs=Needs.FILE,
     level=Level.WARNING,
     what=(
         "The policy is `compact,delete` with a finite limit. It is a warning if `retention.ms` is inherited, and "

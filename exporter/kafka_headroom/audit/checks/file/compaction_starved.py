@@ -1,9 +1,9 @@
 import math
 from functools import partial
 
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems, each_alone
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.values import DIRTY_RATIO, MAX_LAG, MIN_LAG, RETENTION
+from kafka_headroom.audit.engine.check import Check, Problem, Problems, each_alone
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.values import DIRTY_RATIO, MAX_LAG, MIN_LAG, RETENTION
 from kafka_headroom.model.audit.finding import Level
 
 
@@ -30,7 +30,6 @@ def _by_lag(settings: Settings) -> Problems:
 
 CHECK = Check(
     name="compaction-starved",
-    needs=Needs.FILE,
     level=Level.WARNING,
     what=(
         "On a compacted topic, `min.cleanable.dirty.ratio` is 0.9 or more with no `max.compaction.lag.ms`, or "

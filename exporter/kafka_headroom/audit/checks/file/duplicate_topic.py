@@ -1,9 +1,9 @@
 from collections.abc import Iterator, Sequence
 
-from kafka_headroom.audit.engine.check import Check, Needs, Problem
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.subjects import Topic
-from kafka_headroom.audit.engine.values import COUNTS, canonical
+from kafka_headroom.audit.engine.check import Check, Problem
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.topics import Topic
+from kafka_headroom.audit.engine.subjects.values import COUNTS, canonical
 from kafka_headroom.model.audit.finding import Level
 
 
@@ -45,7 +45,6 @@ def _differences(first: Settings, second: Settings) -> list[str]:
 
 CHECK = Check(
     name="duplicate-topic",
-    needs=Needs.FILE,
     level=Level.ERROR,
     what=(
         "One cluster has two definitions of a name with different settings, or two names that differ only in `.` "

@@ -1,9 +1,9 @@
 import re
 
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
 from kafka_headroom.audit.engine.options import Role
-from kafka_headroom.audit.engine.subjects import Topic
-from kafka_headroom.audit.engine.values import POLICY
+from kafka_headroom.audit.engine.subjects.topics import Topic
+from kafka_headroom.audit.engine.subjects.values import POLICY
 from kafka_headroom.model.audit.finding import Level
 
 _HISTORY = {"audit", "ledger", "journal", "eventstore", "dlq", "dlt"}
@@ -32,7 +32,6 @@ def _history_word(name: str) -> str | None:
 
 CHECK = Check(
     name="history-compacted",
-    needs=Needs.FILE,
     level=Level.WARNING,
     what=(
         "A compacted topic has the role `history`, or one of the words audit, ledger, journal, eventstore, dlq "

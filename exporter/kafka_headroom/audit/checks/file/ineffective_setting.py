@@ -1,6 +1,14 @@
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.values import DIRTY_RATIO, LOCAL_LIMITS, MAX_LAG, MIN_LAG, POLICY, TIERED, TOMBSTONES
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.values import (
+    DIRTY_RATIO,
+    LOCAL_LIMITS,
+    MAX_LAG,
+    MIN_LAG,
+    POLICY,
+    TIERED,
+    TOMBSTONES,
+)
 from kafka_headroom.model.audit.finding import Level
 from kafka_headroom.model.cluster.kafka_settings import DEFAULTS
 
@@ -21,7 +29,6 @@ def _on_settings(settings: Settings) -> Problems:
 
 CHECK = Check(
     name="ineffective-setting",
-    needs=Needs.FILE,
     level=Level.INFO,
     what=(
         "A topic that states a policy without `compact` sets a compaction key, or one that is not tiered sets a "

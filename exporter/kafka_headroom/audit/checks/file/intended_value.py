@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from kafka_headroom.audit.engine.values import RETENTION
+from kafka_headroom.audit.engine.subjects.values import RETENTION
 from kafka_headroom.model.cluster.kafka_settings import SETTINGS, Kind, refusal
 from kafka_headroom.text.units import parse_duration
 

@@ -1,7 +1,7 @@
 import re
 
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.subjects import Topic
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.topics import Topic
 from kafka_headroom.model.audit.finding import Level
 
 _LONGEST = 249
@@ -22,7 +22,6 @@ def _on_topic(topic: Topic) -> Problems:
 
 CHECK = Check(
     name="invalid-name",
-    needs=Needs.FILE,
     level=Level.ERROR,
     what="The name is not 1 to 249 of the characters `A-Za-z0-9._-`, or it is `.` or `..`.",
     why="The broker refuses to create the topic.",

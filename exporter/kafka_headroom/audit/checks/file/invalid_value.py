@@ -1,10 +1,10 @@
 import re
 
 from kafka_headroom.audit.checks.file.intended_value import intended_value
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.settings import Settings, valid_text
-from kafka_headroom.audit.engine.subjects import Broker, Topic
-from kafka_headroom.audit.engine.values import COUNTS, spelled
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.settings import Settings, valid_text
+from kafka_headroom.audit.engine.subjects.topics import Broker, Topic
+from kafka_headroom.audit.engine.subjects.values import COUNTS, spelled
 from kafka_headroom.model.audit.finding import Level
 from kafka_headroom.model.cluster.kafka_settings import SETTINGS, TOPIC_KEY_OF, as_topic_value, refusal
 
@@ -49,7 +49,6 @@ def _on_broker(broker: Broker) -> Problems:
 
 CHECK = Check(
     name="invalid-value",
-    needs=Needs.FILE,
     level=Level.ERROR,
     what="A value has the wrong type or is out of range, or the file's own tool would refuse it.",
     why="The broker refuses the whole request, so the topic is not created, or none of its settings change.",

@@ -1,6 +1,6 @@
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.values import MAX_LAG, MIN_LAG
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.values import MAX_LAG, MIN_LAG
 from kafka_headroom.model.audit.finding import Level
 
 
@@ -14,7 +14,6 @@ def _on_settings(settings: Settings) -> Problems:
 
 CHECK = Check(
     name="inverted-compaction-lags",
-    needs=Needs.FILE,
     level=Level.ERROR,
     what="`min.compaction.lag.ms` is greater than `max.compaction.lag.ms`.",
     why="The broker refuses the topic, whatever its policy.",

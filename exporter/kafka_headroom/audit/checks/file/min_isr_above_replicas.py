@@ -1,6 +1,6 @@
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.values import MIN_ISR, REPLICAS
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.values import MIN_ISR, REPLICAS
 from kafka_headroom.model.audit.finding import Level
 
 
@@ -17,7 +17,6 @@ def _on_settings(settings: Settings) -> Problems:
 
 CHECK = Check(
     name="min-isr-above-replicas",
-    needs=Needs.FILE,
     level=Level.ERROR,
     what="`min.insync.replicas` is greater than the replication factor.",
     why=(

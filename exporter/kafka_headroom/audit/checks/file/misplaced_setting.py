@@ -1,5 +1,5 @@
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.subjects import Broker, Topic
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.topics import Broker, Topic
 from kafka_headroom.model.audit.finding import Level
 from kafka_headroom.model.cluster.kafka_settings import SETTINGS, TOPIC_KEY_OF
 
@@ -24,7 +24,6 @@ def _on_broker(broker: Broker) -> Problems:
 
 CHECK = Check(
     name="misplaced-setting",
-    needs=Needs.FILE,
     level=Level.WARNING,
     what=(
         "A setting stands where it has no effect: a topic's key among a broker's settings, configs outside "

@@ -1,8 +1,8 @@
 import math
 
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.values import HOUR_MS, MAX_LAG, MIN_LAG, POLICY, SEGMENT
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.values import HOUR_MS, MAX_LAG, MIN_LAG, POLICY, SEGMENT
 from kafka_headroom.model.audit.finding import Level
 
 
@@ -15,7 +15,6 @@ def _on_settings(settings: Settings) -> Problems:
 
 CHECK = Check(
     name="no-compaction-deadline",
-    needs=Needs.FILE,
     level=Level.INFO,
     what=(
         "The policy is `compact` alone and there is no `max.compaction.lag.ms`. The internal topics of Kafka "

@@ -1,6 +1,6 @@
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.values import MIN_ISR, REPLICAS
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.values import MIN_ISR, REPLICAS
 from kafka_headroom.model.audit.finding import Level
 
 
@@ -16,7 +16,6 @@ def _on_settings(settings: Settings) -> Problems:
 
 CHECK = Check(
     name="no-spare-replica",
-    needs=Needs.FILE,
     level=Level.WARNING,
     what="`min.insync.replicas` equals the replication factor, and both are above 1.",
     why="While any one of the topic's brokers restarts, writes with `acks=all` fail.",

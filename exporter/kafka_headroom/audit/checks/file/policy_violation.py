@@ -1,11 +1,11 @@
 import math
 from functools import partial
 
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems, each_alone
+from kafka_headroom.audit.engine.check import Check, Problem, Problems, each_alone
 from kafka_headroom.audit.engine.options import Policy
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.subjects import Topic
-from kafka_headroom.audit.engine.values import COUNTS, MIN_ISR, PARTITIONS, REPLICAS, RETENTION, shown
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.topics import Topic
+from kafka_headroom.audit.engine.subjects.values import COUNTS, MIN_ISR, PARTITIONS, REPLICAS, RETENTION, shown
 from kafka_headroom.model.audit.finding import Level
 
 
@@ -43,7 +43,6 @@ def _within(settings: Settings, key: str, least: float, most: float) -> Problems
 
 CHECK = Check(
     name="policy-violation",
-    needs=Needs.FILE,
     level=Level.ERROR,
     what="A topic breaks the `policy` in the settings file. Kafka's own topics, whose names begin with `__`, pass.",
     why="Your team has decided so.",

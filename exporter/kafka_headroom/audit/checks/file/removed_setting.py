@@ -1,6 +1,6 @@
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.settings import Settings, valid_text
-from kafka_headroom.audit.engine.values import SEGMENT_BYTES
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.settings import Settings, valid_text
+from kafka_headroom.audit.engine.subjects.values import SEGMENT_BYTES
 from kafka_headroom.model.audit.finding import Level
 from kafka_headroom.model.cluster.kafka_settings import (
     SETTINGS,
@@ -28,7 +28,6 @@ def _refused(settings: Settings, since: Version, words: str, key: str, fix: str 
 
 CHECK = Check(
     name="removed-setting",
-    needs=Needs.FILE,
     level=Level.WARNING,
     what=(
         "A topic sets `message.format.version`, `message.timestamp.difference.max.ms` or "

@@ -1,8 +1,8 @@
 import math
 
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.values import POLICY, RETENTION, RETENTION_BYTES
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.values import POLICY, RETENTION, RETENTION_BYTES
 from kafka_headroom.model.audit.finding import Level
 
 
@@ -15,7 +15,6 @@ def _on_settings(settings: Settings) -> Problems:
 
 CHECK = Check(
     name="retention-ignored",
-    needs=Needs.FILE,
     level=Level.WARNING,
     what="The policy is `compact` alone, yet the topic itself sets a finite `retention.ms` or `retention.bytes`.",
     why=("Kafka ignores both there. The last value of every key stays for ever, whatever the file seems to promise."),

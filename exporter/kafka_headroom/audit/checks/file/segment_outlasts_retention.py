@@ -1,6 +1,6 @@
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.values import MINUTE_MS, RETENTION, RETENTION_BYTES, SEGMENT_BYTES
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.values import MINUTE_MS, RETENTION, RETENTION_BYTES, SEGMENT_BYTES
 from kafka_headroom.model.audit.finding import Level
 from kafka_headroom.model.cluster.kafka_settings import SMALLEST_SEGMENT_BYTES
 
@@ -21,7 +21,6 @@ def _on_settings(settings: Settings) -> Problems:
 
 CHECK = Check(
     name="segment-outlasts-retention",
-    needs=Needs.FILE,
     level=Level.INFO,
     what=(
         "A segment may stay open for over 10 times `retention.ms`, or grow to over 4 times `retention.bytes`. On "

@@ -1,7 +1,7 @@
 from kafka_headroom.audit.checks.file.suspect_time_unit import meant_retention
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.values import HOUR_MS, RETENTION, shown
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.values import HOUR_MS, RETENTION, shown
 from kafka_headroom.model.audit.finding import Level
 from kafka_headroom.text.units import format_duration
 
@@ -25,7 +25,6 @@ def _on_settings(settings: Settings) -> Problems:
 
 CHECK = Check(
     name="short-retention",
-    needs=Needs.FILE,
     level=Level.INFO,
     what=(
         "`retention.ms` is under an hour (info), or under the declared `longest_outage` plus half as long again "

@@ -1,6 +1,6 @@
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.values import MIN_LAG, TOMBSTONES, shown
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.values import MIN_LAG, TOMBSTONES, shown
 from kafka_headroom.model.audit.finding import Level
 from kafka_headroom.model.cluster.kafka_settings import DEFAULTS
 from kafka_headroom.text.units import HOUR
@@ -18,7 +18,6 @@ def _on_settings(settings: Settings) -> Problems:
 
 CHECK = Check(
     name="short-tombstone-retention",
-    needs=Needs.FILE,
     level=Level.WARNING,
     what=(
         "On a compacted topic, `delete.retention.ms` plus `min.compaction.lag.ms` is under an hour, or under the "

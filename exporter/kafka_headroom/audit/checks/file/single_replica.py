@@ -1,6 +1,6 @@
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.values import REPLICAS
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.values import REPLICAS
 from kafka_headroom.model.audit.finding import Level
 
 
@@ -11,7 +11,6 @@ def _on_settings(settings: Settings) -> Problems:
 
 CHECK = Check(
     name="single-replica",
-    needs=Needs.FILE,
     level=Level.WARNING,
     what=(
         "The replication factor is 1. It passes on a cluster with one broker or, where the count is not known, "

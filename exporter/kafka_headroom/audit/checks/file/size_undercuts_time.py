@@ -1,8 +1,8 @@
 import math
 
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.subjects import Topic
-from kafka_headroom.audit.engine.values import RETENTION, RETENTION_BYTES
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.topics import Topic
+from kafka_headroom.audit.engine.subjects.values import RETENTION, RETENTION_BYTES
 from kafka_headroom.model.audit.finding import Level
 from kafka_headroom.text.units import format_bytes
 
@@ -29,7 +29,6 @@ def _on_topic(topic: Topic) -> Problems:
 
 CHECK = Check(
     name="size-undercuts-time",
-    needs=Needs.FILE,
     level=Level.WARNING,
     what=(
         "`retention.bytes` is finite, and `retention.ms` is -1 or so long that under 100 bytes a second fill a "

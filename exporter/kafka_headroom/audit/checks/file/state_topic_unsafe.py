@@ -1,10 +1,10 @@
 import math
 
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
 from kafka_headroom.audit.engine.options import Role
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.subjects import Topic
-from kafka_headroom.audit.engine.values import PARTITIONS, POLICY, RETENTION, RETENTION_BYTES, YEAR_MS
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.topics import Topic
+from kafka_headroom.audit.engine.subjects.values import PARTITIONS, POLICY, RETENTION, RETENTION_BYTES, YEAR_MS
 from kafka_headroom.model.audit.finding import Level
 from kafka_headroom.text.units import plural
 
@@ -65,7 +65,6 @@ def _not_kept_whole(role: Role, settings: Settings) -> Problem | None:
 
 CHECK = Check(
     name="state-topic-unsafe",
-    needs=Needs.FILE,
     level=Level.ERROR,
     what=(
         "A topic's settings break its [role](#roles). It is a warning if the role is only guessed from a suffix, "

@@ -1,8 +1,8 @@
 import math
 
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.values import MINUTE_MS, RETENTION, YEAR_MS, shown
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.values import MINUTE_MS, RETENTION, YEAR_MS, shown
 from kafka_headroom.model.audit.finding import Level
 from kafka_headroom.text.units import DAY
 
@@ -31,7 +31,6 @@ def _on_settings(settings: Settings) -> Problems:
 
 CHECK = Check(
     name="suspect-time-unit",
-    needs=Needs.FILE,
     level=Level.WARNING,
     what=(
         "`retention.ms` is under a minute, looks like 1 to 366 days counted in seconds, or is over 101 years "

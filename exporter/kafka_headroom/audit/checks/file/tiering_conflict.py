@@ -1,8 +1,8 @@
 from functools import partial
 
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems, each_alone
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.values import LOCAL_LIMITS, POLICY, TIERED
+from kafka_headroom.audit.engine.check import Check, Problem, Problems, each_alone
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.values import LOCAL_LIMITS, POLICY, TIERED
 from kafka_headroom.model.audit.finding import Level
 
 _COPY_DISABLED = "remote.log.copy.disable"
@@ -38,7 +38,6 @@ def _local_limit(settings: Settings, local_key: str, total_key: str) -> Problems
 
 CHECK = Check(
     name="tiering-conflict",
-    needs=Needs.FILE,
     level=Level.ERROR,
     what=(
         "A topic with `remote.storage.enable` is compacted, or has a finite limit and a local one that is -1 or "

@@ -1,9 +1,16 @@
 import math
 from functools import partial
 
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems, each_alone
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.values import HOUR_MS, MINUTE_MS, RETENTION, SEGMENT, SEGMENT_BYTES, UnknownError
+from kafka_headroom.audit.engine.check import Check, Problem, Problems, each_alone
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.values import (
+    HOUR_MS,
+    MINUTE_MS,
+    RETENTION,
+    SEGMENT,
+    SEGMENT_BYTES,
+    UnknownError,
+)
 from kafka_headroom.model.audit.finding import Level
 
 _MOST_SEGMENTS = 10_000
@@ -44,7 +51,6 @@ def _rolled_often(settings: Settings) -> Problems:
 
 CHECK = Check(
     name="tiny-segments",
-    needs=Needs.FILE,
     level=Level.WARNING,
     what=(
         "Segments roll in under a minute, or over 10,000 times within `retention.ms`; or the topic sets "

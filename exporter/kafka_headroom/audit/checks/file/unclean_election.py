@@ -1,6 +1,6 @@
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.values import REPLICAS
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.values import REPLICAS
 from kafka_headroom.model.audit.finding import Level
 
 _UNCLEAN = "unclean.leader.election.enable"
@@ -13,7 +13,6 @@ def _on_settings(settings: Settings) -> Problems:
 
 CHECK = Check(
     name="unclean-election",
-    needs=Needs.FILE,
     level=Level.WARNING,
     what="`unclean.leader.election.enable` is on, and the topic has more than one replica.",
     why=(

@@ -1,9 +1,9 @@
 from difflib import get_close_matches
 from functools import lru_cache
 
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.values import COUNTS, DISKLESS
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.values import COUNTS, DISKLESS
 from kafka_headroom.model.audit.finding import Level
 from kafka_headroom.model.cluster.kafka_settings import SETTINGS, TOPIC_KEY_OF, VENDOR_PREFIXES, as_topic_value
 
@@ -51,7 +51,6 @@ def _look_alike(key: str) -> str | None:
 
 CHECK = Check(
     name="unknown-setting",
-    needs=Needs.FILE,
     level=Level.ERROR,
     what=(
         "A topic sets a key that Kafka does not have. It is an error if the key is a broker's, is 90% like a "

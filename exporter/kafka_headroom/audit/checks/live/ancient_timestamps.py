@@ -1,6 +1,6 @@
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.values import RETENTION, UnknownError
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.values import RETENTION, UnknownError
 from kafka_headroom.model.audit.finding import Level
 from kafka_headroom.model.audit.live import LiveCluster, LiveTopic
 from kafka_headroom.text.units import MINUTE, format_duration
@@ -27,7 +27,6 @@ def _on_live(settings: Settings, topic: LiveTopic, cluster: LiveCluster) -> Prob
 
 CHECK = Check(
     name="ancient-timestamps",
-    needs=Needs.LIVE,
     level=Level.ERROR,
     what=(
         "Records are arriving, yet the newest is stamped further back than `retention.ms`. `audit` watches a "

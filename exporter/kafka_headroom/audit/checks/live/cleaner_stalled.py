@@ -1,6 +1,6 @@
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.values import UnknownError
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.values import UnknownError
 from kafka_headroom.model.audit.finding import Level
 from kafka_headroom.model.audit.live import LiveCluster, LiveTopic
 from kafka_headroom.text.units import format_bytes
@@ -24,7 +24,6 @@ def _on_live(settings: Settings, topic: LiveTopic, cluster: LiveCluster) -> Prob
 
 CHECK = Check(
     name="cleaner-stalled",
-    needs=Needs.LIVE,
     level=Level.WARNING,
     what="A replica of a compacted partition is over 1 GiB and 10 times the size of another that is in sync.",
     why=(

@@ -1,6 +1,6 @@
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.values import HOUR_MS, POLICY
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.values import HOUR_MS, POLICY
 from kafka_headroom.model.audit.finding import Level
 from kafka_headroom.model.audit.live import LiveCluster, LiveTopic
 from kafka_headroom.text.units import HOUR, format_duration
@@ -16,7 +16,6 @@ def _on_live(settings: Settings, topic: LiveTopic, cluster: LiveCluster) -> Prob
 
 CHECK = Check(
     name="future-timestamps",
-    needs=Needs.LIVE,
     level=Level.WARNING,
     what="The topic's largest timestamp is over an hour ahead.",
     why=(

@@ -1,6 +1,6 @@
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.values import MINUTE_MS, UnknownError
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.values import MINUTE_MS, UnknownError
 from kafka_headroom.model.audit.finding import Level
 from kafka_headroom.model.audit.live import LiveCluster, LiveTopic
 from kafka_headroom.model.cluster.kafka_settings import parse_integer
@@ -31,7 +31,6 @@ def _limit_seconds(cluster: LiveCluster) -> float:
 
 CHECK = Check(
     name="hanging-transaction",
-    needs=Needs.LIVE,
     level=Level.WARNING,
     what="A partition's last stable offset has stayed below its end for twice `transaction.max.timeout.ms`.",
     why="Consumers with `read_committed` stop there, and so does compaction. Retention does not.",

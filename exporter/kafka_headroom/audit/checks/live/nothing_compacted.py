@@ -1,8 +1,8 @@
 import math
 
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.values import MIN_LAG, UnknownError
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.values import MIN_LAG, UnknownError
 from kafka_headroom.model.audit.finding import Level
 from kafka_headroom.model.audit.live import LiveCluster, LiveTopic
 from kafka_headroom.text.units import format_duration, plural
@@ -31,7 +31,6 @@ def _on_live(settings: Settings, topic: LiveTopic, cluster: LiveCluster) -> Prob
 
 CHECK = Check(
     name="nothing-compacted",
-    needs=Needs.LIVE,
     level=Level.INFO,
     what=(
         "On a compacted topic, 99% of the oldest 10,000 offsets still hold a record after twice the segment time "

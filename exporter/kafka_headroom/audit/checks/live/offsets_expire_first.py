@@ -1,5 +1,5 @@
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.settings import Settings
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.settings import Settings
 from kafka_headroom.model.audit.finding import Level
 from kafka_headroom.model.audit.live import LiveCluster, LiveTopic
 from kafka_headroom.model.forecast.consumer import Cause, State
@@ -23,7 +23,6 @@ def _on_live(settings: Settings, topic: LiveTopic, cluster: LiveCluster) -> Prob
 
 CHECK = Check(
     name="offsets-expire-first",
-    needs=Needs.LIVE,
     level=Level.WARNING,
     what=(
         "A group without members has unread records, and its commits can expire within 24 hours, before those "

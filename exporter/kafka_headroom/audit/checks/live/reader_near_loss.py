@@ -1,6 +1,6 @@
-from kafka_headroom.audit.engine.check import Check, Needs, Problem, Problems
-from kafka_headroom.audit.engine.settings import Settings
-from kafka_headroom.audit.engine.values import RETENTION, RETENTION_BYTES
+from kafka_headroom.audit.engine.check import Check, Problem, Problems
+from kafka_headroom.audit.engine.subjects.settings import Settings
+from kafka_headroom.audit.engine.subjects.values import RETENTION, RETENTION_BYTES
 from kafka_headroom.model.audit.finding import Level
 from kafka_headroom.model.audit.live import LiveCluster, LiveTopic
 from kafka_headroom.model.forecast.consumer import Cause, Risk
@@ -30,7 +30,6 @@ def _on_live(settings: Settings, topic: LiveTopic, cluster: LiveCluster) -> Prob
 
 CHECK = Check(
     name="reader-near-loss",
-    needs=Needs.LIVE,
     level=Level.ERROR,
     what=(
         "A consumer group has lost unread records (error), or its risk is `critical` or `warning` (warning). A "
@@ -44,5 +43,6 @@ CHECK = Check(
     ),
     bad="Retention is 24h, and a stopped group's oldest unread record is 22h old.",
     good="It is 5 minutes old.",
+    while_watching=False,
     on_live=_on_live,
 )

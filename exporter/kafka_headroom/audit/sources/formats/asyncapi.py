@@ -1,8 +1,8 @@
 """The Kafka bindings of AsyncAPI channels, in the standard form and in SpecMesh's."""
 
-from kafka_headroom.audit.sources.reading import Reading
+from kafka_headroom.audit.sources.context import ReadContext
 from kafka_headroom.audit.sources.settings import config_fields, has_keys, name_of, setting_of
-from kafka_headroom.audit.sources.values import Table, Value
+from kafka_headroom.audit.sources.syntax.values import Table, Value
 from kafka_headroom.model.audit.definition import TopicDefinition
 
 _TOPIC_KEYS = ("topic", "partitions", "replicas", "topicConfiguration", "configs")
@@ -17,7 +17,7 @@ def declares_topics(text: str) -> bool:
     return may_hold(text) and any(has_keys(text, key) for key in ("partitions", "topicConfiguration"))
 
 
-def read(document: Value, reading: Reading) -> None:
+def read(document: Value, context: ReadContext) -> None:
     if not isinstance(document, Table):
         return
     channels = document.table("channels")
@@ -25,7 +25,7 @@ def read(document: Value, reading: Reading) -> None:
         channel = _followed(channels.table(key), document)
         binding = _followed(_followed(channel.table("bindings"), document).table("kafka"), document)
         if any(name in binding for name in _TOPIC_KEYS):
-            reading.add(
+            context.add(
                 TopicDefinition(
                     name=_name(key, channel, binding, document),
                     partitions=setting_of(binding, "partitions"),

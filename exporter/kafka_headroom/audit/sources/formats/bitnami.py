@@ -1,8 +1,8 @@
 """Values for Bitnami's Kafka chart, at the top or nested under a parent chart's keys."""
 
-from kafka_headroom.audit.sources.reading import Reading
+from kafka_headroom.audit.sources.context import ReadContext
 from kafka_headroom.audit.sources.settings import config_fields, has_keys, name_of, setting_of
-from kafka_headroom.audit.sources.values import Table, Value
+from kafka_headroom.audit.sources.syntax.values import Table, Value
 from kafka_headroom.model.audit.definition import TopicDefinition
 
 _DEEPEST_SUBCHART = 4
@@ -15,14 +15,14 @@ def may_hold(text: str) -> bool:
 declares_topics = may_hold
 
 
-def read(document: Value, reading: Reading, depth: int = 0) -> None:
+def read(document: Value, context: ReadContext, depth: int = 0) -> None:
     if not isinstance(document, Table) or depth > _DEEPEST_SUBCHART or _is_off(document):
         return
     provisioning = document.table("provisioning")
     for topic in [] if _is_off(provisioning) else provisioning.tables("topics"):
         if "name" not in topic:
             continue
-        reading.add(
+        context.add(
             TopicDefinition(
                 name=name_of(topic["name"]),
                 partitions=setting_of(topic, "partitions") or setting_of(provisioning, "numPartitions"),
@@ -37,7 +37,7 @@ def read(document: Value, reading: Reading, depth: int = 0) -> None:
             )
         )
     for child in document.values():
-        read(child, reading, depth + 1)
+        read(child, context, depth + 1)
 
 
 def _is_off(values: Table) -> bool:

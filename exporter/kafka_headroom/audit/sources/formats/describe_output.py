@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from kafka_headroom.audit.sources.files import folder_of
-from kafka_headroom.audit.sources.reading import Reading
+from kafka_headroom.audit.sources.context import ReadContext
+from kafka_headroom.audit.sources.files.tree import folder_of
 from kafka_headroom.audit.sources.settings import name_of, without_secrets
 from kafka_headroom.model.audit.definition import BrokerDefinition, Location, Setting, TopicDefinition
 
@@ -28,8 +28,8 @@ def may_hold(text: str) -> bool:
 class Dumps:
     """Collects the dumps of an audit, since the two tools each tell half of a topic."""
 
-    def __init__(self, reading: Reading) -> None:
-        self._reading = reading
+    def __init__(self, context: ReadContext) -> None:
+        self._context = context
         self._layouts: dict[str | None, list[TopicDefinition]] = defaultdict(list)  # from kafka-topics
         self._overrides: dict[str | None, list[TopicDefinition]] = defaultdict(list)  # from kafka-configs
 
@@ -59,7 +59,7 @@ class Dumps:
             elif (entry := _ENTRY.match(line)) and (entry[4] or "").startswith(own_sources):
                 section[entry[1]] = Setting(entry[2] if entry[3] == "false" else None, location)
         if settings := without_secrets(cluster | broker):
-            self._reading.declared.brokers.append(BrokerDefinition(settings, Location(path, 1)))
+            self._context.declared.brokers.append(BrokerDefinition(settings, Location(path, 1)))
 
     def finish(self) -> None:
         for name in self._layouts | self._overrides:
@@ -71,8 +71,8 @@ class Dumps:
                     # kafka-topics mixes in the broker's values, so the other tool's list replaces its own.
                     overrides.remove(partner)
                     layout = replace(layout, configs=partner.configs)
-                self._reading.add(layout)
-            self._reading.declared.topics += overrides
+                self._context.add(layout)
+            self._context.declared.topics += overrides
 
 
 def _topic(

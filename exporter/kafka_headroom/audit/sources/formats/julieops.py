@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from kafka_headroom.audit.sources.reading import Reading
+from kafka_headroom.audit.sources.context import ReadContext
 from kafka_headroom.audit.sources.settings import config_fields, has_keys, name_of, settings_of
-from kafka_headroom.audit.sources.values import Table, Value
+from kafka_headroom.audit.sources.syntax.values import Table, Value
 from kafka_headroom.model.audit.definition import Setting, TopicDefinition
 
 _PLAN = "julieops/plan"
@@ -18,12 +18,12 @@ def declares_topics(text: str) -> bool:
     return has_keys(text, "projects", "context", "topics")
 
 
-def read(document: Value, reading: Reading) -> None:
+def read(document: Value, context: ReadContext) -> None:
     if not isinstance(document, Table):
         return
     plans = document.table("plans")
     for name in plans:
-        reading.offer(_PLAN, name, plans.table(name, "config"))
+        context.register(_PLAN, name, plans.table(name, "config"))
     if "context" not in document or "projects" not in document:
         return
     others = [
@@ -33,23 +33,23 @@ def read(document: Value, reading: Reading) -> None:
         for topic in project.tables("topics"):
             parts = [document["context"], *others, project.get("name"), topic.get("name")]
             parts += [topic["dataType"]] if topic.get("dataType") else []
-            reading.postponed.append(partial(_read_topic, topic, parts, reading))
+            context.postponed.append(partial(_read_topic, topic, parts, context))
     for topic in document.tables("special_topics"):
-        reading.postponed.append(partial(_read_topic, topic, [topic.get("name")], reading))
+        context.postponed.append(partial(_read_topic, topic, [topic.get("name")], context))
 
 
-def _read_topic(topic: Table, name_parts: list[Value], reading: Reading) -> None:
+def _read_topic(topic: Table, name_parts: list[Value], context: ReadContext) -> None:
     fields = config_fields(topic, "config")
     configs = fields.pop("configs")
     if topic.get("plan") is not None:
-        plan = reading.nearest(_PLAN, name_of(topic["plan"]) or "", topic.path)
+        plan = context.nearest(_PLAN, name_of(topic["plan"]) or "", topic.path)
         if plan is None:
             fields["configs_complete"] = False
         else:
             configs = settings_of(plan) | configs
     unstated = None if fields.get("configs_complete", True) else Setting(None, topic.location)
     names = [name_of(part) for part in name_parts]
-    reading.add(
+    context.add(
         TopicDefinition(
             name=None if None in names else ".".join(filter(None, names)),
             partitions=configs.pop("num.partitions", unstated),

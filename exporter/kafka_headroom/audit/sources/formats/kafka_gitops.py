@@ -2,9 +2,9 @@
 
 import re
 
-from kafka_headroom.audit.sources.reading import Reading
+from kafka_headroom.audit.sources.context import ReadContext
 from kafka_headroom.audit.sources.settings import config_fields, has_keys, name_of, setting_of
-from kafka_headroom.audit.sources.values import Table, Value
+from kafka_headroom.audit.sources.syntax.values import Table, Value
 from kafka_headroom.model.audit.definition import TopicDefinition
 
 _SECTIONS = frozenset({"settings", "topics", "services", "users", "customServiceAcls", "customUserAcls"})
@@ -21,7 +21,7 @@ def declares_topics(text: str) -> bool:
     return "topics" in sections and sections <= _SECTIONS and has_keys(text, "partitions", "replication")
 
 
-def read(document: Value, reading: Reading) -> None:
+def read(document: Value, context: ReadContext) -> None:
     if not isinstance(document, Table) or not document.keys() <= _SECTIONS:
         return
     topics = document.get("topics")
@@ -34,7 +34,7 @@ def read(document: Value, reading: Reading) -> None:
     default_replication = setting_of(document.table("settings", "topics", "defaults"), "replication")
     for name in topics:
         topic = topics.table(name)
-        reading.add(
+        context.add(
             TopicDefinition(
                 name=name_of(name),
                 partitions=setting_of(topic, "partitions"),

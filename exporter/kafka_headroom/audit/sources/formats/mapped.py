@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from kafka_headroom.audit.sources.formats.kubernetes_kinds import KeyPath
-from kafka_headroom.audit.sources.reading import Reading
+from kafka_headroom.audit.sources.context import ReadContext
+from kafka_headroom.audit.sources.formats.kubernetes.kinds import KeyPath
 from kafka_headroom.audit.sources.settings import config_fields, name_of, setting_at, value_at
-from kafka_headroom.audit.sources.values import Table, Value
+from kafka_headroom.audit.sources.syntax.values import Table, Value
 from kafka_headroom.model.audit.definition import Location, SchemaMapping, TopicDefinition
 
 _GLOB_PARTS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
@@ -31,10 +31,10 @@ class Mapped:
 
     declares_topics = may_hold
 
-    def read(self, document: Value, reading: Reading) -> None:
+    def read(self, document: Value, context: ReadContext) -> None:
         steps = self._mapping.topics.split(".") if self._mapping.topics else []
         for key, topic, location in _found(document, steps, None, None):
-            reading.add(self._topic(key, topic, location))
+            context.add(self._topic(key, topic, location))
 
     def _topic(self, key: str | None, topic: Table, location: Location) -> TopicDefinition:
         mapping = self._mapping

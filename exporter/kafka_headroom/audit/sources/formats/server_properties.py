@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kafka_headroom.audit.sources.reading import Reading
+from kafka_headroom.audit.sources.context import ReadContext
 from kafka_headroom.audit.sources.settings import literal_setting, without_secrets
 from kafka_headroom.model.audit.definition import BrokerDefinition, Location
 
@@ -24,12 +24,12 @@ def is_plain(text: str) -> bool:
     return may_hold(text) and not re.search(r"^(?![ \t]*+(?:[#!{]|[\w.-]++[ \t]*+=|$))", text, re.MULTILINE)
 
 
-def read(text: str, path: str, reading: Reading, first_line: int = 1) -> None:
+def read(text: str, path: str, context: ReadContext, first_line: int = 1) -> None:
     settings = {key: literal_setting(value, Location(path, line)) for key, value, line in _pairs(text, first_line)}
     roles = settings.get("process.roles")
     if roles and roles.value == "controller":
         return
-    reading.declared.brokers.append(BrokerDefinition(without_secrets(settings), Location(path, first_line)))
+    context.declared.brokers.append(BrokerDefinition(without_secrets(settings), Location(path, first_line)))
 
 
 def _pairs(text: str, first_line: int) -> Iterator[tuple[str, str, int]]:

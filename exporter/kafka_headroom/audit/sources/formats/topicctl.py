@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
-from kafka_headroom.audit.sources.reading import Reading
+from kafka_headroom.audit.sources.context import ReadContext
 from kafka_headroom.audit.sources.settings import config_fields, has_keys, in_milliseconds, name_of, setting_of
-from kafka_headroom.audit.sources.values import Table, Value
+from kafka_headroom.audit.sources.syntax.values import Table, Value
 from kafka_headroom.model.audit.definition import TopicDefinition
 from kafka_headroom.text.units import MINUTE
 
@@ -18,7 +18,7 @@ def declares_topics(text: str) -> bool:
     return may_hold(text) and re.search(r"^meta:", text, re.MULTILINE) is not None
 
 
-def read(document: Value, reading: Reading) -> None:
+def read(document: Value, context: ReadContext) -> None:
     if not isinstance(document, Table):
         return
     meta, spec = document.table("meta"), document.table("spec")
@@ -38,7 +38,7 @@ def read(document: Value, reading: Reading) -> None:
             fields["configs_opaque"] = False
         if conflict:
             fields.setdefault("conflicts", []).append((conflict, spec.where("retentionMinutes")))
-    reading.add(
+    context.add(
         TopicDefinition(
             name=name_of(meta["name"]),
             cluster=name_of(meta["cluster"]),

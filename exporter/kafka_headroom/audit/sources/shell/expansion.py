@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from kafka_headroom.audit.sources.limits import MAX_TEXT_LENGTH, too_long
-from kafka_headroom.audit.sources.placeholders import MASK
 from kafka_headroom.audit.sources.shell.lexer import Part, Word
+from kafka_headroom.audit.sources.syntax.placeholders import MASK
 
 _PARAMETER = re.compile(r"(!?\w+|[@*])(?:\[([^\]]+)\])?(?:(:?[-=?]|%%?|##?)(.*))?", re.DOTALL)
 _NAMED = re.compile(r"\$\{?(\w+)\}?")

@@ -6,15 +6,15 @@ from bisect import bisect_right
 from collections.abc import Callable
 from itertools import pairwise
 
-from kafka_headroom.audit.sources.documents import read_documents
-from kafka_headroom.audit.sources.formats import kubernetes
+from kafka_headroom.audit.sources.context import ReadContext
+from kafka_headroom.audit.sources.formats.documents import read_documents
+from kafka_headroom.audit.sources.formats.kubernetes import resources as kubernetes
 from kafka_headroom.audit.sources.limits import MAX_NESTING, MAX_SCRIPT_STEPS, Budget, UnreadableError, too_deep
-from kafka_headroom.audit.sources.placeholders import MASK
-from kafka_headroom.audit.sources.reading import Reading
 from kafka_headroom.audit.sources.shell.expansion import Argument, Variables, expand, read_into
 from kafka_headroom.audit.sources.shell.lexer import Command, Lexer, Word
 from kafka_headroom.audit.sources.shell.structure import Compound, grouped
 from kafka_headroom.audit.sources.shell.tools import CREATE_TOPICS, Topics, listed_topics
+from kafka_headroom.audit.sources.syntax.placeholders import MASK
 from kafka_headroom.model.audit.definition import Location
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\[.*\])?(\+?)=")
@@ -30,27 +30,27 @@ def may_hold(text: str) -> bool:
     return CREATE_TOPICS in text or bool(_ACTION.search(text) and _SUBJECT.search(text))
 
 
-def read(script: str, path: str, reading: Reading, first_line: int = 1) -> None:
+def read(script: str, path: str, context: ReadContext, first_line: int = 1) -> None:
     """The script may be the whole file, or a string inside it that starts at this line."""
-    follower = _Follower(path, reading)
-    follower.budget.allow_for(script)
+    interpreter = _Interpreter(path, context)
+    interpreter.budget.allow_for(script)
     try:
-        follower.follow(script, first_line, {})
-        follower.follow_uncalled()
+        interpreter.follow(script, first_line, {})
+        interpreter.follow_uncalled()
     except (UnreadableError, RecursionError) as error:
         refusal = error if isinstance(error, UnreadableError) else too_deep(0)
-        refusal.line = refusal.line or follower.line
-        reading.complain(path, refusal)
+        refusal.line = refusal.line or interpreter.line
+        context.add_unreadable(path, refusal)
     else:
-        reading.declared.topics += follower.topics.found
+        context.declared.topics += interpreter.topics.found
 
 
-class _Follower:
-    def __init__(self, path: str, reading: Reading) -> None:
+class _Interpreter:
+    def __init__(self, path: str, context: ReadContext) -> None:
         self.topics = Topics(path)
         self.line = 1
         self._path = path
-        self._reading = reading
+        self._context = context
         self.budget = Budget(MAX_SCRIPT_STEPS)
         self._functions: dict[str, tuple[Compound, Variables]] = {}
         self._called: set[str] = set()
@@ -61,7 +61,7 @@ class _Follower:
         if len(self._running) > MAX_NESTING:
             raise too_deep(first_line)
         self._running.append("")
-        line_at = _aligned(script, self._reading.lines(self._path), first_line)
+        line_at = _aligned(script, self._context.lines(self._path), first_line)
         self._run(grouped(Lexer(script, line_at).commands()), variables)
         self._running.pop()
 
@@ -174,7 +174,7 @@ class _Follower:
         if kubernetes.declares_topics(text):
             if f"<<{line}" not in self._called:  # once, though a loop comes by again
                 self._called.add(f"<<{line}")
-                read_documents(textwrap.dedent(text), self._path, [kubernetes], self._reading, line, strict=False)
+                read_documents(textwrap.dedent(text), self._path, [kubernetes], self._context, line, strict=False)
         elif may_hold(text) and any(argument.text.endswith(("sh", "kubectl", "docker")) for argument in arguments):
             self.follow(text.replace("\\$", "$"), line, dict(variables))
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
-from kafka_headroom.audit.sources.placeholders import MASK, is_placeholder
 from kafka_headroom.audit.sources.settings import literal_setting, name_of
 from kafka_headroom.audit.sources.shell.expansion import Argument
+from kafka_headroom.audit.sources.syntax.placeholders import MASK, is_placeholder
 from kafka_headroom.model.audit.definition import Location, Setting, TopicDefinition
 
 CREATE_TOPICS = "KAFKA_CREATE_TOPICS"

@@ -9,7 +9,8 @@ import textwrap
 from tree_sitter import Node
 
 from kafka_headroom.audit.sources.limits import MAX_NESTING, too_deep
-from kafka_headroom.audit.sources.placeholders import MASK
+from kafka_headroom.audit.sources.syntax.placeholders import MASK
+from kafka_headroom.audit.sources.syntax.values import UNKNOWN, Table, Value, parse_number
 from kafka_headroom.audit.sources.terraform.expressions import (
     Call,
     Comprehension,
@@ -21,7 +22,6 @@ from kafka_headroom.audit.sources.terraform.expressions import (
     Reference,
     Template,
 )
-from kafka_headroom.audit.sources.values import UNKNOWN, Table, Value, parse_number
 
 _ENTRY = rb'(?:"([^"\\$%\n]*+)"|([A-Za-z_][\w-]*+)) *+[=:] *+(?:"([^"\\$%\n]*+)"|(-?[0-9]{1,30}))'
 _SIMPLE_ENTRY = re.compile(_ENTRY)

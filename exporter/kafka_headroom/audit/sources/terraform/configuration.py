@@ -4,57 +4,57 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kafka_headroom.audit.sources.files import STANDARD_INPUT, folder_of
+from kafka_headroom.audit.sources.context import ReadContext
+from kafka_headroom.audit.sources.files.tree import STANDARD_INPUT, folder_of
 from kafka_headroom.audit.sources.limits import UnreadableError, too_deep
-from kafka_headroom.audit.sources.reading import Reading
+from kafka_headroom.audit.sources.syntax.values import Table, Unknown
 from kafka_headroom.audit.sources.terraform import resources
 from kafka_headroom.audit.sources.terraform.expressions import Constant, Located, Reference
+from kafka_headroom.audit.sources.terraform.module_files import ModuleFiles, ModuleLoader, called_folder, is_override
 from kafka_headroom.audit.sources.terraform.modules import Instance, Module
-from kafka_headroom.audit.sources.terraform.sources import Source, Sources, called_folder, is_override
 from kafka_headroom.audit.sources.terraform.syntax import Block
-from kafka_headroom.audit.sources.values import Table, Unknown
 from kafka_headroom.model.audit.definition import Location, TopicRelease
 
 
-def read(paths: Sequence[str], reading: Reading) -> None:
+def read(paths: Sequence[str], context: ReadContext) -> None:
     """A module that another of the paths calls is read once for each call, and not on its own."""
-    sources = Sources(reading)
+    loader = ModuleLoader(context)
     by_folder: dict[str, set[str]] = defaultdict(set)
-    roots: list[tuple[Source, set[str]]] = []
+    roots: list[tuple[ModuleFiles, set[str]]] = []
     for path in paths:
-        text = reading.texts[path]
+        text = context.texts[path]
         if path == STANDARD_INPUT or not path.endswith(resources.SUFFIXES):
-            roots.append((sources.of_texts(folder_of(path), [(path, text)]), {path}))
-        elif sources.leads_to_topics(folder_of(path), text) or "removed" in text:
+            roots.append((loader.of_texts(folder_of(path), [(path, text)]), {path}))
+        elif loader.leads_to_topics(folder_of(path), text) or "removed" in text:
             by_folder[folder_of(path)].add(path)
-    roots += [(sources.load(folder), audited) for folder, audited in by_folder.items()]
-    called = {folder for source, audited in roots for folder in _called_folders(source, audited, reading)}
+    roots += [(loader.load(folder), audited) for folder, audited in by_folder.items()]
+    called = {folder for source, audited in roots for folder in _called_folders(source, audited, context)}
     for source, audited in roots:
-        if reading.files.real(source.folder) not in called:
-            reader = _RootReader(sources)
-            reader.read(Module(source, sources), [block for block in source.blocks if block.path in audited])
+        if context.files.real(source.folder) not in called:
+            reader = _RootReader(loader)
+            reader.read(Module(source, loader), [block for block in source.blocks if block.path in audited])
 
 
-def _called_folders(source: Source, audited: set[str], reading: Reading) -> set[str]:
+def _called_folders(source: ModuleFiles, audited: set[str], context: ReadContext) -> set[str]:
     folders = (called_folder(block, source.folder) for block in source.blocks if block.path in audited)
-    return {reading.files.real(folder) for folder in folders if folder and folder != source.folder}
+    return {context.files.real(folder) for folder in folders if folder and folder != source.folder}
 
 
 class _RootReader:
-    def __init__(self, sources: Sources) -> None:
-        self._sources = sources
-        self._reading = sources.reading
+    def __init__(self, loader: ModuleLoader) -> None:
+        self._loader = loader
+        self._context = loader.context
 
     def read(self, module: Module, blocks: list[Block]) -> None:
         for block in blocks:
-            count = len(self._reading.declared.topics)
+            count = len(self._context.declared.topics)
             try:
                 self._block(module, block, "", None, conditional=False)
             except (UnreadableError, RecursionError) as error:
-                del self._reading.declared.topics[count:]
+                del self._context.declared.topics[count:]
                 refusal = error if isinstance(error, UnreadableError) else too_deep(block.line)
                 refusal.line = refusal.line or block.line
-                self._reading.complain(block.path, refusal)
+                self._context.add_unreadable(block.path, refusal)
                 if module.budget.is_spent:
                     return
 
@@ -74,12 +74,12 @@ class _RootReader:
                     if topic and is_override(block.path):
                         topic = replace(topic, patch=True, configs_complete=False)
                     if topic:
-                        self._reading.add(topic)
+                        self._context.add(topic)
             case "resource", [resources.SERVICE_RESOURCE as kind, name]:
                 for instance in module.instances(block):
                     arguments = module.table(block, instance.names, resources.SERVICE_KEYS)
                     broker = resources.broker_of(arguments, f"{kind}.{name}")
-                    self._reading.declared.brokers.append(replace(broker, location=call or block.location))
+                    self._context.declared.brokers.append(replace(broker, location=call or block.location))
             case "module", [name] if self._leads_to_topics(module, block):
                 for instance in module.instances(block):
                     called = module.called(block, instance)
@@ -94,7 +94,7 @@ class _RootReader:
 
     def _leads_to_topics(self, module: Module, block: Block) -> bool:
         folder = called_folder(block, module.source.folder)
-        return folder is not None and self._sources.folder_leads_to_topics(folder)
+        return folder is not None and self._loader.folder_leads_to_topics(folder)
 
     def _arguments(self, module: Module, block: Block, instance: Instance) -> Table:
         kind = block.labels[0]
@@ -105,7 +105,7 @@ class _RootReader:
         manifest = arguments.get(key)
         text = manifest.hint if isinstance(manifest, Unknown) else manifest
         if isinstance(text, Located):
-            manifest = self._sources.decoded(text, block.location)
+            manifest = self._loader.decoded(text, block.location)
         # A manifest from a file of its own is read where it stands.
         arguments[key] = (
             manifest
@@ -120,4 +120,4 @@ class _RootReader:
         if destroys is False and origin and isinstance(origin.expression, Reference):
             names = [str(step.value) for step in origin.expression.steps if isinstance(step, Constant)]
             address = ".".join([str(origin.expression.root), *names])
-            self._reading.declared.released.append(TopicRelease(prefix + address, location))
+            self._context.declared.released.append(TopicRelease(prefix + address, location))

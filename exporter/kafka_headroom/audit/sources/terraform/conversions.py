@@ -6,8 +6,8 @@ from decimal import Context, Decimal
 from typing import Any
 
 from kafka_headroom.audit.sources.limits import MAX_DIGITS
+from kafka_headroom.audit.sources.syntax.values import Bare, Table, Unknown, Value, parse_number, text_of
 from kafka_headroom.audit.sources.terraform.expressions import EvaluationError, Members
-from kafka_headroom.audit.sources.values import Bare, Table, Unknown, Value, parse_number, text_of
 
 EXACT = Context(prec=MAX_DIGITS, Emax=MAX_DIGITS, Emin=-MAX_DIGITS)
 ARITHMETIC: dict[str, Callable[[Decimal, Decimal], Any]] = {

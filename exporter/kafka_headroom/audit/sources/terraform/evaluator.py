@@ -7,7 +7,8 @@ from contextlib import suppress
 from typing import Protocol
 
 from kafka_headroom.audit.sources.limits import MAX_LOOP_ITEMS, Budget, too_many_items
-from kafka_headroom.audit.sources.placeholders import MASK
+from kafka_headroom.audit.sources.syntax.placeholders import MASK
+from kafka_headroom.audit.sources.syntax.values import UNKNOWN, Table, Unknown, Value
 from kafka_headroom.audit.sources.terraform.conversions import (
     ARITHMETIC,
     EXACT,
@@ -33,7 +34,6 @@ from kafka_headroom.audit.sources.terraform.expressions import (
     Template,
 )
 from kafka_headroom.audit.sources.terraform.functions import FUNCTIONS, joined_text
-from kafka_headroom.audit.sources.values import UNKNOWN, Table, Unknown, Value
 from kafka_headroom.model.audit.definition import Location
 
 _BAD_ARGUMENTS = (ArithmeticError, IndexError, StopIteration, TypeError, ValueError)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple, TypeAlias
 
-from kafka_headroom.audit.sources.values import Value
+from kafka_headroom.audit.sources.syntax.values import Value
 
 
 class Constant(NamedTuple):

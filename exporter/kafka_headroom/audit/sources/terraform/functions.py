@@ -9,6 +9,7 @@ from decimal import Decimal
 from typing import TypeVar
 
 from kafka_headroom.audit.sources.limits import MAX_LOOP_ITEMS, MAX_TEXT_LENGTH, too_long, too_many_items
+from kafka_headroom.audit.sources.syntax.values import UNKNOWN, Table, Unknown, Value
 from kafka_headroom.audit.sources.terraform.conversions import (
     EXACT,
     UnknownError,
@@ -24,7 +25,6 @@ from kafka_headroom.audit.sources.terraform.conversions import (
     pairs_of,
 )
 from kafka_headroom.audit.sources.terraform.expressions import EvaluationError
-from kafka_headroom.audit.sources.values import UNKNOWN, Table, Unknown, Value
 
 _VERB = re.compile(r"%(?:%|(0?[0-9]{1,3})?([sdv])|(.))")
 _T = TypeVar("_T")

@@ -8,17 +8,17 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from kafka_headroom.audit.sources.files import joined
+from kafka_headroom.audit.sources.files.tree import joined
 from kafka_headroom.audit.sources.limits import MAX_LOOP_ITEMS, MAX_TERRAFORM_STEPS, Budget, too_many_items
 from kafka_headroom.audit.sources.settings import whole_number
+from kafka_headroom.audit.sources.syntax.values import UNKNOWN, Table, Unknown, Value, text_of
 from kafka_headroom.audit.sources.terraform.conversions import as_set, as_text, pairs_of
 from kafka_headroom.audit.sources.terraform.evaluator import Evaluator
 from kafka_headroom.audit.sources.terraform.expressions import Call, Expression, Operation, Reference, Template
+from kafka_headroom.audit.sources.terraform.module_files import ModuleFiles, ModuleLoader, called_folder
 from kafka_headroom.audit.sources.terraform.resources import TOPIC_RESOURCES
-from kafka_headroom.audit.sources.terraform.sources import Source, Sources, called_folder
 from kafka_headroom.audit.sources.terraform.syntax import Attribute, Block
 from kafka_headroom.audit.sources.terraform.variable_types import conformed
-from kafka_headroom.audit.sources.values import UNKNOWN, Table, Unknown, Value, text_of
 from kafka_headroom.model.audit.definition import Location
 
 Names = Mapping[str, Value]
@@ -31,10 +31,12 @@ class Instance(NamedTuple):
 
 
 class Module:
-    def __init__(self, source: Source, sources: Sources, caller: Module | None = None, inputs: Table | None = None):
+    def __init__(
+        self, source: ModuleFiles, loader: ModuleLoader, caller: Module | None = None, inputs: Table | None = None
+    ):
         self.source = source
         self.budget: Budget = caller.budget if caller else Budget(MAX_TERRAFORM_STEPS)
-        self._sources = sources
+        self._loader = loader
         self._folders: tuple[str, ...] = (*(caller._folders if caller else ()), source.folder)
         self._inputs = inputs
         for text in source.texts:
@@ -83,7 +85,7 @@ class Module:
         if folder is None or folder in self._folders:
             return None
         self.budget.spend(10)
-        return Module(self._sources.load(folder), self._sources, self, self.table(block, instance.names))
+        return Module(self._loader.load(folder), self._loader, self, self.table(block, instance.names))
 
     def resolve(self, root: str, names: Sequence[str]) -> tuple[Value, int]:
         taken = names[: 1 if root in ("var", "local", "path") or root in TOPIC_RESOURCES else 2]
@@ -97,13 +99,13 @@ class Module:
     def call(self, function: str, arguments: list[Value], place: Location) -> Value:
         root = self._folders[0]  # Terraform runs there, so paths start there
         if function == "file":
-            text = self._sources.file(joined(root, as_text(arguments[0])))
+            text = self._loader.file(joined(root, as_text(arguments[0])))
             self.budget.allow_for(text if isinstance(text, str) else "")
             return text
         if function == "fileset":
-            found = self._sources.file_set(joined(root, as_text(arguments[0])), as_text(arguments[1]))
+            found = self._loader.file_set(joined(root, as_text(arguments[0])), as_text(arguments[1]))
             return as_set(found)
-        return self._sources.decoded(arguments[0], place) if function in ("jsondecode", "yamldecode") else UNKNOWN
+        return self._loader.decoded(arguments[0], place) if function in ("jsondecode", "yamldecode") else UNKNOWN
 
     def origin(self, expression: Expression) -> Location | None:
         if self._inputs is None:
@@ -126,7 +128,7 @@ class Module:
         if block is None:
             # It may stand in a file that is broken, which then matters though it holds no topic.
             for error in self.source.errors if root in ("var", "local") else ():
-                self._sources.reading.complain("", error)
+                self._loader.context.add_unreadable("", error)
             return UNKNOWN
         if root == "var":
             return self._variable(name, block)
@@ -153,7 +155,7 @@ class Module:
     @cached_property
     def _automatic_values(self) -> Table:
         values = Table()
-        for file in self._sources.automatic_values(self.source.folder, self.budget):
+        for file in self._loader.automatic_values(self.source.folder, self.budget):
             if isinstance(file, Block):
                 values.update((name, self.value(attribute, {})) for name, attribute in file.attributes.items())
             elif file.open:

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from kafka_headroom.audit.sources.reading import Reading
+from kafka_headroom.audit.sources.context import ReadContext
+from kafka_headroom.audit.sources.syntax.values import UNKNOWN, Table, Value
 from kafka_headroom.audit.sources.terraform import resources
-from kafka_headroom.audit.sources.values import UNKNOWN, Table, Value
 from kafka_headroom.model.audit.definition import PlannedChange, TopicDefinition
 
 
@@ -16,29 +16,29 @@ def declares_topics(text: str) -> bool:
     return may_hold(text) and any(f'"{name}"' in text for name in resources.TOPIC_RESOURCES)
 
 
-def read(document: Value, reading: Reading) -> None:
+def read(document: Value, context: ReadContext) -> None:
     if not isinstance(document, Table):
         return
     plan = document.table("plan") if "plan" in document else document  # as Terraform Cloud wraps it
     for resource in plan.tables("resource_changes"):
-        reading.withheld.add(document.path)  # a plan holds secrets, often all on one line
+        context.hidden_files.add(document.path)  # a plan holds secrets, often all on one line
         kind, change = resource.text("type") or "", resource.table("change")
         if resource.get("mode") == "data" or resource.get("deposed"):
             continue
         after = _with_unknowns(change.get("after"), change.get("after_unknown"))
         if kind == resources.SERVICE_RESOURCE and isinstance(after, Table):
-            reading.declared.brokers.append(resources.broker_of(_without_zeroes(after), resource.text("address") or ""))
+            context.declared.brokers.append(resources.broker_of(_without_zeroes(after), resource.text("address") or ""))
         if kind not in resources.TOPIC_RESOURCES and kind not in resources.MANIFEST_RESOURCES:
             continue
         old, new = _topic(kind, change.get("before"), resource), _topic(kind, after, resource)
         actions = change.get("actions")
         actions = actions if isinstance(actions, list) else []
         if new:
-            reading.add(new)
+            context.add(new)
         if old and "forget" in actions:
-            reading.declared.planned.append(PlannedChange(replace(old, kept_on_removal=True), None, destroyed=False))
+            context.declared.planned.append(PlannedChange(replace(old, kept_on_removal=True), None, destroyed=False))
         elif old:
-            reading.declared.planned.append(PlannedChange(old, new, destroyed="delete" in actions))
+            context.declared.planned.append(PlannedChange(old, new, destroyed="delete" in actions))
 
 
 def _topic(kind: str, arguments: Value, resource: Table) -> TopicDefinition | None:

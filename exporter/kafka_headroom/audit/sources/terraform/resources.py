@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from kafka_headroom.audit.sources.formats import kubernetes
-from kafka_headroom.audit.sources.formats.kubernetes_kinds import KeyPath
+from kafka_headroom.audit.sources.formats.kubernetes import resources as kubernetes
+from kafka_headroom.audit.sources.formats.kubernetes.kinds import KeyPath
 from kafka_headroom.audit.sources.settings import (
     Rename,
     config_fields,
@@ -18,7 +18,7 @@ from kafka_headroom.audit.sources.settings import (
     settings_of,
     value_at,
 )
-from kafka_headroom.audit.sources.values import Table, Unknown, Value
+from kafka_headroom.audit.sources.syntax.values import Table, Unknown, Value
 from kafka_headroom.model.audit.definition import BrokerDefinition, Setting, TopicDefinition
 from kafka_headroom.text.units import HOUR
 

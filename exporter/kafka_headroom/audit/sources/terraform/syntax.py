@@ -10,7 +10,7 @@ import tree_sitter_hcl
 from tree_sitter import Language, Node, Parser, Range
 
 from kafka_headroom.audit.sources.limits import MAX_NESTING, UnreadableError, too_deep
-from kafka_headroom.audit.sources.mishaps import mishap
+from kafka_headroom.audit.sources.syntax.error_causes import likely_cause
 from kafka_headroom.audit.sources.terraform.compiler import Compiler, line_of
 from kafka_headroom.audit.sources.terraform.expressions import Expression
 from kafka_headroom.model.audit.definition import Location
@@ -138,7 +138,7 @@ def _add(parent: Block, node: Node, compiler: Compiler, depth: int) -> None:
 def _explained(line: int, text: str, path: str) -> UnreadableError:
     index = min(line - 1, text.rstrip().count("\n"))
     usual = "look for an open quote or bracket here or just above, or run `terraform validate`"
-    cause, index = mishap(text, index, is_yaml=False) or (usual, index)
+    cause, index = likely_cause(text, index, is_yaml=False) or (usual, index)
     return UnreadableError(f"not valid HCL: {cause}", index + 1, path)
 
 

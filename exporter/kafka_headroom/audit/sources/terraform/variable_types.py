@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from kafka_headroom.audit.sources.limits import Budget
+from kafka_headroom.audit.sources.syntax.values import UNKNOWN, Table, Unknown, Value
 from kafka_headroom.audit.sources.terraform.conversions import UnknownError, as_bool, as_number, as_set, as_text
 from kafka_headroom.audit.sources.terraform.evaluator import Evaluator
 from kafka_headroom.audit.sources.terraform.expressions import Call, EvaluationError, Expression, MapOf, Reference
-from kafka_headroom.audit.sources.values import UNKNOWN, Table, Unknown, Value
 
 _PRIMITIVES: dict[str, Callable[[Value], Value]] = {"string": as_text, "number": as_number, "bool": as_bool}
 

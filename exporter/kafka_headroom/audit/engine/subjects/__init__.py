@@ -1,0 +1,1 @@
+"""What checks look at: topics, brokers, changes, and the settings in force on them."""

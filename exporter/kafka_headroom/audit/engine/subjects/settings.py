@@ -1,0 +1,117 @@
+"""The settings in force on a topic, whether it sets them or inherits them."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from kafka_headroom.audit.engine.subjects.scope import Scope
+from kafka_headroom.audit.engine.subjects.values import (
+    COUNTS,
+    DISKLESS,
+    MAX_LAG,
+    POLICY,
+    SEGMENT,
+    TIERED,
+    Origin,
+    UnknownError,
+    Value,
+    canonical,
+    shown,
+)
+from kafka_headroom.model.cluster.kafka_settings import INT_MAX, NO_LIMIT, SETTINGS, parse_integer, refusal
+
+UNRESOLVED = "a value could not be resolved"
+HIDDEN = "the cluster does not show the topic's settings"
+
+Layer = Callable[[str], Value | None]
+
+
+@lru_cache(maxsize=1 << 14)
+def valid_text(key: str, text: str) -> str | None:
+    """In its canonical spelling; None if the broker would refuse it."""
+    if key in COUNTS:
+        count = parse_integer(text)
+        return str(count) if count is not None and 0 < count <= INT_MAX else None
+    return None if key in SETTINGS and refusal(key, text) else canonical(key, text)
+
+
+@dataclass(eq=False, slots=True)
+class Settings:
+    """Topics that are alike in all of this share one, and the work of checking it."""
+
+    own: Mapping[str, str | None]  # what the topic itself sets, its counts too
+    layers: Sequence[Layer]  # where the rest comes from; the first that has a value wins
+    scope: Scope
+    streams: bool  # named like an internal topic of Kafka Streams
+    changelog: bool
+    live: bool = False
+    complete: bool = True  # False if settings that are not in `own` are unknown
+    _texts: dict[str, str] = field(default_factory=dict)
+
+    def value(self, key: str) -> Value:
+        if key in self.own:
+            return Value(self.own[key], Origin.OWN, "is set on the topic")
+        if self.complete or key in COUNTS:
+            for layer in self.layers:
+                if found := layer(key):
+                    return found
+        return Value(None, Origin.INHERITED)
+
+    def text(self, key: str) -> str:
+        known = self._texts.get(key)
+        if known is None:
+            written = self.value(key).text
+            if written is None:
+                raise UnknownError(HIDDEN if self.live else UNRESOLVED)
+            if (known := valid_text(key, written)) is None:
+                raise UnknownError("a value is invalid")
+            self._texts[key] = known
+        return known
+
+    def knows(self, key: str) -> bool:
+        """Whether the value is resolved, valid and more than assumed."""
+        value = self.value(key)
+        return value.origin is not Origin.ASSUMED and value.text is not None and valid_text(key, value.text) is not None
+
+    def assumes(self, key: str) -> bool:
+        return self.value(key).origin is Origin.ASSUMED
+
+    def number(self, key: str) -> int:
+        return int(self.text(key))
+
+    def limit(self, key: str) -> float:
+        """Infinity where the value means no limit."""
+        number = int(self.text(key))
+        return number if 0 <= number < NO_LIMIT else math.inf
+
+    def shown(self, key: str) -> str:
+        return shown(key, self.limit(key))
+
+    def is_on(self, key: str) -> bool:
+        return self.text(key) == "true"
+
+    @property
+    def deletes(self) -> bool:
+        return "delete" in self.text(POLICY)
+
+    @property
+    def compacts(self) -> bool:
+        return "compact" in self.text(POLICY)
+
+    @property
+    def compact_only(self) -> bool:
+        return self.text(POLICY) == "compact"
+
+    @property
+    def diskless(self) -> bool:
+        return any(key in self.own and self.is_on(key) for key in DISKLESS)
+
+    @property
+    def roll_key(self) -> str:
+        """The setting that closes a segment by time."""
+        return MAX_LAG if self.compacts and self.number(MAX_LAG) < self.number(SEGMENT) else SEGMENT
+
+    def segments_are_guessed(self, key: str) -> bool:
+        """Services that tier choose their own segment settings, so Kafka's defaults say nothing there."""
+        return self.assumes(key) and self.is_on(TIERED)

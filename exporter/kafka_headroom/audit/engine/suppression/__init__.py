@@ -1,0 +1,1 @@
+"""Hides the findings that a team has accepted: ignores, approvals and baselines."""

@@ -1,0 +1,1 @@
+"""Lists and reads files, on disk or at a Git revision."""

@@ -1,0 +1,1 @@
+"""Topics and brokers that are declared as Kubernetes resources."""

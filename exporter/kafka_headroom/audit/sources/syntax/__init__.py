@@ -1,0 +1,1 @@
+"""Parses YAML, JSON and templates into values that know their file and line."""

@@ -1,0 +1,1 @@
+"""The simulated brokers, topics, partitions, replicas and consumer groups."""

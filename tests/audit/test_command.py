@@ -1,0 +1,224 @@
+import json
+import re
+import shlex
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from kafka_headroom.cli.auditing import live_auditor
+from kafka_headroom.config.model import Settings
+from kafka_headroom.errors import UserError
+from lab.home import ROOT
+from lab.product import environment, run
+from tests.audit.building import DAY_MS, cluster, level, live_topic, skipped, strimzi
+
+GOOD, WARNED, BAD = strimzi(), strimzi(retention_ms=604800), strimzi(retention_ms="7d")
+BROKEN = strimzi("broken") + "  config: [\n"
+
+
+class Folder:
+    def __init__(self, path):
+        self.path = path
+
+    def write(self, name, text):
+        (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.path / name).write_text(text)
+        return self
+
+    def commit(self):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@localhost", "-c", "commit.gpgsign=false"]
+        for step in (["init", "-q"], ["add", "."], [*identity, "commit", "-qm", "topics"]):
+            subprocess.run(["git", *step], cwd=self.path, check=True)
+        return self
+
+    def audit(self, *arguments, **more):
+        return run("audit", *arguments, cwd=self.path, **more)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return Folder(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "code"),
+    [(WARNED, [], 0), (WARNED, ["--fail-on", "warning"], 1), (BAD, [], 1), (BAD, ["--fail-on", "never"], 0)],
+)
+def test_exit_codes(folder, text, flags, code):
+    result = folder.audit("-", *flags, stdin=text)
+    assert (result.code, result.err) == (code, "")
+
+
+def test_an_unreadable_file_is_named_and_the_rest_is_audited(folder):
+    result = folder.write("a.yaml", BROKEN).write("b.yaml", BAD).audit(".", "--format", "json", "--fail-on", "never")
+    assert result.code == 2
+    assert re.match(r"error: a\.yaml:\d+: ", result.err)
+    assert [finding["check"] for finding in result.json["findings"]] == ["invalid-value"]
+
+
+def test_no_topic_is_an_error_except_from_the_pre_commit_hook(folder):
+    result = folder.write("service.yaml", "kind: Service\n").audit(".")
+    assert (result.code, "no topic was found in ." in result.err) == (2, True)
+    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    flags = [*shlex.split(hook["entry"])[2:], *hook.get("args", ())]
+    assert folder.audit(*flags, "service.yaml").code == 0
+    assert folder.write("t.yaml", BAD).audit(*flags, "service.yaml", "t.yaml").code == 1
+
+
+def test_the_audit_of_files_loads_neither_numpy_nor_a_kafka_client(folder):
+    result = folder.write("t.yaml", GOOD).audit(".", env={"PYTHONPROFILEIMPORTTIME": 1})
+    assert "kafka_headroom.audit.checks.catalog" in result.err
+    assert not re.search(r"\| +(numpy|kafka|confluent_kafka)$", result.err, re.MULTILINE)
+
+
+def test_a_cut_fails_against_the_base_until_it_is_approved(folder):
+    folder.write("t.yaml", strimzi(retention_ms=7 * DAY_MS)).commit().write("t.yaml", strimzi(retention_ms=DAY_MS))
+    result = folder.audit(".", "--base", "HEAD")
+    assert (result.code, "t.yaml:12" in result.out) == (1, True)
+    entry = re.search(r"- \{check.*", result.out)[0].replace('reason: ""', "reason: agreed")
+    result = folder.write("settings.yaml", f"approve:\n{entry}\n").audit(
+        ".", "--base", "HEAD", "--config", "settings.yaml"
+    )
+    assert (result.code, "1 suppressed" in result.out) == (0, True)
+
+
+def test_deleting_the_last_topic_file_is_a_finding_and_a_mistyped_path_an_error(folder):
+    folder.write("topics/t.yaml", GOOD).commit()
+    (folder.path / "topics").rename(folder.path / "elsewhere")
+    result = folder.audit("topics", "--base", "HEAD", "--format", "json")
+    assert (result.code, [finding["check"] for finding in result.json["findings"]]) == (1, ["topic-removed"])
+    assert folder.audit("topix", "--base", "HEAD").code == 2
+
+
+def test_a_baseline_accepts_what_is_there_and_nothing_more(folder):
+    assert folder.write("t.yaml", BAD).audit(".", "--write-baseline", "known.json").code == 0
+    saved = folder.path / "known.json"
+    saved.write_bytes(saved.read_text().replace("\n", "\r\n").encode("utf-16"))
+    result = folder.write("t.yaml", f"# moved\n{strimzi('new', segment_ms=0)}---\n{BAD}").audit(
+        folder.path, "--baseline", "known.json", "--format", "json"
+    )
+    assert ([finding["topic"] for finding in result.json["findings"]], result.json["suppressed"]) == (["new"], 1)
+
+
+def test_a_baseline_never_replaces_another_file_and_is_never_incomplete(folder):
+    assert folder.write("t.yaml", BAD).audit("--write-baseline", "t.yaml", ".").code == 2
+    assert (folder.path / "t.yaml").read_text() == BAD
+    assert folder.write("u.yaml", BROKEN).audit(".", "--write-baseline", "known.json").code == 2
+    assert sorted(path.name for path in folder.path.iterdir()) == ["t.yaml", "u.yaml"]
+
+
+def test_the_settings_give_owners_mappings_and_skipped_paths(folder):
+    settings = {
+        "owners": {"payments": {"topics": "pay.*"}},
+        "mappings": [{"files": "own.yaml", "topics": "streams.*", "name": "$key", "configs": "options"}],
+        "paths": [{"files": "fixtures", "skip": True}],
+    }
+    folder.write("own.yaml", "streams:\n  payouts:\n    options: {retention.ms: 7d}\n").write("fixtures/t.yaml", BROKEN)
+    result = folder.write("settings.yaml", json.dumps(settings)).audit(
+        ".", "--config", "settings.yaml", "--format", "json"
+    )
+    assert (result.code, [(each["topic"], each["owner"]) for each in result.json["findings"]]) == (
+        1,
+        [("payouts", "payments")],
+    )
+
+
+def test_files_of_several_clusters_need_a_choice(folder):
+    folder.write("dev.yaml", strimzi("x", cluster="dev", retention_ms="7d")).write(
+        "prod.yaml", strimzi("x", cluster="prod")
+    )
+    result = folder.audit(".", "--scenario", "shop")
+    assert (result.code, "(dev, prod)" in result.err) == (2, True)
+    assert folder.audit(".", "--scenario", "shop", "--cluster", "prod").code == 0
+    assert "they name dev, prod" in folder.audit(".", "--cluster", "stage").err
+
+
+def test_a_server_reads_its_files_again_and_outlives_their_faults(folder, caplog):
+    settings = Settings.of({"declared": str(folder.path / "topics")})
+    with pytest.raises(UserError, match="topics"):
+        live_auditor(settings)
+    folder.write("topics/t.yaml", GOOD)
+    audit, live = live_auditor(settings), cluster(live_topic(), live_topic("retention.ms=1", "undeclared"))
+    assert (level(audit(live), "config-drift"), level(audit(live), "suspect-time-unit")) == (None, "warning")
+    folder.write("topics/t.yaml", strimzi(replicas=2))
+    assert level(audit(live), "config-drift") == "warning"
+    folder.write("topics/t.yaml", BROKEN)
+    for _ in range(2):
+        assert (skipped(result := audit(live), "config-drift"), level(result, "suspect-time-unit")) == (1, "warning")
+    assert caplog.text.count("drift is not checked in full") == 1
+
+
+def test_the_github_action_annotates_summarises_and_fails(folder):
+    folder.write("my topics/t.yaml", strimzi(partitions=6)).commit().write("my topics/t.yaml", GOOD)
+    action = yaml.safe_load((ROOT / "action.yml").read_text())
+    step = action["runs"]["steps"][-1]
+    inputs = {name: spec.get("default", "") for name, spec in action["inputs"].items()} | {
+        "paths": "my topics\n",
+        "base": "HEAD",
+    }
+    env = {key: inputs[re.fullmatch(r"\$\{\{ inputs\.(\S+) }}", value)[1]] for key, value in step["env"].items()}
+    summary, temporary = folder.path / "summary.md", folder.path / "temporary"
+    (temporary / "kafka-headroom").mkdir(parents=True)
+    (temporary / "kafka-headroom" / "bin").symlink_to(Path(sys.executable).parent)
+    env |= {"GITHUB_STEP_SUMMARY": summary, "RUNNER_TEMP": temporary}
+    done = subprocess.run(
+        ["bash", "-eo", "pipefail", "-c", step["run"]],
+        cwd=folder.path,
+        env=environment(env),
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 1, done.stderr
+    assert "::error file=my topics/t.yaml,line=9,title=partitions-reduced::" in done.stdout
+    assert "### error: partitions-reduced" in summary.read_text()
+
+
+def test_the_settings_in_the_manual_are_valid():
+    examples = re.findall(
+        r"```yaml\n(# kafka-headroom\.yaml\n.*?)```", (ROOT / "docs" / "ci.md").read_text(), re.DOTALL
+    )
+    assert examples
+    for example in examples:
+        assert Settings.of(yaml.safe_load(example)).model_fields_set
+
+
+def test_real_files_raise_no_false_alarm(shared):
+    findings = run("audit", shared / "topic-files", "--format", "json").json["findings"]
+    assert findings
+    assert [finding for finding in findings if finding["level"] == "error"] == []
+
+
+def test_files_are_still_audited_when_their_cluster_cannot_be_reached(folder):
+    with socket.socket() as refusing:
+        refusing.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{refusing.getsockname()[1]}"
+        result = folder.audit("-", "-b", address, "--timeout", "2s", "--format", "json", stdin=BAD)
+    assert (result.code, address in result.err) == (2, True)
+    assert [finding["check"] for finding in result.json["findings"]] == ["invalid-value"]
+    assert {"check": "config-drift", "count": 1, "reason": "the cluster could not be read"} in result.json["skipped"]
+
+
+def test_a_plan_that_only_forgets_a_topic_passes(folder):
+    change = {"actions": ["forget"], "before": {"name": "orders", "partitions": 1}, "after": None}
+    plan = {"resource_changes": [{"address": "kafka_topic.a", "type": "kafka_topic", "change": change}]}
+    result = folder.audit("-", "--fail-on", "warning", stdin=json.dumps(plan))
+    assert (result.code, result.err) == (0, "")
+
+
+def test_a_finding_on_a_whole_resource_does_not_quote_its_api_version(folder):
+    out = folder.audit("-", stdin=strimzi("_schemas", partitions=1)).out
+    assert "state-topic-unsafe" in out
+    assert "apiVersion" not in out
+
+
+def test_a_base_that_has_moved_on_is_named_as_the_cause(folder):
+    folder.write("a.yaml", GOOD).commit().write("b.yaml", strimzi("added")).commit()
+    for step in (["branch", "ahead"], ["checkout", "-q", "HEAD~"]):
+        subprocess.run(["git", *step], cwd=folder.path, check=True)
+    assert "git merge-base ahead HEAD" in folder.audit(".", "--base", "ahead").err
+    result = folder.write("a.yaml", strimzi(partitions=1)).audit(".", "--base", "ahead~")
+    assert (result.code, result.err) == (1, "")
