@@ -13,7 +13,7 @@ KAFKA_VERSIONS ?= 3.3.2 3.9.2 4.3.1 4.4.0
 # Installs the programs that are missing, and puts Java and Maven on the path.
 WITH_PROGRAMS = PATH="$$($(BIN)/python -m lab.programs)" && export PATH &&
 
-.PHONY: help demo test test-matrix lint format generate constraints
+.PHONY: help demo test test-matrix lint format generate golden constraints
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
@@ -45,6 +45,9 @@ generate: $(VENV)/has-dev ## rewrite the rule files, dashboards, checks page and
 	$(BIN)/python -m dashboards.generate
 	$(BIN)/python -m kafka_headroom.simulator.scenario.schema > docs/scenario.schema.json
 	$(BIN)/python -m kafka_headroom.report.audit.checks_page > docs/checks.md
+
+golden: $(VENV)/has-dev ## record anew what each scenario's polls say
+	$(BIN)/python -m tests.replay.recording
 
 constraints: ## pin the newest versions that pyproject.toml allows
 	scratch="$$(mktemp -d)" && trap 'rm -r "$$scratch"' EXIT && $(PYTHON) -m venv "$$scratch" && \

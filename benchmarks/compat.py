@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.cost.contenders import kafka_exporter, scrape, serve
 from benchmarks.verdict import verdict
-from lab import estate
+from lab import filled_cluster
 from lab.kafka import Kafka
 from lab.product import Metrics
 from lab.traffic import Traffic
@@ -32,7 +32,7 @@ def series(text: str) -> Series:
 def fill(bootstrap: str, stack: ExitStack) -> None:
     """The live members stay in their groups until `stack` is left."""
     traffic = Traffic(bootstrap)
-    estate.populate(bootstrap, topics=20, partitions_per_topic=5, groups=20, topics_per_group=3)
+    filled_cluster.populate(bootstrap, topics=20, partitions_per_topic=5, groups=20, topics_per_group=3)
     traffic.create("never-written", partitions=2, replicas=2)
     topic = traffic.create("awkward", partitions=4, replicas=2)
     for partition in range(3):

@@ -22,7 +22,7 @@ from kafka_headroom.kafka.auth import Security
 from kafka_headroom.kafka.cluster import BrokerCluster
 from kafka_headroom.store.store import SqliteStore
 from kafka_headroom.watch.watcher import Watcher
-from lab.wire_estate import WireEstate
+from lab.wire_cluster import WireCluster
 
 # Topics of 10 partitions, groups, and topics for each group.
 SIZES = [(500, 500, 4), (2_000, 500, 20), (20_000, 5_000, 20)]
@@ -64,8 +64,8 @@ def take_peak_bytes() -> int:
 def measure(size: tuple[int, int, int]) -> Result:
     topics, groups, topics_per_group = size
     clock, settings = Clock(), Settings.of({})
-    estate = WireEstate(topics, 10, groups, topics_per_group, clock=clock)
-    cluster = BrokerCluster(estate.bootstrap, 600, Security.plaintext(), connect=estate.connect)
+    brokers = WireCluster(topics, 10, groups, topics_per_group, clock=clock)
+    cluster = BrokerCluster(brokers.bootstrap, 600, Security.plaintext(), connect=brokers.connect)
     cluster.now = clock  # type: ignore[method-assign]
     with tempfile.TemporaryDirectory() as folder:
         store = SqliteStore(Path(folder))
@@ -76,17 +76,17 @@ def measure(size: tuple[int, int, int]) -> Result:
         for number in range(COLD_POLLS + STEADY_POLLS):
             if number == COLD_POLLS:
                 first_peak = take_peak_bytes()
-            estate.requests.clear()
-            began = time.process_time() - estate.cpu_seconds
+            brokers.requests.clear()
+            began = time.process_time() - brokers.cpu_seconds
             exporter.poll()
-            seconds.append(time.process_time() - estate.cpu_seconds - began)
+            seconds.append(time.process_time() - brokers.cpu_seconds - began)
             snapshot = exporter.published.snapshot
             if not (snapshot and snapshot.logs):
                 raise RuntimeError(f"a poll failed: {snapshot and snapshot.error}")
             commits = len(snapshot.logs.commits.row)
             unknown.append(sum(each.count for each in snapshot.unknown))
             requests.append(
-                max(sum(n for (to, _), n in estate.requests.items() if to == node) for node in estate.addresses)
+                max(sum(n for (to, _), n in brokers.requests.items() if to == node) for node in brokers.addresses)
             )
             clock.seconds += INTERVAL
     steady = sum(seconds[COLD_POLLS:]) / STEADY_POLLS

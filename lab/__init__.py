@@ -1,1 +1,1 @@
-"""Real servers for the tests and the benchmarks."""
+"""What tests and benchmarks share: real servers, traffic and experiments. It imports neither."""

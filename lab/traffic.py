@@ -7,7 +7,7 @@ from contextlib import closing
 from confluent_kafka import Consumer, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource, NewTopic, OffsetSpec
 
-from lab import estate
+from lab import filled_cluster
 from lab.waiting import eventually
 
 
@@ -67,7 +67,7 @@ class Traffic:
     def commit(self, group, topic, offsets):
         """For a group without members. `offsets` is one for partition 0, or a map from partition to offset."""
         offsets = offsets if isinstance(offsets, dict) else {0: offsets}
-        estate.commit(self.bootstrap, {group: {(topic, partition): at for partition, at in offsets.items()}})
+        filled_cluster.commit(self.bootstrap, {group: {(topic, partition): at for partition, at in offsets.items()}})
 
     def delete_records(self, topic, before, partition=0):
         for future in self.admin.delete_records([TopicPartition(topic, partition, before)]).values():

@@ -29,4 +29,4 @@ def misses(text: str, flow: Flow, poll: Span, interval: float) -> Misses:
         return least - slack <= age <= most + slack
 
     wrong = [pair for pair, written in flow.oldest_unread().items() if not right(ages.get(pair), written)]
-    return Misses(len(wrong), sum(group in flow.estate.behind for group, _ in wrong))
+    return Misses(len(wrong), sum(group in flow.contents.behind for group, _ in wrong))

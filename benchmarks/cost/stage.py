@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from lab import estate as lab
+from lab import filled_cluster
 from lab.kafka import Kafka
 from lab.proxy import CountingProxy
 
@@ -23,26 +23,26 @@ Pair = tuple[str, str]  # a group and a topic
 class Flow:
     """Traffic comes between refreshes, so that what the broker spends during one is that exporter's doing."""
 
-    def __init__(self, bootstrap: str, estate: lab.Estate) -> None:
-        self.estate, self._bootstrap, self._rng = estate, bootstrap, random.Random(0)
-        self._stopped = set(sorted(estate.behind)[::2])
+    def __init__(self, bootstrap: str, contents: filled_cluster.Contents) -> None:
+        self.contents, self._bootstrap, self._rng = contents, bootstrap, random.Random(0)
+        self._stopped = set(sorted(contents.behind)[::2])
 
     def advance(self, after: float) -> None:
         """Every partition gains records, stamped between `after` and now, and all but the stopped groups commit."""
         since, now = int(after * 1000), int(time.time() * 1000)
         fresh = {
             key: sorted(self._rng.randint(since, now) for _ in range(RECORDS_PER_ROUND))
-            for key in self.estate.timestamps
+            for key in self.contents.timestamps
         }
         lab.produce(self._bootstrap, fresh, bytes(100))
         for key, times in fresh.items():
-            self.estate.timestamps[key] += times
+            self.contents.timestamps[key] += times
 
-        moving = {group: commits for group, commits in self.estate.commits.items() if group not in self._stopped}
+        moving = {group: commits for group, commits in self.contents.commits.items() if group not in self._stopped}
         for group, commits in moving.items():
             for key, offset in commits.items():
-                near_the_end = len(self.estate.timestamps[key]) - self._rng.choice((0, 0, 0, 0, 1))
-                commits[key] = offset + 1 if group in self.estate.behind else near_the_end
+                near_the_end = len(self.contents.timestamps[key]) - self._rng.choice((0, 0, 0, 0, 1))
+                commits[key] = offset + 1 if group in self.contents.behind else near_the_end
         # Kafka Streams writes a version and a timestamp, in Base64.
         note = base64.b64encode(b"\x02" + now.to_bytes(8)).decode()
         lab.commit(self._bootstrap, moving, metadata=dict.fromkeys(list(moving)[::WITH_METADATA], note))
@@ -50,9 +50,9 @@ class Flow:
     def oldest_unread(self) -> dict[Pair, float | None]:
         """When each pair's oldest unread record was written; None if it has read everything."""
         unread: dict[Pair, list[float]] = {}
-        for group, commits in self.estate.commits.items():
+        for group, commits in self.contents.commits.items():
             for (topic, partition), offset in commits.items():
-                first = self.estate.timestamps[topic, partition][offset : offset + 1]
+                first = self.contents.timestamps[topic, partition][offset : offset + 1]
                 unread.setdefault((group, topic), []).extend(milliseconds / 1000 for milliseconds in first)
         return {pair: min(times, default=None) for pair, times in unread.items()}
 
@@ -69,8 +69,10 @@ class Stage:
 def staged(topics: int, groups: int) -> Iterator[Stage]:
     kafka = Kafka(settings=lab.QUIET, heap="1g", jvm_args=())
     with CountingProxy.attach(kafka) as proxy, kafka:
-        estate = lab.populate(kafka.bootstrap, topics, PARTITIONS_PER_TOPIC, groups, TOPICS_PER_GROUP, seed=1)
-        yield Stage(kafka.bootstrap, kafka.processes[1].pid, proxy, Flow(kafka.bootstrap, estate))
+        contents = filled_cluster.populate(
+            kafka.bootstrap, topics, PARTITIONS_PER_TOPIC, groups, TOPICS_PER_GROUP, seed=1
+        )
+        yield Stage(kafka.bootstrap, kafka.processes[1].pid, proxy, Flow(kafka.bootstrap, contents))
 
 
 def add_size_flags(parser: ArgumentParser) -> None:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import psutil
 
 from benchmarks.verdict import verdict
-from lab import estate
+from lab import filled_cluster
 from lab.kafka import Kafka
 from lab.product import Server
 from lab.traffic import Traffic
@@ -45,7 +45,7 @@ def churn(traffic: Traffic, number: int) -> None:
     commits = _commits(number, 1)
     if number >= ALIVE // 2:
         commits |= _commits(number - ALIVE // 2, RECORDS)
-    estate.commit(traffic.bootstrap, commits)
+    filled_cluster.commit(traffic.bootstrap, commits)
     if number >= ALIVE:
         for deletion in traffic.admin.delete_consumer_groups(list(_commits(number - ALIVE, 0))).values():
             deletion.result(60)

@@ -10,5 +10,5 @@ from kafka_headroom.watch.watcher import Watcher
 
 if __name__ == "__main__":
     calendar = itertools.count(time.time(), 30)
-    with patch("kafka_headroom.watch.watcher.Watcher", partial(Watcher, clock=calendar.__next__)):
+    with patch("kafka_headroom.cli.serving.Watcher", partial(Watcher, clock=calendar.__next__)):
         main()

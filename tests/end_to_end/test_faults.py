@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.faults.trial import running_trial
+from lab.faults.trial import running_trial
 
 pytestmark = pytest.mark.timeout(600)
 

@@ -1,4 +1,4 @@
-from benchmarks.kills import measure
+from lab.kills import measure
 
 
 def test_kill_9_while_records_are_being_lost_forgets_and_doubles_nothing(traffic):

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 from confluent_kafka import Producer, TopicPartition
 
-from lab import estate
+from lab import filled_cluster
 from lab.java_apps import word_count
 from lab.traffic import unique
 from lab.waiting import eventually
@@ -70,7 +70,7 @@ def test_a_first_start_among_300_abandoned_groups_gives_one_warning_and_no_page(
     topic = traffic.create(unique("abandoned"), {"retention.ms": DAY * 1000})
     traffic.produce(topic, [time.time() - 23 * HOUR + 120 * index for index in range(300)])
     groups = {f"{topic}-{index}": {(topic, 0): index} for index in range(300)}
-    estate.commit(kafka.bootstrap, groups)
+    filled_cluster.commit(kafka.bootstrap, groups)
     traffic.delete_records(topic, before=100)
     try:
         with serve(kafka, topic) as server, prometheus_of(server) as prometheus:

@@ -6,16 +6,18 @@ from kafka_headroom.kafka.auth import Security
 from kafka_headroom.kafka.cluster import BrokerCluster
 from kafka_headroom.model.watch_options import WatchOptions
 from kafka_headroom.watch.watcher import Watcher
-from lab import estate
+from lab import filled_cluster
 from lab.kafka import Kafka
 from lab.proxy import CountingProxy
 from tests.monitor.rig import consumers_of
 
 
 def test_a9_a_steady_poll_sends_at_most_12_requests_and_ages_are_right_by_then():
-    kafka = Kafka(settings=estate.QUIET)
+    kafka = Kafka(settings=filled_cluster.QUIET)
     with CountingProxy.attach(kafka) as proxy, kafka:
-        truth = estate.populate(kafka.bootstrap, topics=20, partitions_per_topic=5, groups=50, topics_per_group=3)
+        truth = filled_cluster.populate(
+            kafka.bootstrap, topics=20, partitions_per_topic=5, groups=50, topics_per_group=3
+        )
         with closing(BrokerCluster([proxy.bootstrap], 60, Security.plaintext())) as cluster:
             watcher = Watcher(cluster, WatchOptions())
             watcher.poll()

@@ -12,12 +12,12 @@ from kafka_headroom.server.http import Request
 from kafka_headroom.server.routes import exporter_routes, router
 from kafka_headroom.watch.watcher import Watcher
 from lab.product import Metrics
-from lab.wire_estate import WireEstate
+from lab.wire_cluster import WireCluster
 
 BROKERS = 3
 
 
-class HeldEstate(WireEstate):
+class HeldCluster(WireCluster):
     def __init__(self):
         super().__init__(topics=300, partitions=10, groups=20, brokers=BROKERS)
         self.asked, self.answering = threading.Event(), threading.Event()
@@ -30,8 +30,8 @@ class HeldEstate(WireEstate):
 
 
 def test_a_scrape_never_waits_for_brokers_and_a_poll_takes_few_round_trips():
-    estate = HeldEstate()
-    cluster = BrokerCluster(estate.bootstrap, 60, Security.plaintext(), connect=estate.connect)
+    brokers = HeldCluster()
+    cluster = BrokerCluster(brokers.bootstrap, 60, Security.plaintext(), connect=brokers.connect)
     exporter = Exporter(Watcher(cluster, WatchOptions()).poll, cluster.requests_sent, dict, Exposition(20_000))
 
     def scrape():
@@ -45,14 +45,14 @@ def test_a_scrape_never_waits_for_brokers_and_a_poll_takes_few_round_trips():
             for _ in range(3):
                 exporter.poll()
             before = scrape()
-            estate.answering.clear(), estate.asked.clear()
+            brokers.answering.clear(), brokers.asked.clear()
             polling = pool.submit(exporter.poll)
-            assert estate.asked.wait(60)
+            assert brokers.asked.wait(60)
             assert scrape().text == before.text
-            estate.answering.set()
+            brokers.answering.set()
             polling.result()
         finally:
-            estate.answering.set()
+            brokers.answering.set()
             cluster.close()
     after = scrape()
     assert (after.value("up"), len(after.select("topic_log_end_offset"))) == (1, 300)

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from kafka_headroom.report.losses_json import losses_json
-from lab import estate
+from lab import filled_cluster
 from lab.product import Server, run
 from lab.prometheus import Prometheus, promtool
 from lab.traffic import unique
@@ -93,7 +93,7 @@ def test_serve_outlives_an_unreachable_cluster(closed_port):
 def test_throw_away_groups_past_the_cap_never_hide_the_one_at_risk(kafka, traffic):
     topic = behind(traffic, real := unique("real"), hours=22, partitions=12)
     jobs = {unique("job"): {(topic, partition): 3 for partition in range(12)} for _ in range(100)}
-    estate.commit(kafka.bootstrap, jobs)
+    filled_cluster.commit(kafka.bootstrap, jobs)
     try:
         with serve(kafka, topic, "--max-pairs", 25) as server:
             metrics = server.wait_until_ready().metrics()

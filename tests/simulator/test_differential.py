@@ -6,9 +6,9 @@ import pytest
 from confluent_kafka import IsolationLevel, Producer, TopicPartition
 from confluent_kafka.admin import OffsetSpec
 
-from benchmarks.differential.match import compare
-from benchmarks.differential.players import RealPlayer, SimulatedPlayer
-from benchmarks.differential.scripts import HOUR_MS
+from lab.differential.match import compare
+from lab.differential.players import RealPlayer, SimulatedPlayer
+from lab.differential.scripts import HOUR_MS
 from lab.traffic import unique
 from lab.waiting import eventually
 

@@ -79,9 +79,11 @@ def no_topic_error(paths: Sequence[str], found: Declared, settings: Settings) ->
     )
 
 
-def live_auditor(settings: Settings) -> Callable[[LiveCluster], AuditResult]:
+def live_auditor(
+    settings: Settings, clock: Callable[[], float] = time.monotonic
+) -> Callable[[LiveCluster], AuditResult]:
     """For a server. Files that cannot be used raise UserError now; later they only leave drift unchecked."""
-    checks, samples = auditor(settings), RationedSamples(SAMPLES_PER_REFRESH, time.monotonic)
+    checks, samples = auditor(settings), RationedSamples(SAMPLES_PER_REFRESH, clock)
     files = _DeclaredFiles(settings) if settings.declared else None
 
     def audit(cluster: LiveCluster) -> AuditResult:

@@ -39,6 +39,8 @@ FLAGS = {
     "declared": Flag("PATH", "Topic files to compare with the cluster. May be repeated.", repeats=True),
     "compat": Flag("kafka-exporter", "Also serve that exporter's metrics."),
     "speed": Flag("FACTOR", "Simulated seconds to each real one. [default: the scenario's own]"),
+    "until": Flag("DURATION", "How far to run the scenario. [default: its duration]"),
+    "down": Flag("FROM:TO", "A time in which the exporter is off, such as 1h:90m. May be repeated.", repeats=True),
     "url": Flag("URL", "Ask a running `serve`, such as http://127.0.0.1:9797."),
     "since": Flag("DURATION", "Only losses that grew within this time."),
     "base": Flag("REV", "A Git revision to compare the files with."),

@@ -1,22 +1,56 @@
-"""What `serve` and `demo` share: HTTP in front, polls behind."""
+"""Wires up `serve`: HTTP in front, polls behind."""
 
 import logging
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, cast
 
 from kafka_headroom import __version__
+from kafka_headroom.cli.auditing import live_auditor
+from kafka_headroom.cli.lifetime import wait_for_signal
 from kafka_headroom.cli.runtime import tune_for_serving
+from kafka_headroom.cli.source import open_cluster
 from kafka_headroom.config.model import Settings
 from kafka_headroom.metrics.exposition import Exposition
 from kafka_headroom.model.forecast.loss import Loss
 from kafka_headroom.model.forecast.snapshot import Snapshot
 from kafka_headroom.report.losses_json import losses_json
+from kafka_headroom.report.plan_commands import Target
 from kafka_headroom.server.exporter import Exporter
 from kafka_headroom.server.http import HttpServer
-from kafka_headroom.server.routes import Routes, router
+from kafka_headroom.server.page_routes import Pages
+from kafka_headroom.server.routes import Routes, exporter_routes, router
 from kafka_headroom.server.schedule import repeating
+from kafka_headroom.store.store import SqliteStore
+from kafka_headroom.watch.watcher import Watcher
+
+if TYPE_CHECKING:
+    from kafka_headroom.simulator.simulator import Simulator
 
 log = logging.getLogger(__name__)
+
+
+def serve(settings: Settings) -> None:
+
+    cluster, audit = open_cluster(settings), live_auditor(settings)
+    bootstrap = ",".join(settings.bootstrap or ())
+    target = Target(bootstrap, settings.client_config, needs_properties=bool(settings.kafka)) if bootstrap else None
+
+    def poll() -> Snapshot:
+        if settings.scenario:  # which runs in real time here
+            cast("Simulator", cluster).advance(max(0, time.time() - cluster.now()))
+        return watcher.poll()
+
+    with (
+        closing(SqliteStore(settings.state_dir, bootstrap)) as store,
+        closing(Watcher(cluster, settings.watch_options(one_shot=False), store=store, audit=audit)) as watcher,
+    ):
+        exporter = exporter_for(settings, poll, cluster.requests_sent, store.losses, lambda: store.addresses)
+        pages = Pages(exporter, settings.interval, store.losses, lambda: store.addresses, target)
+        routes = exporter_routes(exporter) | pages.routes()
+        with serving(settings, exporter, routes, settings.interval, interrupt=cluster.close):
+            wait_for_signal()
 
 
 def exporter_for(
@@ -25,9 +59,10 @@ def exporter_for(
     requests_sent: Callable[[], Mapping[str, int]],
     losses: Callable[[], Sequence[Loss]],
     addresses: Callable[[], Mapping[str, str]],
+    virtual_clock: Callable[[], float] | None = None,
 ) -> Exporter:
     exposition = Exposition(settings.max_pairs, kafka_exporter=settings.compat is not None)
-    return Exporter(poll, requests_sent, lambda: losses_json(losses(), addresses()), exposition)
+    return Exporter(poll, requests_sent, lambda: losses_json(losses(), addresses()), exposition, virtual_clock)
 
 
 @contextmanager

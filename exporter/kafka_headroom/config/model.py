@@ -10,7 +10,16 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from kafka_headroom.audit.engine.options import Section
 from kafka_headroom.config.audit import AuditSections
-from kafka_headroom.config.values import Addresses, BrokerSettings, FilePath, Listen, Period, Speed, TopicSettings
+from kafka_headroom.config.values import (
+    Addresses,
+    BrokerSettings,
+    FilePath,
+    Listen,
+    Period,
+    Spans,
+    Speed,
+    TopicSettings,
+)
 from kafka_headroom.model.names import NameFilter, Owner, Owners
 from kafka_headroom.model.watch_options import Assumptions, WatchOptions
 from kafka_headroom.text.setting_types import Count, Duration, Regex, Text, Texts
@@ -75,6 +84,8 @@ class Settings(BaseSettings, AuditSections):
     declared: Texts = ()
     compat: Literal["kafka-exporter"] | None = None
     speed: Speed | None = None
+    until: Duration | None = None
+    down: Spans = ()
     url: Annotated[SecretStr, BeforeValidator(str)] | None = None  # it may hold a password
     since: Duration | None = None
 

@@ -21,6 +21,18 @@ def _period(value: object) -> float:
     return seconds
 
 
+def _spans(value: object) -> tuple[tuple[float, float], ...]:
+    spans = []
+    for item in value if isinstance(value, list) else as_text(value).split(","):
+        start, colon, end = as_text(item).partition(":")
+        if not colon:
+            raise ValueError(f"{start!r} is not FROM:TO, such as 1h:90m")
+        spans.append((as_duration(start), as_duration(end)))
+        if spans[-1][0] >= spans[-1][1]:
+            raise ValueError(f"{as_text(item)!r} does not end after it begins; give FROM:TO, such as 1h:90m")
+    return tuple(spans)
+
+
 def _addresses(value: object) -> tuple[str, ...]:
     text = ",".join(map(as_text, value)) if isinstance(value, list) else as_text(value)
     if "@" in text:
@@ -67,6 +79,7 @@ def _broker_settings(values: dict[str, str]) -> dict[str, str]:
 
 
 Period = Annotated[float, BeforeValidator(_period)]
+Spans = Annotated[tuple[tuple[float, float], ...], BeforeValidator(_spans)]
 Addresses = Annotated[tuple[str, ...], BeforeValidator(_addresses)]
 Listen = Annotated[str, BeforeValidator(_listen)]
 Speed = Annotated[float, Field(gt=0, le=1_000_000), BeforeValidator(not_a_switch)]

@@ -14,7 +14,7 @@ from kafka_headroom.text.units import format_duration, plural
 Entry = Mapping[str, Any]
 
 UNKNOWN = "?"
-_RISK_STYLES = {"lost": "bold magenta", "critical": "bold red", "warning": "yellow", "unknown": "cyan", "ok": "green"}
+RISK_STYLES = {"lost": "bold magenta", "critical": "bold red", "warning": "yellow", "unknown": "cyan", "ok": "green"}
 _LEGEND = "LOSS IN: at the group's recent pace. HEADROOM: if it stood still from now."
 
 
@@ -39,7 +39,7 @@ def print_status(out: Console, status: Entry) -> None:
 
 
 def _columns(consumers: Sequence[Entry]) -> list[Column]:
-    styles = [_RISK_STYLES.get(each["risk"], "") for each in consumers]
+    styles = [RISK_STYLES.get(each["risk"], "") for each in consumers]
     columns = [
         Column("RISK", [each["risk"] for each in consumers], styles=styles),
         Column("GROUP", [each["group"] for each in consumers], is_name=True),
@@ -85,7 +85,7 @@ def _count(count: int | None) -> str:
 def _summary(consumers: Sequence[Entry]) -> Text:
     risks = Counter(each["risk"] for each in consumers)
     counts = Text(", ").join(
-        Text(f"{risks[risk]:,} {risk}", style) for risk, style in _RISK_STYLES.items() if risks[risk]
+        Text(f"{risks[risk]:,} {risk}", style) for risk, style in RISK_STYLES.items() if risks[risk]
     )
     groups, topics = ({each[key] for each in consumers} for key in ("group", "topic"))
     return Text.assemble(f"{plural(len(groups), 'group')} on {plural(len(topics), 'topic')}: ", counts)

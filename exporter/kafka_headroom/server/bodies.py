@@ -41,6 +41,9 @@ class Body:
         self._plain = Once(lambda: gzip.decompress(gzipped))
         self._content_type = content_type
 
+    def text(self) -> str:
+        return self._plain().decode()
+
     def respond(self, request: Request, status: int = 200) -> Response:
         headers = {"Vary": "Accept-Encoding", "Cache-Control": "no-store"}
         if _ACCEPTS_GZIP.search(request.headers.get("accept-encoding", "")):

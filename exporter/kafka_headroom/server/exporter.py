@@ -44,14 +44,18 @@ class Exporter:
         requests_sent: Callable[[], Mapping[str, int]],
         losses: Callable[[], Mapping[str, object]],
         exposition: Exposition,
+        virtual_clock: Callable[[], float] | None = None,
     ) -> None:
+        """On a virtual clock, nothing in the metrics depends on this machine."""
+        self._time, self._monotonic = virtual_clock or time.time, virtual_clock or time.monotonic
+        self._process_series = tuple if virtual_clock else _process_series
         self._poll, self._requests_sent, self._losses, self._exposition = poll, requests_sent, losses, exposition
         self.stopping = threading.Event()
         self.published = self._publication(None, Health())
 
     def poll(self) -> None:
         """Never raises. Whatever goes wrong, `up` falls to 0 and the last pairs stay, so that no page resolves."""
-        last, started = self.published, time.monotonic()
+        last, started = self.published, self._monotonic()
         try:
             snapshot = self._poll()
             published = self._publication(snapshot, self._health(snapshot, started))
@@ -66,7 +70,7 @@ class Exporter:
             return  # the poll was cut short, which says nothing about the cluster
         self.published = published
         if published.snapshot and published.snapshot.up:
-            _log_success(published.snapshot, time.monotonic() - started, last.snapshot)
+            _log_success(published.snapshot, self._monotonic() - started, last.snapshot)
         else:
             log.error("the poll failed; trying again", extra={"error": reason})
 
@@ -75,13 +79,13 @@ class Exporter:
         return Health(
             polls=last.polls + 1,
             up=up,
-            last_success=time.time() if up else last.last_success,
-            poll_seconds=time.monotonic() - started,
+            last_success=self._time() if up else last.last_success,
+            poll_seconds=self._monotonic() - started,
             requests=dict(self._requests_sent()),
         )
 
     def _publication(self, snapshot: Snapshot | None, health: Health) -> Published:
-        text = chain(self._exposition.render(snapshot, health), _process_series())
+        text = chain(self._exposition.render(snapshot, health), self._process_series())
         audit = (snapshot and snapshot.audit) or _NOT_AUDITED
         return Published(
             health=health,

@@ -44,7 +44,7 @@ class Stage(World):
     def __init__(self, scenario: Scenario, start: float) -> None:
         super().__init__(scenario, start)
         self._topics_created = 0
-        self._layout_version = 0  # changes with anything that Metadata shows
+        self.layout_version = 0  # changes with anything that Metadata shows
         for name, topic in scenario.topics.items():
             self.create_topic(name, **topic.given())
         for name, group in scenario.groups.items():
@@ -78,7 +78,7 @@ class Stage(World):
             for reader in partition.readers:
                 del self.simulated_groups[reader.group].readers[partition]
         del self.topics[topic]
-        self._layout_version += 1
+        self.layout_version += 1
         self.tell(f"{topic} is deleted")
 
     def add_partitions(self, topic: str, count: int) -> None:
@@ -177,13 +177,13 @@ class Stage(World):
         """Its partitions move to their next replica. One with none left takes no writes and deletes nothing."""
         with self._changing(self._hosted(broker)):
             self.brokers.down.add(broker)
-        self._layout_version += 1
+        self.layout_version += 1
         self.tell(f"broker {broker} stops")
 
     def start_broker(self, broker: int) -> None:
         with self._changing(self._hosted(broker)):
             self.brokers.down.discard(broker)
-        self._layout_version += 1
+        self.layout_version += 1
         self.tell(f"broker {broker} is back")
 
     def set_cleaner(self, running: bool = True, bytes_per_second: int | None = None, broker: int | None = None) -> None:
@@ -195,7 +195,7 @@ class Stage(World):
     def set_faults(self, **changes: Any) -> None:
         """What is not given stays as it was."""
         self.faults = _parse(Faults, "faults", self.faults.given() | changes)
-        self._layout_version += 1
+        self.layout_version += 1
         self.tell(narration.faults_set(self.faults))
 
     def clear_faults(self) -> None:
@@ -224,7 +224,7 @@ class Stage(World):
             topic.partitions.append(
                 Partition(topic.name, number, placement, rules, self.brokers, self._journal, inflow, self.now_ms)
             )
-        self._layout_version += 1
+        self.layout_version += 1
         self._refresh_readers_of(topic.name)
 
     def _refresh_readers_of(self, topic: str) -> None:

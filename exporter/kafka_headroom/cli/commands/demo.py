@@ -1,10 +1,8 @@
-import time
 from typing import Annotated
 
-from kafka_headroom.cli.lifetime import until_signalled, wait_for_signal
+from kafka_headroom.cli.lifetime import until_signalled
 from kafka_headroom.cli.options import FILTERS, SERVING, argument, with_settings
 from kafka_headroom.config.model import Settings
-from kafka_headroom.text.printable import printable
 
 
 @with_settings("speed", *SERVING, *FILTERS, log_level="error")
@@ -15,44 +13,6 @@ def command(settings: Settings, scenario: Annotated[str, argument("SCENARIO")] =
     `simulate` lists them.
     """
     with until_signalled():
-        _demonstrate(settings, scenario)
+        from kafka_headroom.cli.demonstrating import demonstrate
 
-
-def _demonstrate(settings: Settings, name: str) -> None:
-    from kafka_headroom.cli.auditing import live_auditor
-    from kafka_headroom.cli.serving import exporter_for, serving
-    from kafka_headroom.demo.controls import control_routes
-    from kafka_headroom.demo.demo import Demo, Run
-    from kafka_headroom.demo.pacing import TICK_SECONDS, Pacer
-    from kafka_headroom.server.page_routes import Pages
-    from kafka_headroom.server.routes import exporter_routes
-    from kafka_headroom.simulator.sandbox import SimulatorSandbox
-    from kafka_headroom.simulator.scenario.file import load_scenario
-    from kafka_headroom.simulator.simulator import Simulator
-    from kafka_headroom.store.in_memory import InMemoryStore
-    from kafka_headroom.watch.watcher import Watcher
-
-    scenario = load_scenario(name)
-    speed = settings.speed or scenario.speed
-
-    def begin() -> Run:
-        simulator, store = Simulator(scenario, start=time.time()), InMemoryStore()
-        options = settings.watch_options(one_shot=False)
-        watcher = Watcher(simulator, options, store=store, audit=live_auditor(settings), clock=time.time)
-        return Run(simulator, SimulatorSandbox(simulator), store, Pacer(simulator.advance, watcher.poll, speed))
-
-    demo = Demo(begin)
-    exporter = exporter_for(settings, demo.tick, demo.requests_sent, demo.losses, dict)
-    pages = Pages(exporter, TICK_SECONDS, demo.losses, extend=demo.extend)
-    routes = exporter_routes(exporter) | pages.routes() | control_routes(demo, settings.listen)
-    with serving(settings, exporter, routes, TICK_SECONDS, interrupt=demo.close) as url:
-        print(
-            f"Serving {printable(name)} at {url} with time running {speed:g} times as fast. Ctrl-C stops it.",
-            f"  Open this:   {url}/",
-            f"  Metrics:     {url}/metrics",
-            f"  Who is next: kafka-headroom status --url {url}",
-            f"  What's lost: kafka-headroom losses --url {url}",
-            sep="\n",
-            flush=True,
-        )
-        wait_for_signal()
+        demonstrate(settings, scenario)

@@ -25,7 +25,7 @@ def built_in_names() -> list[str]:
     return sorted(path.stem for path in BUILT_IN.glob("*.yaml"))
 
 
-def load_scenario(name_or_path: str | Path, until: float | None = None) -> Scenario:
+def load_scenario(name_or_path: str | Path, until: float | None = None, flag: str = "--at") -> Scenario:
     """A built-in name wins over a file of that name, which `./name` reaches. `until` stands in for the file's `at`."""
     names = built_in_names()
     path = BUILT_IN / f"{name_or_path}.yaml" if name_or_path in names else Path(name_or_path)
@@ -45,7 +45,7 @@ def load_scenario(name_or_path: str | Path, until: float | None = None) -> Scena
         return scenario
     scenario = scenario.model_copy(update={"at": until})
     if until > LONGEST_SECONDS or first_inconsistency(scenario):
-        raise UserError(f"{format_duration(until)} of {scenario.name} is too much to simulate; give a smaller --at")
+        raise UserError(f"{format_duration(until)} of {scenario.name} is too much to simulate; give a smaller {flag}")
     return scenario
 
 

@@ -1,4 +1,4 @@
-"""Playing many runs side by side in one simulated cluster, under the product's own polls."""
+"""Playing many runs side by side in one simulated cluster, as `replay` does."""
 
 import math
 from collections.abc import Sequence
@@ -8,17 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.backtest.alerts import COMPARED, Alert, shipped_waits
-from benchmarks.backtest.families import FAMILIES, HISTORY, RECORD_BYTES, WATCHED, Family, Run
+from kafka_headroom.cli.replaying import Replay
+from kafka_headroom.config.model import Settings
 from kafka_headroom.model.forecast.loss import Certainty, LossCause
-from kafka_headroom.model.watch_options import WatchOptions
 from kafka_headroom.simulator.scenario.file import scenario_from
-from kafka_headroom.simulator.simulator import Simulator
-from kafka_headroom.store.in_memory import InMemoryStore
+from kafka_headroom.simulator.scenario.model import Scenario
 from kafka_headroom.text.units import YEAR
-from kafka_headroom.watch.watcher import Watcher
-
-START = 1_800_000_000
+from lab.backtest.alerts import COMPARED, Alert, shipped_waits
+from lab.backtest.families import FAMILIES, HISTORY, RECORD_BYTES, WATCHED, Family, Run
 
 
 @dataclass(frozen=True)
@@ -43,7 +40,7 @@ class Outcome:
         return self.lost_at - (self.warned_at if self.family.tombstones else self.paged_at)[rule]
 
 
-def stage(runs: dict[str, Run], window: float) -> Simulator:
+def scenario_of(runs: dict[str, Run], window: float) -> Scenario:
     topics, groups = {}, {}
     events: list[dict[str, Any]] = []
     for name, run in runs.items():
@@ -59,10 +56,8 @@ def stage(runs: dict[str, Run], window: float) -> Simulator:
             )
         events += [{"at": at, "do": "change_group", "group": name, **change} for at, change in run.changes]
     broker = {"offsets.retention.minutes": YEAR // 60}  # so that each run has the one cause
-    scenario = scenario_from(
-        history=HISTORY * window, broker_config=broker, topics=topics, groups=groups, events=events
-    )
-    return Simulator(scenario, start=START)
+    times = {"history": HISTORY * window, "duration": WATCHED * window}
+    return scenario_from(times, broker_config=broker, topics=topics, groups=groups, events=events)
 
 
 def draw(seed: int, window: float, each: int, families: Sequence[Family]) -> dict[str, tuple[Family, Run]]:
@@ -77,22 +72,21 @@ def draw(seed: int, window: float, each: int, families: Sequence[Family]) -> dic
 
 def play(seed: int, window: float, interval: float, each: int, families: Sequence[Family] = FAMILIES) -> list[Outcome]:
     drawn = draw(seed, window, each, families)
-    simulator, store = stage({name: run for name, (_, run) in drawn.items()}, window), InMemoryStore()
-    watcher, waits = Watcher(simulator, WatchOptions(), store=store), shipped_waits()
+    scenario = scenario_of({name: run for name, (_, run) in drawn.items()}, window)
+    replay = Replay(scenario, Settings.model_construct(interval=interval))
+    simulator, store, waits = replay.simulator, replay.store, shipped_waits()
     number = {name: index for index, name in enumerate(drawn)}
     warnings = {rule.name: Alert(len(drawn), waits["warning"]) for rule in COMPARED}
     pages = {rule.name: Alert(len(drawn), waits["critical"]) for rule in COMPARED}
-    ends = START + WATCHED * window
-    while simulator.now() <= ends:
-        snapshot = watcher.poll()
+    for poll in replay.polls():
+        snapshot = poll.snapshot
+        assert snapshot
         run_of_pair = np.array([number[group] for group, _, _ in snapshot.pairs.names], np.int64)
         for rule in COMPARED:
             for alert, condition in zip(
                 (warnings[rule.name], pages[rule.name]), rule.conditions(snapshot), strict=True
             ):
                 alert.evaluate(condition, run_of_pair, snapshot.now, snapshot.now + interval)
-        simulator.advance(interval)
-    watcher.poll()
 
     deleted = [loss for loss in simulator.true_losses() if loss.cause in (LossCause.TIME, LossCause.SIZE)]
     lost_at = {each.group: each.at for each in reversed(simulator.missed_tombstones())}

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from benchmarks.differential.canaries import Canaries
-from benchmarks.differential.players import Log, RealPlayer, SimulatedPlayer
-from benchmarks.differential.scripts import Script, Step
 from kafka_headroom.model.cluster.protocol import EARLIEST, LATEST, MAX_TIMESTAMP
+from lab.differential.canaries import Canaries
+from lab.differential.players import Log, RealPlayer, SimulatedPlayer
+from lab.differential.scripts import Script, Step
 from lab.kafka import Kafka
 from lab.traffic import unique
 

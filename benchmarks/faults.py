@@ -1,4 +1,4 @@
-"""Restart, kill and freeze three real brokers under `serve`: `python -m benchmarks.faults [FAULTS]`.
+"""Restart, kill and freeze three real brokers under `serve`: `python -m lab.faults [FAULTS]`.
 
 Exits 1 if a target is missed.
 """
@@ -8,8 +8,8 @@ import statistics
 import sys
 import time
 
-from benchmarks.faults.trial import Outcome, running_trial
 from benchmarks.verdict import verdict
+from lab.faults.trial import Outcome, running_trial
 
 CALM_SECONDS = 20
 CHANGES_EVERY = 10

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from benchmarks.faults.site import AT_RISK, RECREATED, Site, running_site
+from lab.faults.site import AT_RISK, RECREATED, Site, running_site
 from lab.product import PREFIX, Metrics, Server
 from lab.prometheus import Prometheus, shipped_rules
 from lab.waiting import eventually

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from benchmarks.backtest.play import Outcome
 from kafka_headroom.text.units import MINUTE
+from lab.backtest.play import Outcome
 
 ENOUGH_NOTICE = 5 * MINUTE
 

@@ -1,12 +1,12 @@
-"""python -m benchmarks.backtest [--seed N] [--each N] [--window 1h:30s ...]; exits 1 if a target is missed."""
+"""python -m lab.backtest [--seed N] [--each N] [--window 1h:30s ...]; exits 1 if a target is missed."""
 
 import argparse
 import sys
 
-from benchmarks.backtest.alerts import COMPARED, OURS
-from benchmarks.backtest.play import Outcome, play
-from benchmarks.backtest.score import Score
 from kafka_headroom.text.units import format_duration, parse_duration
+from lab.backtest.alerts import COMPARED, OURS
+from lab.backtest.play import Outcome, play
+from lab.backtest.score import Score
 
 WINDOWS = ("1h:30s", "7d:10m", "30d:30m")
 

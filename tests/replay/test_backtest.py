@@ -1,8 +1,8 @@
 """A slice of benchmarks/backtest: one run of each family, with a window of an hour."""
 
-from benchmarks.backtest.alerts import COMPARED, OURS
-from benchmarks.backtest.play import play
-from benchmarks.backtest.score import Score
+from lab.backtest.alerts import COMPARED, OURS
+from lab.backtest.play import play
+from lab.backtest.score import Score
 
 
 def test_the_shipped_alert_is_quiet_when_harmless_and_early_when_not():

@@ -1,7 +1,7 @@
 """A cluster of any size that exists only as replies in Kafka's wire format, for the real BrokerCluster to poll.
 
-    estate = WireEstate(topics=2000, partitions=100, groups=5000, topics_per_group=2)
-    cluster = BrokerCluster(estate.bootstrap, 20, Security.plaintext(), connect=estate.connect)
+    brokers = WireCluster(topics=2000, partitions=100, groups=5000, topics_per_group=2)
+    cluster = BrokerCluster(brokers.bootstrap, 20, Security.plaintext(), connect=brokers.connect)
 
 Every partition has gained one record a second for `age` seconds, and goes on. A group reads whole topics at a constant
 lag; every tenth has no members and stands still. Replies are built on the caller's threads: subtract `cpu_seconds`.
@@ -42,7 +42,7 @@ def packed(count, *columns):
     return rows.tobytes()
 
 
-class WireEstate:
+class WireCluster:
     def __init__(
         self, topics=50, partitions=10, groups=50, topics_per_group=4, brokers=3, age=6 * 3600, clock=time.time
     ):
@@ -105,7 +105,7 @@ class WireEstate:
                 _OK + text(name) + (index + 1).to_bytes(16) + b"\x00" + rows + bytes(4) + NO_TAGS
                 for index, name in enumerate(self.topics)
             )
-        return array(map(self._broker, self.addresses)) + text("wire-estate") + bytes(4) + self._metadata
+        return array(map(self._broker, self.addresses)) + text("wire-brokers") + bytes(4) + self._metadata
 
     def _broker(self, node, rest=NULL):
         return node.to_bytes(4) + text(self.addresses[node].split(":")[0]) + (9092).to_bytes(4) + rest + NO_TAGS
@@ -193,14 +193,14 @@ class WireEstate:
 
 
 class _Link:
-    def __init__(self, estate, node):
-        self._estate, self._node = estate, node
+    def __init__(self, brokers, node):
+        self._brokers, self._node = brokers, node
 
     def open(self, _deadline):
-        return {api.key: (0, self._estate.newest.get(api, api.newest)) for api in self._estate.handlers}
+        return {api.key: (0, self._brokers.newest.get(api, api.newest)) for api in self._brokers.handlers}
 
     def exchange(self, api, _version, body, _deadline):
-        return self._estate.answer(self._node, api, body)
+        return self._brokers.answer(self._node, api, body)
 
     def close(self):
         pass

@@ -12,12 +12,12 @@ import numpy as np
 from confluent_kafka import KafkaError, KafkaException, Message, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource, NewTopic, OffsetSpec
 
-from benchmarks.differential.scripts import Config, Record
 from kafka_headroom.model.cluster.protocol import EARLIEST, LATEST, MAX_TIMESTAMP
 from kafka_headroom.model.names import NameFilter
 from kafka_headroom.simulator.cluster.partition import RefusedError
 from kafka_headroom.simulator.scenario.file import scenario_from
 from kafka_headroom.simulator.simulator import Simulator
+from lab.differential.scripts import Config, Record
 from lab.kafka import Kafka
 from lab.waiting import eventually
 

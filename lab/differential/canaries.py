@@ -2,8 +2,8 @@
 
 import time
 
-from benchmarks.differential.players import PATIENCE, RealPlayer
-from benchmarks.differential.scripts import HOUR_MS, Config, Record
+from lab.differential.players import PATIENCE, RealPlayer
+from lab.differential.scripts import HOUR_MS, Config, Record
 from lab.traffic import unique
 from lab.waiting import eventually
 

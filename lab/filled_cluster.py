@@ -24,7 +24,7 @@ BEHIND_SHARE = 0.1
 
 
 @dataclass
-class Estate:
+class Contents:
     """What populate() wrote: the truth to check an exporter against."""
 
     timestamps: dict[tuple[str, int], list[int]] = field(default_factory=dict)  # ms, indexed by offset
@@ -34,13 +34,13 @@ class Estate:
 
 def populate(
     bootstrap: str, topics: int, partitions_per_topic: int, groups: int, topics_per_group: int, seed: int = 0
-) -> Estate:
+) -> Contents:
     """Create topics of back-dated records, and groups that have commits but no members.
 
     One group in ten is 2 to 10 hours behind on every partition. The rest are at the end or,
     on one partition in five, one record (a few seconds old when written) short of it.
     """
-    rng, estate = random.Random(seed), Estate()
+    rng, contents = random.Random(seed), Contents()
     names = [f"topic-{n:05d}" for n in range(topics)]
     _create(bootstrap, names, partitions_per_topic)
 
@@ -48,20 +48,20 @@ def populate(
     for name in names:
         for partition in range(partitions_per_topic):
             older = [now - n * STEP_MS - rng.randrange(STEP_MS) for n in range(RECORDS - 1, 0, -1)]
-            estate.timestamps[name, partition] = [*older, now - rng.randrange(5000)]
-    produce(bootstrap, estate.timestamps, rng.randbytes(100))
+            contents.timestamps[name, partition] = [*older, now - rng.randrange(5000)]
+    produce(bootstrap, contents.timestamps, rng.randbytes(100))
 
     ids = [f"group-{n:05d}" for n in range(groups)]
-    estate.behind = set(rng.sample(ids, round(groups * BEHIND_SHARE)))
+    contents.behind = set(rng.sample(ids, round(groups * BEHIND_SHARE)))
     for group in ids:
-        lags = range(8, 41) if group in estate.behind else (0, 0, 0, 0, 1)
-        estate.commits[group] = {
+        lags = range(8, 41) if group in contents.behind else (0, 0, 0, 0, 1)
+        contents.commits[group] = {
             (name, partition): RECORDS - rng.choice(lags)
             for name in rng.sample(names, topics_per_group)
             for partition in range(partitions_per_topic)
         }
-    commit(bootstrap, estate.commits)
-    return estate
+    commit(bootstrap, contents.commits)
+    return contents
 
 
 def _create(bootstrap: str, names: list[str], partitions: int) -> None:

@@ -1,1 +1,0 @@
-"""The simulator against a real broker: `python -m benchmarks.differential`."""

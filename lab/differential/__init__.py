@@ -1,0 +1,1 @@
+"""The simulator against a real broker: `python -m lab.differential`."""

@@ -1,0 +1,1 @@
+"""`serve` on three real brokers, of which one at a time fails."""
