@@ -34,7 +34,7 @@ class Flow:
             key: sorted(self._rng.randint(since, now) for _ in range(RECORDS_PER_ROUND))
             for key in self.contents.timestamps
         }
-        lab.produce(self._bootstrap, fresh, bytes(100))
+        filled_cluster.produce(self._bootstrap, fresh, bytes(100))
         for key, times in fresh.items():
             self.contents.timestamps[key] += times
 
@@ -45,7 +45,7 @@ class Flow:
                 commits[key] = offset + 1 if group in self.contents.behind else near_the_end
         # Kafka Streams writes a version and a timestamp, in Base64.
         note = base64.b64encode(b"\x02" + now.to_bytes(8)).decode()
-        lab.commit(self._bootstrap, moving, metadata=dict.fromkeys(list(moving)[::WITH_METADATA], note))
+        filled_cluster.commit(self._bootstrap, moving, metadata=dict.fromkeys(list(moving)[::WITH_METADATA], note))
 
     def oldest_unread(self) -> dict[Pair, float | None]:
         """When each pair's oldest unread record was written; None if it has read everything."""
@@ -67,7 +67,7 @@ class Stage:
 
 @contextmanager
 def staged(topics: int, groups: int) -> Iterator[Stage]:
-    kafka = Kafka(settings=lab.QUIET, heap="1g", jvm_args=())
+    kafka = Kafka(settings=filled_cluster.QUIET, heap="1g", jvm_args=())
     with CountingProxy.attach(kafka) as proxy, kafka:
         contents = filled_cluster.populate(
             kafka.bootstrap, topics, PARTITIONS_PER_TOPIC, groups, TOPICS_PER_GROUP, seed=1
