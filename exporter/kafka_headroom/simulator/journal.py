@@ -1,4 +1,4 @@
-"""What really happened, which no client of a real cluster can know: the timeline, and what each group lost."""
+"""The simulation's exact record: a timeline of events, and the offsets that each group lost."""
 
 from collections import deque
 from dataclasses import dataclass, field
@@ -25,7 +25,7 @@ class TrueLoss:
 
 @dataclass(frozen=True, slots=True)
 class MissedTombstones:
-    """They expired before a group that had seen their keys' older values got to them."""
+    """Tombstones that expired unread by a group that had read older values of their keys."""
 
     group: str
     topic: str

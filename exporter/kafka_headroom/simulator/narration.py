@@ -1,4 +1,4 @@
-"""The timeline's words for what was done to the cluster."""
+"""The sentences that describe events in the timeline."""
 
 from collections.abc import Collection, Mapping, Sequence
 

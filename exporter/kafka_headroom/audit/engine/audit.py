@@ -135,7 +135,7 @@ def _against_cluster(runner: Runner, topics: Sequence[Topic], cluster: LiveInven
 
 
 def _worst_of_each(found: list[Located]) -> list[Located]:
-    """A change that shows against both the base and the cluster is one finding."""
+    """Keeps the worse finding where a change shows against both the base and the cluster."""
     kept: dict[object, Located] = {}
     for index, each in enumerate(found):
         verdict = each.verdict

@@ -1,4 +1,4 @@
-"""Which of the settings file's `paths` apply to a file, and what they come to together."""
+"""Which of the settings file's `paths` apply to a file, merged into one rule."""
 
 import os
 import re
@@ -42,7 +42,7 @@ class PathRules:
         self._merged: dict[tuple[int, ...], PathRule] = {}
 
     def at(self, path: str | None) -> PathRule:
-        """The same object for all files that the same rules match. None stands for a live topic."""
+        """The merged rule for a file, shared by all that the same rules match. None stands for a live topic."""
         matching = tuple(index for index, rule in enumerate(self._rules) if matches(rule.files, path))
         if matching not in self._merged:
             merged = self._everywhere

@@ -124,7 +124,7 @@ class Runner:
     def _attempt(
         self, check: Check, look: Callable[..., Problems] | None, *subjects: object, count: int = 1
     ) -> list[Problem]:
-        """What was found before an unknown value stopped the check still stands."""
+        """Runs a check's function. An unknown value counts as a skip, and the problems found before it are kept."""
         problems: list[Problem] = []
         try:
             problems.extend(look(*subjects) if look else ())

@@ -1,4 +1,4 @@
-"""What the readers of one audit share: the files, the result, and facts that one file holds for another."""
+"""The state that the readers share during one audit: the files, the result, and references between files."""
 
 import posixpath
 from collections.abc import Callable, Sequence
@@ -38,7 +38,7 @@ class ReadContext:
         self.named.setdefault((kind, name), []).append(table)
 
     def nearest(self, kind: str, name: str, path: str) -> Table | None:
-        """What a file means by a name: the one closest to it, unless two are equally close."""
+        """The registered document of that kind and name that is closest to `path`; None if two are equally close."""
 
         def closeness(table: Table) -> int:
             return len(posixpath.commonprefix([table.path.split("/"), path.split("/")]))

@@ -1,4 +1,4 @@
-"""Choosing the readers for a file. Its name says only how it is written; its content says what it declares."""
+"""Chooses the readers for a file: the syntax by its name, and the format by its content."""
 
 import posixpath
 import re

@@ -1,4 +1,4 @@
-"""How much a file may ask of the readers. All are far above real files."""
+"""Limits on a file's size, nesting and evaluation. All are far above what real files need."""
 
 MAX_FILE_BYTES = 32 * 2**20
 MAX_NESTING = 100

@@ -1,4 +1,4 @@
-"""What flows into one partition: now, and as far back as a delayed reader needs."""
+"""The records that a producer writes to one partition, with as much history as a delayed reader needs."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""A producer's traffic, cut into stretches of constant rate."""
+"""A producer's traffic, as periods of constant rate."""
 
 import math
 import random
@@ -11,7 +11,7 @@ from kafka_headroom.text.units import DAY, HOUR
 
 
 @dataclass(frozen=True, slots=True)
-class Stretch:
+class RatePeriod:
     until_ms: int
     rate: float
     record_bytes: int
@@ -23,19 +23,19 @@ class Producer:
     zero_ms: int  # hours, days and bursts are counted from here
     growing_since_ms: int
 
-    def stretch_at(self, now_ms: int, seed: str) -> Stretch:
+    def stretch_at(self, now_ms: int, seed: str) -> RatePeriod:
         spec = self.spec
         if not spec.rate or not (spec.bursts or spec.daily_swing or spec.noise or spec.growth):
-            return Stretch(NEVER, spec.rate, spec.record_bytes)
+            return RatePeriod(NEVER, spec.rate, spec.record_bytes)
         period_ms = to_ms(spec.bursts.every if spec.bursts else HOUR)
         busy_ms = to_ms(spec.bursts.lasts) if spec.bursts else period_ms
         index, into_ms = divmod(now_ms - self.zero_ms, period_ms)
         begun_ms = now_ms - into_ms
         if into_ms >= busy_ms:
-            return Stretch(begun_ms + period_ms, 0, spec.record_bytes)
+            return RatePeriod(begun_ms + period_ms, 0, spec.record_bytes)
         days = (index * period_ms + busy_ms / 2) / to_ms(DAY)
         rate = spec.rate * period_ms / busy_ms * (1 - spec.daily_swing * math.cos(math.tau * days))
         if spec.noise:
             rate *= 1 + random.Random(f"{seed}/{index}").uniform(-spec.noise, spec.noise)
         grown = spec.growth * max(0, begun_ms - self.growing_since_ms) / to_ms(DAY)
-        return Stretch(begun_ms + busy_ms, rate, round(spec.record_bytes * (1 + grown)))
+        return RatePeriod(begun_ms + busy_ms, rate, round(spec.record_bytes * (1 + grown)))

@@ -1,4 +1,4 @@
-"""One group's place in one partition: where it really is, and what it has committed."""
+"""One group's position and committed offset in one partition."""
 
 from bisect import bisect_right
 from operator import attrgetter
@@ -76,7 +76,7 @@ class Reader:
             self._level = self._committed_position * ONE  # what it had in hand will be read again
 
     def place(self, offset: int, now_ms: int) -> None:
-        """A commit from outside. The group counts as having read all that lies before it."""
+        """Commits an offset as an admin tool would. The group counts as having read all that lies before it."""
         self.commit = self._committed_position = offset
         self.committed_ms, self._first_read_ms = now_ms, -NEVER
         self._level = 0
@@ -89,7 +89,7 @@ class Reader:
             self._lose(max(self._level // ONE, log.start), log.end, LossCause.OFFSETS, now_ms)
 
     def committed(self, now_ms: int) -> int | None:
-        """The partition must be up to date."""
+        """The committed offset at that time. Sync the partition first."""
         if self.reading and self.partition.leader >= 0:
             due_ms = now_ms - (now_ms - self._started_ms) % self._commit_every_ms
             if due_ms > self._advanced_ms:
@@ -104,12 +104,12 @@ class Reader:
         self._advanced_ms = now_ms
 
     def losing(self, start: int, cause: LossCause, now_ms: int) -> None:
-        """The log's start is about to move there."""
+        """Records the unread offsets that are lost when the log's start moves to `start`."""
         if self.subscribed and self._level < start * ONE:
             self._lose(max(self._level // ONE, self.partition.log.start), start, cause, now_ms)
 
     def recover(self, now_ms: int) -> None:
-        """Act on a position that is outside the log."""
+        """Resets a position that is outside the log, as `auto.offset.reset` does."""
         log = self.partition.log
         if self.spec.kind is GroupKind.SHARE and self.commit is not None and self.commit < log.start:
             self.commit = log.start
@@ -135,7 +135,7 @@ class Reader:
             partition.tell(now_ms, f"tombstones expired before {self.group} read them, so it keeps {what}")
 
     def _read(self, now_ms: int) -> None:
-        """Its level is the least of what its speed allows and what had arrived, at each bend of the inflow."""
+        """Moves the position as far as the group's speed allows, but never past the records that had arrived."""
         log, flows = self.partition.log, self.partition.inflow.flows
         at_ms, until_ms = self._advanced_ms - self.delay_ms, now_ms - self.delay_ms
         self._advanced_ms = now_ms

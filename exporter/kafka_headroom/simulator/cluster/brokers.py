@@ -1,4 +1,4 @@
-"""The brokers: which are up, how their cleaners do, and when their periodic tasks run."""
+"""The brokers: which are up, the state of their log cleaners, and when their periodic tasks run."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -46,7 +46,7 @@ class Brokers:
         return [broker for broker in self.ids if broker not in self.down]
 
     def spread(self, first: int, count: int) -> tuple[int, ...]:
-        """`count` brokers in a row, going round."""
+        """The ids of `count` consecutive brokers from the index `first`, wrapping after the last."""
         return tuple(self.ids[(first + step) % len(self.ids)] for step in range(count))
 
     def first_up(self, brokers: tuple[int, ...]) -> int:

@@ -33,7 +33,7 @@ class SimulatedGroup:
 
     @property
     def exists(self) -> bool:
-        """As far as its coordinator knows."""
+        """Whether its coordinator still lists the group."""
         return self.has_members or any(reader.commit is not None or reader.reading for reader in self.readers.values())
 
     def refresh(self, topics: Mapping[str, Topic], zero_ms: int, now_ms: int) -> None:
@@ -54,7 +54,7 @@ class SimulatedGroup:
         for partition, reader in self.readers.items():
             partition.sync(now_ms)
             reader.advance(now_ms)
-            self._steer(reader, subscribed.get(partition.topic), now_ms)
+            self._update_reader(reader, subscribed.get(partition.topic), now_ms)
         self.next_change_ms = min(change_ms, self._next_expiry_check(now_ms))
 
     def reader_of(self, partition: Partition, now_ms: int) -> Reader:
@@ -65,7 +65,7 @@ class SimulatedGroup:
         return self.readers[partition]
 
     def expire_commits(self, now_ms: int) -> int:
-        """Returns how many went."""
+        """Expires the commits that are due, and returns how many."""
         if self._brokers.offset_checks.first_from(now_ms) != now_ms:
             return 0
         due = [reader for reader in self.readers.values() if self._expiry(reader) <= now_ms]
@@ -77,7 +77,7 @@ class SimulatedGroup:
             reader.expire(now_ms)
         return len(due)
 
-    def _steer(self, reader: Reader, topic: Topic | None, now_ms: int) -> None:
+    def _update_reader(self, reader: Reader, topic: Topic | None, now_ms: int) -> None:
         reader.subscribed = topic is not None
         reads = reader.subscribed and self.state is GroupState.RUNNING
         if reader.reading and not reads:

@@ -1,6 +1,6 @@
-"""One partition: its replicas, its producer and its readers, brought up to date only when someone looks.
+"""One partition: its replicas, its producer and its readers, updated lazily by `sync`.
 
-State changes only at wakes, whose times do not depend on who looked when. Between two wakes the log just grows.
+State changes only at scheduled times (wakes), which do not depend on when `sync` is called. In between, the log grows.
 """
 
 from collections import deque
@@ -74,7 +74,7 @@ class Partition:
 
     @contextmanager
     def changing(self, now_ms: int) -> Iterator[None]:
-        """Anything about the partition, its brokers or its readers is changed inside this."""
+        """Wraps any change to the partition, its brokers or its readers: syncs before, and reschedules after."""
         self.sync(now_ms)
         self._advance_readers(now_ms)
         try:

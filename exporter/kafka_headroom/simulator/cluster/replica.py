@@ -12,7 +12,7 @@ from kafka_headroom.simulator.log.log import Log
 from kafka_headroom.simulator.log.rules import NEVER
 
 
-class Witness(Protocol):
+class LogListener(Protocol):
     def deleting(self, log: Log, count: int, cause: LossCause, now_ms: int) -> None: ...
 
     def cleaned(self, log: Log, result: Cleaned, now_ms: int) -> None: ...
@@ -20,12 +20,12 @@ class Witness(Protocol):
 
 @dataclass(eq=False)
 class Replica:
-    """Brokers share one for as long as their copies cannot differ."""
+    """One copy of a partition's log. Brokers share it for as long as their copies cannot differ."""
 
     log: Log
     cleaner: Cleaner
     brokers: Brokers
-    witness: Witness
+    listener: LogListener
     slow_pass: tuple[int, DirtyRange] | None = None  # when it ends, and what it covers
     uncleanable: bool = False  # after a pass failed, until the broker restarts
 
@@ -66,13 +66,13 @@ class Replica:
         dirty, self.slow_pass = self.slow_pass[1], None
         result = clean(self.log, dirty, now_ms)
         self.uncleanable = result.failed
-        self.witness.cleaned(self.log, result, now_ms)
+        self.listener.cleaned(self.log, result, now_ms)
         return True
 
     def _retain(self, now_ms: int) -> bool:
         deleted = False
         for cause, count in retention.expired(self.log, now_ms):
-            self.witness.deleting(self.log, count, cause, now_ms)
+            self.listener.deleting(self.log, count, cause, now_ms)
             self.log.drop_segments(count, now_ms)
             deleted = True
         return deleted

@@ -60,12 +60,12 @@ def _overdue_at(log: Log, first_dirty: int) -> int:
 
 
 def clean(log: Log, dirty: DirtyRange, now_ms: int) -> Cleaned:
-    sieve, result = _Sieve(log, dirty, now_ms), Cleaned()
+    record_filter, result = _RecordFilter(log, dirty, now_ms), Cleaned()
     for position, group in enumerate(list(_groups(log, log.index_of(dirty.end)))):
         pieces = [piece for segment in group for piece in segment.pieces]
         merged = Segment(group[0].base, now_ms, group[-1].modified_ms, cleaned=True)
         for piece in pieces:
-            if kept := sieve.single(piece) if isinstance(piece, Single) else sieve.run(piece):
+            if kept := record_filter.single(piece) if isinstance(piece, Single) else record_filter.run(piece):
                 merged.add(kept)
         # Kafka leaves no slack when it groups by index size, so the merged index can overflow. The pass dies there.
         if merged.indexed(Indexes.of(log.rules.index_bytes, log.rules.index_interval)).overflowed:
@@ -74,8 +74,8 @@ def clean(log: Log, dirty: DirtyRange, now_ms: int) -> Cleaned:
         log.segments[position : position + len(group)] = [merged]
         log.size += merged.size - sum(segment.size for segment in group)
         result.removed_records += _records(pieces) - _records(merged.pieces)
-        result.expired_tombstones += sieve.expired_tombstones
-        sieve.expired_tombstones.clear()
+        result.expired_tombstones += record_filter.expired_tombstones
+        record_filter.expired_tombstones.clear()
     log.clean_end = dirty.end
     return result
 
@@ -85,7 +85,7 @@ def _records(pieces: list[Piece]) -> int:
 
 
 def _groups(log: Log, count: int) -> Iterator[list[Segment]]:
-    """Neighbours become one segment while their files, as they were before the pass, fit into one's."""
+    """Groups adjacent segments whose log and index files, before cleaning, fit into one segment."""
     rules = log.rules
     limits = (rules.segment_bytes, rules.index_bytes, rules.index_bytes)
     group: list[Segment] = []
@@ -101,8 +101,8 @@ def _groups(log: Log, count: int) -> Iterator[list[Segment]]:
     yield group
 
 
-class _Sieve:
-    """Decides on each piece in offset order. Only the dirty range can supersede a record."""
+class _RecordFilter:
+    """Decides which records a cleaning pass keeps, in offset order. Only the dirty range can supersede a record."""
 
     def __init__(self, log: Log, dirty: DirtyRange, now_ms: int) -> None:
         self.expired_tombstones: list[Piece] = []
@@ -139,7 +139,7 @@ class _Sieve:
         return self._emptied(batch)
 
     def run(self, run: Run) -> Run | None:
-        """Keys are taken in turn, so all but the last record for each lie at the front."""
+        """Cleans generated records. Their keys repeat in turn, so the superseded ones are all at the front."""
         flow, base = run.flow, run.base
         if isinstance(flow.keys, int) and flow.keys in self._serial_end:
             base = max(base, self._serial_end[flow.keys] - flow.keys - flow.serial_shift)

@@ -13,13 +13,13 @@ ONE = 10**18  # the level of one record
 
 
 def slope_of(records_per_second: float) -> int:
-    """Levels a millisecond. Rounded up, so that a rate of 1/60 gives a record on the minute and not just after."""
+    """A rate in levels per millisecond. Rounded up, so that a rate of 1/60 gives a record exactly on the minute."""
     return math.ceil(Fraction(records_per_second) * (ONE + 1000) / 1000)
 
 
 @dataclass(frozen=True, slots=True)
 class Flow:
-    """Offset o arrives when the level reaches o + 1."""
+    """Records at a constant rate. Offset o arrives when the level reaches o + 1."""
 
     since_ms: int
     level: int

@@ -97,7 +97,7 @@ class Log:
         return self.segments[-1]
 
     def drop_segments(self, count: int, now_ms: int) -> None:
-        """The oldest ones. If that is all of them, a new one is begun first."""
+        """Deletes the oldest segments. If that is all of them, a new one is rolled first."""
         if count == len(self.segments):
             self._begin_segment(now_ms)
         self.size -= sum(segment.size for segment in self.segments[:count])
@@ -105,14 +105,14 @@ class Log:
         self.start = max(self.start, self.segments[0].base)
 
     def index_of(self, offset: int) -> int:
-        """Of the segment that holds the offset; the first or last one for an offset outside them."""
+        """The index of the segment that holds the offset; the first or last one for an offset outside them."""
         return max(0, bisect_right(self.segments, offset, key=_BASE) - 1)
 
     def base_after(self, index: int) -> int:
         return self.segments[index + 1].base if index + 1 < len(self.segments) else self.end
 
     def pieces(self, start: int, end: int) -> Iterator[Piece]:
-        """Those that overlap the offsets [start, end)."""
+        """The pieces that overlap the offsets [start, end)."""
         if start >= end:
             return
         for index in range(self.index_of(start), len(self.segments)):
@@ -123,7 +123,7 @@ class Log:
                 yield pieces[position]
 
     def forward(self, level: int, work: int) -> int:
-        """Where a reader gets with that much work. Gaps cost it nothing."""
+        """The level that a reader reaches after reading that much. Offsets removed by compaction do not count."""
         if not work or level >= self.clean_end * ONE:
             return level + work
         for piece in self.pieces(level // ONE, self.clean_end):

@@ -1,4 +1,4 @@
-"""ListOffsets and Fetch on one log, with the replies that mislead on a real broker."""
+"""ListOffsets and Fetch on one log, answered as a real broker does, quirks included."""
 
 from kafka_headroom.model.cluster.protocol import EARLIEST, LATEST, MAX_TIMESTAMP, Batch
 from kafka_headroom.model.cluster.sample import RecordSample
@@ -31,7 +31,7 @@ def _first_reaching(log: Log, time_ms: int) -> Reply:
 
 
 def _largest(log: Log) -> Reply:
-    """It may lie below the log's start."""
+    """The record with the largest timestamp, which may lie below the log's start."""
     segment = max(log.segments, key=lambda segment: segment.max_ms)
     if not segment.pieces:
         return NO_MATCH
@@ -64,7 +64,7 @@ def first_record(log: Log, offset: int) -> Reply:
 
 
 def spans(log: Log, start: int, end: int, max_bytes: int) -> list[SegmentSpan]:
-    """The segments with data among those offsets, oldest first, for as long as the bytes last."""
+    """The segments with data among those offsets, oldest first, until the byte limit is reached."""
     found, bytes_left = [], max_bytes + _FETCH_BYTES
     for index, segment in enumerate(log.segments):
         segment_end = min(log.base_after(index), end)

@@ -63,7 +63,7 @@ class Single:
         return int(self.holds is Holds.RECORD and start <= self.base < end)
 
     def first_from(self, offset: int) -> int | None:
-        """Markers count, as they do for ListOffsets."""
+        """The first offset from there on that holds a batch. Markers count, as they do for ListOffsets."""
         return self.base if offset <= self.base and self.holds is not Holds.NOTHING else None
 
     def first_reaching(self, timestamp_ms: int, offset: int) -> int | None:

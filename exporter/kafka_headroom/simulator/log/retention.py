@@ -50,7 +50,7 @@ def local_size(log: Log, now_ms: int) -> int:
 
 
 def _deletable(log: Log) -> list[Segment]:
-    """The active segment too, unless it is empty."""
+    """The segments that retention may delete, which include the active one unless it is empty."""
     return log.segments if log.segments[-1].size else log.segments[:-1]
 
 

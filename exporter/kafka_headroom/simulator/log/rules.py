@@ -11,7 +11,7 @@ LAG_CONFLICT = "min.compaction.lag.ms must not exceed max.compaction.lag.ms"
 
 
 def topic_config(broker_settings: Mapping[str, str], overrides: Mapping[str, str | None]) -> TopicConfig:
-    """As DescribeConfigs shows it."""
+    """A topic's config as DescribeConfigs shows it."""
     own = {key: value for key, value in overrides.items() if value is not None}
     inherited = {**DEFAULTS, **topic_defaults(broker_settings)}
     in_ms = {key: value for key, value in broker_settings.items() if not key.endswith((".hours", ".minutes"))}

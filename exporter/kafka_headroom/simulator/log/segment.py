@@ -63,7 +63,7 @@ class Segment:
 
     @property
     def largest_ms(self) -> int:
-        """What retention and lookups go by."""
+        """The segment's largest timestamp, as retention and lookups use it."""
         return self.max_ms if self.max_ms >= 0 else self.modified_ms
 
     def add(self, piece: Piece) -> None:
@@ -96,7 +96,7 @@ class Segment:
         return -used.offset_room * _OFFSET_ENTRY_BYTES, (closing_entry - used.time_room) * _TIME_ENTRY_BYTES
 
     def indexed(self, indexes: Indexes) -> Indexes:
-        """Those indexes, once all its batches were added to them."""
+        """The given indexes after adding this segment's batches to them."""
         for piece, peak_ms in zip(self.pieces, self.peaks, strict=True):
             batches = piece.records(piece.base, piece.end) if isinstance(piece, Run) else 1
             indexes.add(batches, piece.size // batches, peak_ms)

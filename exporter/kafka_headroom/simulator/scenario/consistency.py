@@ -1,4 +1,4 @@
-"""What a scenario's fields cannot tell one by one: whether its parts fit together, and whether it can be run."""
+"""Validates a scenario as a whole: that its parts fit together, and that it is small enough to run."""
 
 from collections.abc import Iterator
 

@@ -124,7 +124,7 @@ def _topic_settings(values: dict[str, str | None]) -> dict[str, str | None]:
 
 
 def _broker_settings(values: dict[str, str]) -> dict[str, str]:
-    """Others are let through, since a broker has hundreds that only DescribeConfigs shows here."""
+    """Validates the settings that the simulator acts on. It accepts any others, and shows them in DescribeConfigs."""
     for key, value in values.items():
         if key in SETTINGS and key not in TOPIC_KEY_OF and SETTINGS[key].synonyms:
             raise _error_at(key, f"is a topic setting; on a broker it is {SETTINGS[key].synonyms[0]}")
@@ -137,7 +137,7 @@ def _broker_settings(values: dict[str, str]) -> dict[str, str]:
 
 
 def _error_at(key: str, problem: str) -> ValidationError:
-    """Located at one key of a map, so that the message has that key's line."""
+    """An error at one key of a map, so that the message has that key's line."""
     detail = InitErrorDetails(type="value_error", loc=(key,), input=None, ctx={"error": problem})
     return ValidationError.from_exception_data("settings", [detail])
 

@@ -50,7 +50,7 @@ def load_scenario(name_or_path: str | Path, until: float | None = None, flag: st
 
 
 def scenario_from(data: Mapping[str, Any] | None = None, /, **fields: Any) -> Scenario:
-    """From what a file would hold. `version` may be left out, and durations may be numbers of seconds."""
+    """A scenario from plain data. `version` may be left out, and durations may be numbers of seconds."""
     return _validated(YamlFile("scenario", {"version": FORMAT_VERSION, **(data or {}), **fields}), None)
 
 

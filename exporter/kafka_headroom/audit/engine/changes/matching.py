@@ -54,7 +54,7 @@ def _may_be_same(old: Topic, new: Topic) -> bool:
 
 
 def _released(topic: Topic, declared: Declared) -> bool:
-    """Terraform was told to forget it and keep the data."""
+    """Whether a Terraform `removed` block stops managing the topic and keeps its data."""
     identity = topic.definition.identity or ""
     return any(each.covers(identity) and folder_of(each.location.path) == topic.folder for each in declared.released)
 
@@ -73,7 +73,7 @@ def _pair(before: list[Topic], after: list[Topic], key: _Key) -> dict[Topic, Top
 
 
 def _hinted(key: _Key, hint: _Key, before: list[Topic], after: list[Topic]) -> _Key:
-    """Order tells nothing about nameless topics in a file that has gained or lost one."""
+    """The key refined by a hint. Nameless topics match by order only if their file has as many as before."""
     if key is _KEYS[-1] and hint is _HINTS[-1]:
         old, new = Counter(map(key, before)), Counter(map(key, after))
         return lambda topic: old[key(topic)] == new[key(topic)] and key(topic)

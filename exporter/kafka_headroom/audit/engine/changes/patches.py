@@ -1,4 +1,4 @@
-"""A patch states too little to judge a change to it, so it is laid over the definition that it patches."""
+"""Applies a changed patch to the definition that it patches, since it states too little to be judged alone."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -10,7 +10,7 @@ from kafka_headroom.model.audit.definition import TopicDefinition
 
 
 def with_patches_applied(changes: Iterable[Change], files: DeclaredInventory) -> Iterator[Change]:
-    """Both sides go over today's definition, whose own changes are reported where they are made."""
+    """The old and the new patch are both applied to today's definition, whose own changes are reported separately."""
     whole: dict[str | None, list[TopicDefinition]] = defaultdict(list)
     for topic in files.topics:
         if not topic.definition.patch:

@@ -27,7 +27,7 @@ _FORMAT_COUNTS = {"partitions": PARTITIONS, "replication_factor": REPLICAS}
 
 
 class DeclaredInventory:
-    """With `live`, the files are meant for that cluster, and inherit from its brokers."""
+    """The declared topics and brokers. With `live`, topics inherit their defaults from that cluster's brokers."""
 
     def __init__(self, declared: Declared, rules: PathRules, live: LiveInventory | None = None) -> None:
         self._live = live
@@ -91,7 +91,7 @@ class DeclaredInventory:
         replicated: bool,
         elsewhere: bool = False,
     ) -> Scope:
-        """`elsewhere`: only a name in the files ties the topic to these brokers."""
+        """The shared Scope for these arguments. With `elsewhere`, only a name links the topic to the brokers."""
         key = id(rule), cluster, brokers, replicated, elsewhere
         if key not in self._scopes:
             namesakes = [broker for broker in self._placed if elsewhere and broker.cluster == cluster]

@@ -47,7 +47,7 @@ class LiveInventory:
         ]
 
     def sharing_key(self, live: LiveTopic, config: TopicConfig | None = None) -> Hashable:
-        """Equal for topics whose counts and configs say the same."""
+        """A key that is equal for topics with the same counts and configs, so that they can share one Settings."""
         config = config or live.config or _HIDDEN
         if id(config) not in self._contents:
             content = tuple(tuple(part.items()) for part in (config.values, config.sources, config.inherited))

@@ -23,7 +23,7 @@ class PlacedBroker:
 def nearest_brokers(
     brokers: Sequence[PlacedBroker], cluster: str | None, folder: str, path: str | None
 ) -> tuple[PlacedBroker, ...]:
-    """Of those that the topic names or lies beside or below, the ones that are closest to it."""
+    """The brokers closest to a topic's file, among those of its cluster and those in its folder or above."""
     parts = folder.split("/")
     closeness = {}
     for broker in brokers:
@@ -37,7 +37,7 @@ def nearest_brokers(
 
 
 def agreed_defaults(brokers: Sequence[PlacedBroker]) -> dict[str, Value]:
-    """Where equally close brokers differ, the value is unknown. One without settings, as a node pool, has no say."""
+    """The defaults of these brokers, unknown where they differ. One without settings (a node pool) is left out."""
     each = [inherited_from(broker.definition.settings, "") for broker in brokers if broker.definition.settings]
     agreed = {key: value for values in reversed(each) for key, value in values.items()}
     for key, value in agreed.items():

@@ -1,4 +1,4 @@
-"""What a topic is for: as the team declared it, or as its name gives away."""
+"""What a topic is for: as the team declared it, or as its name suggests."""
 
 import re
 from typing import NamedTuple

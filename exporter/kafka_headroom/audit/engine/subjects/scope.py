@@ -17,7 +17,7 @@ ASSUMED = {
 
 @dataclass(frozen=True, eq=False)
 class Scope:
-    """Topics in the same circumstances share one of these."""
+    """A topic's cluster, path rule and broker defaults. Topics for which these are the same share one Scope."""
 
     cluster: str | None
     rule: PathRule  # all those that apply, merged
@@ -42,7 +42,7 @@ def inherited_from(broker: Mapping[str, Setting], whose: str) -> dict[str, Value
 
 
 def least_version(broker: Mapping[str, str]) -> Version:
-    """Brokers do not tell their version, but the settings that they list give the two that matter away."""
+    """The lowest Kafka version that a broker can be, judged by the settings that it lists: 4.1, 4.0 or any."""
     if "log.message.timestamp.after.max.ms" not in broker or "log.message.format.version" in broker:
         return (0, 0)
     return (4, 1) if any(key.startswith("group.streams.") for key in broker) else (4, 0)

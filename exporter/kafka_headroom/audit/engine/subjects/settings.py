@@ -29,7 +29,7 @@ Layer = Callable[[str], Value | None]
 
 @lru_cache(maxsize=1 << 14)
 def valid_text(key: str, text: str) -> str | None:
-    """In its canonical spelling; None if the broker would refuse it."""
+    """The value in its canonical spelling; None if the broker would refuse it."""
     if key in COUNTS:
         count = parse_integer(text)
         return str(count) if count is not None and 0 < count <= INT_MAX else None
@@ -38,7 +38,7 @@ def valid_text(key: str, text: str) -> str | None:
 
 @dataclass(eq=False, slots=True)
 class Settings:
-    """Topics that are alike in all of this share one, and the work of checking it."""
+    """A topic's effective settings. Topics with equal ones share the object, so that it is checked once."""
 
     own: Mapping[str, str | None]  # what the topic itself sets, its counts too
     layers: Sequence[Layer]  # where the rest comes from; the first that has a value wins
@@ -81,7 +81,7 @@ class Settings:
         return int(self.text(key))
 
     def limit(self, key: str) -> float:
-        """Infinity where the value means no limit."""
+        """The value as a number, or infinity where it means no limit."""
         number = int(self.text(key))
         return number if 0 <= number < NO_LIMIT else math.inf
 
@@ -113,5 +113,5 @@ class Settings:
         return MAX_LAG if self.compacts and self.number(MAX_LAG) < self.number(SEGMENT) else SEGMENT
 
     def segments_are_guessed(self, key: str) -> bool:
-        """Services that tier choose their own segment settings, so Kafka's defaults say nothing there."""
+        """Whether this is only Kafka's default on a tiered topic, where managed services choose their own."""
         return self.assumes(key) and self.is_on(TIERED)

@@ -1,4 +1,4 @@
-"""The things that checks look at."""
+"""A topic, a broker and a change to a topic, as checks are given them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field

@@ -59,7 +59,7 @@ def shown(key: str, amount: float) -> str:
 
 
 def spelled(key: str, text: str) -> str:
-    """Such as `604800000 (7d)`."""
+    """The value with its readable form, such as `604800000 (7d)`."""
     number = parse_integer(text)
     if number is not None and 1024 <= number < NO_LIMIT and key.endswith((".ms", ".bytes")):
         return f"{number} ({shown(key, number)})"

@@ -26,7 +26,7 @@ def may_hold(text: str) -> bool:
 
 
 class Dumps:
-    """Collects the dumps of an audit, since the two tools each tell half of a topic."""
+    """Joins the saved outputs of an audit, since each of the two tools shows only part of a topic."""
 
     def __init__(self, context: ReadContext) -> None:
         self._context = context
@@ -101,7 +101,7 @@ def _folder(topic: TopicDefinition) -> str:
 
 
 def _distinct(dumps: list[TopicDefinition]) -> list[TopicDefinition]:
-    """Dumps in one folder that say the same are one."""
+    """Drops the repeats of a topic within one folder."""
     distinct: dict[object, TopicDefinition] = {}
     for dump in dumps:
         counts = tuple(count and count.value for count in (dump.partitions, dump.replication_factor))

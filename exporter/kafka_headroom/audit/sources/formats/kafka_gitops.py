@@ -1,4 +1,4 @@
-"""kafka-gitops state files. They carry no mark, and teams' own schemas look alike, so the outline must fit."""
+"""kafka-gitops state files. They have no identifying key, so they are recognised by their structure."""
 
 import re
 

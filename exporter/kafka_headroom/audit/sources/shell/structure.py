@@ -17,7 +17,7 @@ class Compound:
 
 
 def grouped(commands: list[Command]) -> list[Command | Compound]:
-    """Forgiving, since a Makefile or a masked template is not quite shell: what is left open ends with the script."""
+    """Groups the commands. A block left open ends with the script, since a Makefile or template is not quite shell."""
     stack = [Compound("")]
     function_name: list[Word] = []
     for command in commands:

@@ -1,4 +1,4 @@
-"""Naming what an editor, a paste or a merge left in a file, which a parser's own message would not."""
+"""Likely causes of a syntax error that a parser would not name: merge markers, tabs, typographic quotes."""
 
 import re
 

@@ -62,7 +62,7 @@ class Evaluator:
         self._trying = trying  # inside `try` or `can`, which must see every error
 
     def value(self, expression: Expression) -> Value:
-        """What Terraform would refuse is unknown here: it may only lack something that was not read."""
+        """An expression's value. One that fails is unknown, since it may depend on a file that was not read."""
         try:
             return self._evaluate(expression)
         except EvaluationError:

@@ -23,7 +23,7 @@ _AUTOMATIC_VALUES = re.compile(r"(terraform|.*\.auto)\.tfvars(\.json)?")
 
 @dataclass
 class ModuleFiles:
-    """Terraform reads a folder as one, so locals and variables come from every file in it."""
+    """The blocks, locals and variables of every file in one module's folder."""
 
     folder: str
     texts: list[str]

@@ -165,7 +165,7 @@ class Module:
         return values
 
     def _resource(self, block: Block) -> Value:
-        """Topics are built on other topics, as when each gets a dead-letter topic."""
+        """The value of a reference to another resource, as when each topic gets a dead-letter topic."""
         tables = {instance.key: self.table(block, instance.names) for instance in self.instances(block)}
         for table in tables.values():
             table.open = True  # the provider computes the rest
