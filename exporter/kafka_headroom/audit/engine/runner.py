@@ -76,7 +76,7 @@ class Runner:
         scopes = {settings.scope for settings in sharing}
         for check in dict.fromkeys(check for scope in scopes for check in self._checks(scope, "on_topics")):
             for topic, problem in check.on_topics(topics) if check.on_topics else ():
-                if _is_enabled(check, topic.scope):
+                if check in self._checks(topic.scope, "on_topics"):
                     self._keep(_verdict(check, problem, topic.scope), topic)
 
     def brokers(self, brokers: Iterable[Broker]) -> None:
@@ -117,7 +117,8 @@ class Runner:
     def _checks(self, scope: Scope, hook: Hook) -> list[Check]:
         key = id(scope.rule), hook
         if key not in self._enabled:
-            self._enabled[key] = [check for check in self._all if getattr(check, hook) and _is_enabled(check, scope)]
+            offered = (check for check in self._all if getattr(check, hook))
+            self._enabled[key] = [check for check in offered if _chosen(check, scope.rule.checks) != "off"]
             self._ran.update(check.name for check in self._enabled[key])
         return self._enabled[key]
 
@@ -140,10 +141,6 @@ class Runner:
 
 def _chosen(check: Check, choices: Mapping[str, str]) -> str:
     return choices.get(check.name, "on" if check.on_by_default else "off")
-
-
-def _is_enabled(check: Check, scope: Scope) -> bool:
-    return _chosen(check, scope.rule.checks) != "off"
 
 
 def _verdict(check: Check, problem: Problem, scope: Scope, settings: Settings | None = None) -> Verdict:

@@ -71,9 +71,7 @@ class ReadContext:
         """The text of a file that an audited file depends on; None if it is absent or outside the audited tree."""
         if path in self.texts:
             return self.texts[path]
-        if posixpath.basename(path) not in self.names_in(folder_of(path)):
-            return None
-        if not self.is_audited(path):
+        if posixpath.basename(path) not in self.names_in(folder_of(path)) or not self.is_audited(path):
             return None
         try:
             data = self.files.read(path)

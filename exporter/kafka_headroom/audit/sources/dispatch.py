@@ -49,6 +49,8 @@ _SUFFIXES = {
     }.items()
     for suffix in suffixes.split()
 }
+_TOO_LARGE = f"it is larger than the limit of {format_bytes(MAX_FILE_BYTES)}; split it"
+_DAMAGED = "it is cut short or mixes encodings; save it as UTF-8"
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
 _HEREDOC = re.compile(r"""<<-? *["']?\w""")
 _SCRIPT_NAME = re.compile(r"(?:GNU)?[Mm]akefile|Dockerfile|Containerfile|[Jj]ustfile|\.env")
@@ -75,18 +77,13 @@ class Dispatcher:
                 self._context.add_unreadable(path, UnreadableError(f"cannot be read: {error.strerror}; check the file"))
             return
         text = decode(data)
-        if len(data) > MAX_FILE_BYTES:
-            if named or mapped or _declares_topics(text):
-                message = f"it is larger than the limit of {format_bytes(MAX_FILE_BYTES)}; split it"
-                self._context.add_unreadable(path, UnreadableError(message))
-            return
+        too_large = len(data) > MAX_FILE_BYTES
         # Damaged UTF-16 or -32 is read as Latin-1. It then has a NUL beside each letter, and no reader would notice it.
-        if (
-            text.count("\0", 0, 1000) > 5
-            and (named or syntax is not _Syntax.ANY)
-            and (mapped or _declares_topics(text) or script.may_hold(text.replace("\0", "")))
-        ):
-            self._context.add_unreadable(path, UnreadableError("it is cut short or mixes encodings; save it as UTF-8"))
+        damaged = text.count("\0", 0, 1000) > 5 and (named or syntax is not _Syntax.ANY)
+        if too_large and not (named or mapped or _declares_topics(text)):
+            return
+        if too_large or (damaged and (mapped or _declares_topics(text) or script.may_hold(text.replace("\0", "")))):
+            self._context.add_unreadable(path, UnreadableError(_TOO_LARGE if too_large else _DAMAGED))
             return
         self._context.texts[path] = text
         if mapped and syntax in (_Syntax.YAML, _Syntax.ANY):

@@ -9,10 +9,7 @@ from pydantic import ValidationError
 
 from kafka_headroom.errors import UserError
 from kafka_headroom.simulator.scenario.consistency import first_inconsistency
-from kafka_headroom.simulator.scenario.fields import (
-    FROM_FILE,
-    LONGEST_SECONDS,
-)
+from kafka_headroom.simulator.scenario.fields import FROM_FILE, LONGEST_SECONDS
 from kafka_headroom.simulator.scenario.model import Scenario
 from kafka_headroom.text.units import format_duration
 from kafka_headroom.text.yaml_file import YamlFile, read_yaml

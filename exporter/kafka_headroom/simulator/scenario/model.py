@@ -5,13 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from kafka_headroom.simulator.scenario.events import Event
-from kafka_headroom.simulator.scenario.fields import (
-    BrokerSettings,
-    Duration,
-    GroupName,
-    Spec,
-    TopicName,
-)
+from kafka_headroom.simulator.scenario.fields import BrokerSettings, Duration, GroupName, Spec, TopicName
 from kafka_headroom.simulator.scenario.specs import GroupSpec, TopicSpec
 
 
