@@ -11,17 +11,17 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
-from kafka_headroom.cli.auditing import live_auditor
 from kafka_headroom.cli.runtime import tune_for_serving
-from kafka_headroom.cli.serving import exporter_for
+from kafka_headroom.cli.serving import audit_job, exporter_for
 from kafka_headroom.config.model import Settings
 from kafka_headroom.kafka.auth import Security
 from kafka_headroom.kafka.cluster import BrokerCluster
+from kafka_headroom.monitor.monitor import Monitor
 from kafka_headroom.store.store import SqliteStore
-from kafka_headroom.watch.watcher import Watcher
 from lab.wire_cluster import WireCluster
 
 # Topics of 10 partitions, groups, and topics for each group.
@@ -65,12 +65,14 @@ def measure(size: tuple[int, int, int]) -> Result:
     topics, groups, topics_per_group = size
     clock, settings = Clock(), Settings.of({})
     brokers = WireCluster(topics, 10, groups, topics_per_group, clock=clock)
-    cluster = BrokerCluster(brokers.bootstrap, 600, Security.plaintext(), connect=brokers.connect)
+    connect = partial(BrokerCluster, brokers.bootstrap, 600, Security.plaintext(), connect=brokers.connect)
+    cluster = connect()
     cluster.now = clock  # type: ignore[method-assign]
     with tempfile.TemporaryDirectory() as folder:
         store = SqliteStore(Path(folder))
-        watcher = Watcher(cluster, settings.watch_options(one_shot=False), store=store, audit=live_auditor(settings))
-        exporter = exporter_for(settings, watcher.poll, cluster.requests_sent, store.losses, dict)
+        monitor = Monitor(cluster, settings.watch_options(one_shot=False), store)
+        audit = audit_job(settings, connect, start=lambda work: work())  # in this thread, so that it is counted
+        exporter = exporter_for(settings, monitor.poll, cluster.requests_sent, store.losses, dict, audit)
         seconds, requests, unknown = [], [], []
         tune_for_serving()
         for number in range(COLD_POLLS + STEADY_POLLS):

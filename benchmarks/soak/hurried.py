@@ -6,9 +6,9 @@ from functools import partial
 from unittest.mock import patch
 
 from kafka_headroom.cli.main import main
-from kafka_headroom.watch.watcher import Watcher
+from kafka_headroom.monitor.monitor import Monitor
 
 if __name__ == "__main__":
     calendar = itertools.count(time.time(), 30)
-    with patch("kafka_headroom.cli.serving.Watcher", partial(Watcher, clock=calendar.__next__)):
+    with patch("kafka_headroom.cli.serving.Monitor", partial(Monitor, wall_clock=calendar.__next__)):
         main()

@@ -9,13 +9,14 @@ from kafka_headroom.advice.plan.plan import plan
 from kafka_headroom.advice.subject import Subject
 from kafka_headroom.audit.checks.catalog import CHECKS
 from kafka_headroom.audit.engine.audit import Auditor
+from kafka_headroom.audit.live.view import LiveView
 from kafka_headroom.kafka.auth import Security
 from kafka_headroom.kafka.cluster import BrokerCluster
 from kafka_headroom.model.names import NameFilter
 from kafka_headroom.model.watch_options import WatchOptions
+from kafka_headroom.monitor.monitor import Monitor
 from kafka_headroom.simulator.scenario.file import scenario_from
 from kafka_headroom.simulator.simulator import Simulator
-from kafka_headroom.watch.watcher import Watcher
 
 
 def simulated(config=None, producer=None, partitions=1, **scenario):
@@ -31,9 +32,9 @@ def connected(kafka):
 
 
 def subject(cluster, topic="t"):
-    watcher = Watcher(cluster, WatchOptions(topics=NameFilter(re.compile(re.escape(topic))), one_shot=True))
-    snapshot = watcher.poll()
-    return Subject.named(topic, cluster, snapshot, watcher.live())
+    monitor = Monitor(cluster, WatchOptions(topics=NameFilter(re.compile(re.escape(topic))), one_shot=True))
+    snapshot = monitor.poll()
+    return Subject.named(topic, cluster, snapshot, LiveView(lambda _: cluster).of(snapshot))
 
 
 def explained(cluster, topic="t"):

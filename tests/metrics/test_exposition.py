@@ -6,11 +6,15 @@ import pytest
 
 from kafka_headroom import __version__
 from kafka_headroom.metrics.exposition import Exposition, Health
+from kafka_headroom.metrics.families import SECTIONS
+from kafka_headroom.metrics.reference import with_tables
 from kafka_headroom.model.forecast.consumer import Cause, Risk
+from lab.home import ROOT
 from lab.product import Metrics
 from lab.prometheus import promtool
-from tests.report.snapshots import HOSTILE_NAMES, NOW, logs, one_of_everything, pair, snapshot
+from tests.report.snapshots import AUDIT, HOSTILE_NAMES, NOW, logs, one_of_everything, pair, snapshot
 
+ONE_COMMIT = logs({"t": ({}, [(0, 9, 0, 0)])}, commits={"billing": {0: 5}}).commits
 HEALTH = Health(polls=7, up=True, last_success=NOW, poll_seconds=0.25, requests={"Metadata": 7, "ListOffsets": 21})
 
 
@@ -23,9 +27,28 @@ def groups(metrics, name="lost_offsets_total"):
 
 
 def test_the_whole_text_is_as_promised():
-    text = render(one_of_everything()).text
+    text = render(one_of_everything()).text + Exposition(1).findings(AUDIT)
     assert text.replace(__version__, "VERSION") == Path(__file__).with_name("metrics.txt").read_text()
     assert promtool("check", "metrics", stdin=text) == ""
+
+
+def test_each_declared_family_is_served_with_its_declared_labels():
+    poll = one_of_everything()
+    poll = replace(poll, logs=replace(poll.logs, members={"billing": 1}, groups=["billing"], commits=ONE_COMMIT))
+    exposition = Exposition(100, kafka_exporter=True)
+    served = {
+        (each.name, *sorted(each.labels))
+        for each in Metrics(render(poll, exposition).text + exposition.findings(AUDIT)).samples
+    }
+    assert served == {
+        (family.name, *sorted(section.labels + family.labels)) for section in SECTIONS for family in section.families
+    }
+
+
+def test_the_docs_have_the_declared_families():
+    page = (ROOT / "docs/metrics.md").read_text()
+    assert with_tables(page) == page, "run `make generate`"
+    assert all(f"| {section.title} |" in page for section in SECTIONS)
 
 
 def test_before_the_first_poll_nothing_is_claimed():

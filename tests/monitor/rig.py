@@ -1,12 +1,13 @@
-"""A Watcher on the simulator, with a ledger."""
+"""A Monitor on the simulator, with a ledger."""
 
 import re
 
+from kafka_headroom.audit.live.view import LiveView
 from kafka_headroom.model.watch_options import WatchOptions
+from kafka_headroom.monitor.monitor import Monitor
 from kafka_headroom.simulator.scenario.file import scenario_from
 from kafka_headroom.simulator.simulator import Simulator
 from kafka_headroom.store.in_memory import InMemoryStore
-from kafka_headroom.watch.watcher import Watcher
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 START = 1_800_000_000
@@ -32,14 +33,9 @@ def unknown_of(snapshot):
 
 
 class Rig:
-    def __init__(self, options=None, interval=30, audit=None, **scenario):
+    def __init__(self, options=None, interval=30, **scenario):
         self.sim = Simulator(scenario_from(**scenario), start=START)
-        self.store, self.options, self.interval, self.audit = (
-            InMemoryStore(),
-            options or WatchOptions(),
-            interval,
-            audit,
-        )
+        self.store, self.options, self.interval = InMemoryStore(), options or WatchOptions(), interval
         self.restart()
 
     @classmethod
@@ -49,10 +45,10 @@ class Rig:
         return cls(history=history, topics={"t": topic}, groups={"g": {"topics": ["t"], **(group or {})}}, **rest)
 
     def restart(self):
-        self.watcher = Watcher(self.sim, self.options, store=self.store, audit=self.audit)
+        self.monitor = Monitor(self.sim, self.options, self.store)
 
     def poll(self):
-        self.snapshot = self.watcher.poll()
+        self.snapshot = self.monitor.poll()
         return self
 
     def run(self, seconds, each=None):
@@ -63,6 +59,9 @@ class Rig:
             self.poll()
             seen.append(each() if each else None)
         return seen
+
+    def live(self):
+        return LiveView(lambda _: self.sim).of(self.snapshot)
 
     def consumer(self, group="g", topic="t"):
         return self.consumers[group, topic]

@@ -94,7 +94,7 @@ def test_on_a_tiered_topic_total_retention_counts_and_local_sizes_do_not():
     rig.sim.commit("behind", "t", 36_000)
     assert rig.poll().deadline(group="behind").headroom_seconds == pytest.approx(15 * HOUR, rel=0.01)
     assert math.isnan(rig.deadline("size", "behind").headroom_seconds)
-    assert (rig.unknown, rig.watcher.live().topics[0].size_bytes) == ({"size": 2}, None)
+    assert (rig.unknown, rig.live().topics[0].size_bytes) == ({"size": 2}, None)
 
 
 def test_b8_a_reader_away_longer_than_tombstones_last_gets_a_warning_and_no_loss():

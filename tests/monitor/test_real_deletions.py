@@ -9,8 +9,8 @@ import pytest
 from kafka_headroom.model.forecast.consumer import Cause
 from kafka_headroom.model.names import NameFilter
 from kafka_headroom.model.watch_options import WatchOptions
+from kafka_headroom.monitor.monitor import Monitor
 from kafka_headroom.store.in_memory import InMemoryStore
-from kafka_headroom.watch.watcher import Watcher
 from lab.traffic import unique
 from lab.waiting import eventually
 from tests.monitor.rig import consumers_of
@@ -23,13 +23,13 @@ def watch(cluster):
 
     def start(topic):
         store = InMemoryStore()
-        return Watcher(cluster, WatchOptions(topics=NameFilter(re.compile(topic))), store=store), store
+        return Monitor(cluster, WatchOptions(topics=NameFilter(re.compile(topic))), store=store), store
 
     return start
 
 
-def forecast(watcher, topic, cause):
-    snapshot = watcher.poll()
+def forecast(monitor, topic, cause):
+    snapshot = monitor.poll()
     return snapshot.now + consumers_of(snapshot)[topic, topic].causes[cause].time_to_loss_seconds
 
 
@@ -37,16 +37,16 @@ def test_by_time_the_deletion_comes_at_the_forecast_or_within_a_segment_of_it(tr
     retention, segment = 600, 2
     topic = traffic.create(unique("by-time"), {"retention.ms": retention * 1000, "segment.ms": segment * 1000})
     traffic.commit(topic, topic, 30)
-    watcher, store = watch(topic)
+    monitor, store = watch(topic)
     first = time.time() - retention + 8
     for second in range(0, 60, segment):  # a segment can end only where a batch does
         traffic.produce(topic, [first + second + 0.1 * index for index in range(10 * segment)])
-    expected = forecast(watcher, topic, Cause.TIME)
+    expected = forecast(monitor, topic, Cause.TIME)
     assert expected == pytest.approx(first + 3 + retention, abs=1)
 
     eventually(lambda: traffic.start(topic) > 30)
     assert expected <= time.time() <= expected + segment + 10  # the broker may be slow, but never early
-    assert consumers_of(watcher.poll())[topic, topic].risk.label == "lost"
+    assert consumers_of(monitor.poll())[topic, topic].risk.label == "lost"
     assert [(loss.start_offset, loss.certainty, loss.cause) for loss in store.losses()] == [(30, "proven", "time")]
 
 
@@ -67,8 +67,8 @@ def test_by_size_the_deletion_comes_at_the_forecast_or_within_a_segment_of_it(tr
     writer.start()
     try:
         eventually(lambda: written[0] >= 4 * per_second)
-        watcher, store = watch(topic)
-        expected = forecast(watcher, topic, Cause.SIZE)
+        monitor, store = watch(topic)
+        expected = forecast(monitor, topic, Cause.SIZE)
         eventually(lambda: traffic.start(topic) > 0)
         deleted_at = time.time()
     finally:
@@ -77,5 +77,5 @@ def test_by_size_the_deletion_comes_at_the_forecast_or_within_a_segment_of_it(tr
     window = limit / len(record) / per_second
     assert expected - began == pytest.approx(window, rel=0.2)
     assert expected - 0.1 * window <= deleted_at <= expected + MIB / len(record) / per_second + 10
-    watcher.poll()
+    monitor.poll()
     assert [(loss.start_offset, loss.certainty, loss.cause) for loss in store.losses()] == [(0, "proven", "size")]

@@ -94,7 +94,7 @@ def test_a3_an_open_transaction_holds_a_reader_but_not_retention():
     rig.sim.write("t", [{"transactional": True}])
     rig.sim.fill("t", 1499)
     rig.run(2 * HOUR)
-    (stuck,) = rig.watcher.live().topics[0].stuck_transactions
+    (stuck,) = rig.live().topics[0].stuck_transactions
     assert (stuck.partition, stuck.end_offset - stuck.stable_offset) == (0, 1500)
     assert stuck.seconds > HOUR
     assert (rig.consumer().lag_offsets, rig.deadline().headroom_seconds) == (1500, pytest.approx(22 * HOUR, abs=1))

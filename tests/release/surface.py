@@ -10,16 +10,15 @@ import typer
 import yaml
 
 from kafka_headroom.audit.checks.catalog import CHECKS
-from kafka_headroom.cli.auditing import live_auditor
 from kafka_headroom.cli.main import build_app
-from kafka_headroom.cli.serving import exporter_for
+from kafka_headroom.cli.serving import audit_job, exporter_for
 from kafka_headroom.config.model import Settings
+from kafka_headroom.monitor.monitor import Monitor
 from kafka_headroom.server.http import Request
 from kafka_headroom.server.routes import exporter_routes
 from kafka_headroom.simulator.scenario.file import built_in_names, load_scenario
 from kafka_headroom.simulator.simulator import Simulator
 from kafka_headroom.store.in_memory import InMemoryStore
-from kafka_headroom.watch.watcher import Watcher
 from lab.home import ROOT
 from lab.product import Metrics, run
 
@@ -64,8 +63,9 @@ def served():
     settings, store = Settings.of({"compat": "kafka-exporter"}), InMemoryStore()
     simulator = Simulator(load_scenario("shop"))
     simulator.alter_config("orders", {"retention.bytes": 1 << 40})
-    watcher = Watcher(simulator, settings.watch_options(one_shot=False), store=store, audit=live_auditor(settings))
-    exporter = exporter_for(settings, watcher.poll, simulator.requests_sent, store.losses, dict)
+    monitor = Monitor(simulator, settings.watch_options(one_shot=False), store)
+    audit = audit_job(settings, simulator.connect, start=lambda work: work())
+    exporter = exporter_for(settings, monitor.poll, simulator.requests_sent, store.losses, dict, audit)
     for _ in range(10):
         exporter.poll()
         simulator.advance(600)

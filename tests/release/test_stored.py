@@ -5,11 +5,11 @@ from contextlib import closing
 
 import numpy as np
 
+from kafka_headroom.forecast.results import pairs_of
 from kafka_headroom.model.forecast.consumer import State
 from kafka_headroom.model.watch_options import WatchOptions
+from kafka_headroom.store.history import memory_of, recall
 from kafka_headroom.store.store import SqliteStore
-from kafka_headroom.watch import figures
-from kafka_headroom.watch.roster import Roster
 from lab.product import run
 from tests.release.surface import STORED
 
@@ -30,11 +30,12 @@ def test_the_ledger_of_format_1(tmp_path):
 def test_the_memory_of_format_1(tmp_path):
     shutil.copy(STORED / "state-1.db", tmp_path / "state.db")
     with closing(SqliteStore(tmp_path, "kafka:9092")) as store:
-        stored = store.recall(store.last_cluster_id())
-    roster = Roster(WatchOptions(), stored)
+        stored, history = store.recall(store.last_cluster_id()), recall(store, store.last_cluster_id(), WatchOptions())
+    again = memory_of(history)
+    assert {name: list(column) for name, column in again.names.items()} == stored.names
     for name, column in stored.arrays.items():
-        np.testing.assert_array_equal(roster.memory().arrays[name], column, err_msg=name)
-    mailer = figures.publish(roster).consumer(roster.index["mailer", "orders"])
+        np.testing.assert_array_equal(again.arrays[name], column, err_msg=name, strict=True)
+    mailer = pairs_of(history).consumer(history.index.pairs.line["mailer", "orders"])
     assert (mailer.state, mailer.risk.label, mailer.lag_offsets) == (State.STOPPED, "critical", 6000)
     assert mailer.last_active is not None
 

@@ -9,7 +9,8 @@ from kafka_headroom.model.cluster.protocol import Commits
 from kafka_headroom.model.cluster.topic_config import TopicConfig
 from kafka_headroom.model.cluster.topology import Topology
 from kafka_headroom.model.forecast.consumer import Cause, Risk, State
-from kafka_headroom.model.forecast.snapshot import Deadlines, Logs, Pairs, Snapshot, Unknown, UnknownKind
+from kafka_headroom.model.forecast.snapshot import Deadlines, Pairs, Snapshot
+from kafka_headroom.model.poll.observation import Logs, Unknown, UnknownKind
 
 NOW = 1_767_582_000.0  # 2026-01-05T03:00:00Z
 HOSTILE_NAMES = [
@@ -166,12 +167,14 @@ def one_of_everything():
             Unknown(UnknownKind.PARTITION, 1, "no leader"),
             Unknown(UnknownKind.CONFIG, 1, "DescribeConfigs was refused"),
         ],
-        audit=AuditResult(
-            findings=[
-                Finding("state-topic-unsafe", Level.ERROR, "users", "first", owner="identity"),
-                Finding("state-topic-unsafe", Level.ERROR, "users", "second", owner="identity"),
-                Finding("cleaner-disabled", Level.WARNING, None, "of a broker"),
-                Finding("short-retention", Level.INFO, "orders", "not exported"),
-            ]
-        ),
     )
+
+
+AUDIT = AuditResult(
+    findings=[
+        Finding("state-topic-unsafe", Level.ERROR, "users", "first", owner="identity"),
+        Finding("state-topic-unsafe", Level.ERROR, "users", "second", owner="identity"),
+        Finding("cleaner-disabled", Level.WARNING, None, "of a broker"),
+        Finding("short-retention", Level.INFO, "orders", "not exported"),
+    ]
+)

@@ -7,7 +7,7 @@ import pytest
 from rich.cells import cell_len
 
 from kafka_headroom.model.forecast.consumer import Cause, State
-from kafka_headroom.model.forecast.snapshot import Unknown, UnknownKind
+from kafka_headroom.model.poll.observation import Unknown, UnknownKind
 from kafka_headroom.report.json_text import number, to_json
 from kafka_headroom.report.status_json import status_json
 from kafka_headroom.report.status_table import print_status

@@ -1,16 +1,19 @@
-"""The real client and watcher on 3,000 partitions, behind a wire that the test can hold."""
+"""The real client and monitor on 3,000 partitions, behind a wire that the test can hold."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+from kafka_headroom.audit.live.connection import AuditConnection
+from kafka_headroom.audit.live.job import AuditJob
 from kafka_headroom.kafka.auth import Security
 from kafka_headroom.kafka.cluster import BrokerCluster
 from kafka_headroom.metrics.exposition import Exposition
+from kafka_headroom.model.audit.finding import AuditResult
 from kafka_headroom.model.watch_options import WatchOptions
+from kafka_headroom.monitor.monitor import Monitor
 from kafka_headroom.server.exporter import Exporter
 from kafka_headroom.server.http import Request
 from kafka_headroom.server.routes import exporter_routes, router
-from kafka_headroom.watch.watcher import Watcher
 from lab.product import Metrics
 from lab.wire_cluster import WireCluster
 
@@ -32,7 +35,8 @@ class HeldCluster(WireCluster):
 def test_a_scrape_never_waits_for_brokers_and_a_poll_takes_few_round_trips():
     brokers = HeldCluster()
     cluster = BrokerCluster(brokers.bootstrap, 60, Security.plaintext(), connect=brokers.connect)
-    exporter = Exporter(Watcher(cluster, WatchOptions()).poll, cluster.requests_sent, dict, Exposition(20_000))
+    audit = AuditJob(lambda _: AuditResult(), AuditConnection(None, None), start=lambda work: work())
+    exporter = Exporter(Monitor(cluster, WatchOptions()).poll, cluster.requests_sent, dict, Exposition(20_000), audit)
 
     def scrape():
         return Metrics(router(exporter_routes(exporter))(Request("GET", "/metrics")).body.decode())

@@ -3,6 +3,8 @@ import json
 
 import pytest
 
+from kafka_headroom.audit.live.connection import AuditConnection
+from kafka_headroom.audit.live.job import AuditJob
 from kafka_headroom.demo.pacing import Pacer
 from kafka_headroom.metrics.exposition import Exposition
 from kafka_headroom.model.forecast.consumer import Cause
@@ -10,15 +12,18 @@ from kafka_headroom.server.exporter import Exporter
 from kafka_headroom.server.http import Request
 from kafka_headroom.server.routes import exporter_routes, router
 from lab.product import Metrics
-from tests.report.snapshots import one_of_everything, pair, snapshot
+from tests.report.snapshots import AUDIT, one_of_everything, pair, snapshot
 
 
 class Served:
     """An exporter whose polls give these results in turn."""
 
-    def __init__(self, *results):
+    def __init__(self, *results, findings=None):
         self.results, self.ledger_reads = list(results), 0
-        self.exporter = Exporter(self._poll, lambda: {"Metadata": 1}, self._losses, Exposition(100))
+        audit = AuditJob(None, AuditConnection(None, None))
+        audit.result = findings
+        audit.has_result.set()
+        self.exporter = Exporter(self._poll, lambda: {"Metadata": 1}, self._losses, Exposition(100), audit)
         self.handle = router(exporter_routes(self.exporter))
 
     def _poll(self):
@@ -48,7 +53,7 @@ def test_it_is_ready_after_the_first_attempt_however_that_went():
 
 
 def test_a_poll_that_raises_keeps_the_last_deadlines_and_the_next_recovers(caplog):
-    served = Served(one_of_everything(), KeyError("hunter2"), one_of_everything())
+    served = Served(one_of_everything(), KeyError("hunter2"), one_of_everything(), findings=AUDIT)
     good, failed = served.poll(), served.poll()
     assert (failed.value("up"), failed.value("polls_total")) == (0, 2)
     for name in ("time_to_loss_seconds", "last_active_timestamp_seconds", "last_success_timestamp_seconds", "findings"):

@@ -12,8 +12,9 @@ from kafka_headroom.model.audit.live import LiveCluster, LiveTopic
 from kafka_headroom.model.cluster.kafka_settings import DEFAULTS, NO_LIMIT, parse_double
 from kafka_headroom.model.cluster.protocol import Cluster
 from kafka_headroom.model.cluster.topic_config import Limits, TopicConfig
-from kafka_headroom.model.forecast.snapshot import Logs, Snapshot
+from kafka_headroom.model.forecast.snapshot import Snapshot
 from kafka_headroom.model.names import NameFilter
+from kafka_headroom.model.poll.observation import Logs
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,12 @@
 """Joins the settings, the readers of topic files and the checks."""
 
 import logging
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from kafka_headroom.audit.checks.catalog import CHECKS
 from kafka_headroom.audit.engine.audit import Auditor
 from kafka_headroom.audit.engine.path_rules import PathRules
-from kafka_headroom.audit.live.rationed_samples import RationedSamples
 from kafka_headroom.config.model import Settings
 from kafka_headroom.errors import UserError
 from kafka_headroom.model.audit.definition import BrokerDefinition, Declared, Location, TopicDefinition
@@ -17,8 +15,6 @@ from kafka_headroom.model.audit.live import LiveCluster
 from kafka_headroom.model.names import NameFilter
 
 log = logging.getLogger(__name__)
-
-SAMPLES_PER_REFRESH = 3  # each reads up to 10,000 records, while the poll waits
 
 
 def auditor(settings: Settings) -> Auditor:
@@ -79,16 +75,14 @@ def no_topic_error(paths: Sequence[str], found: Declared, settings: Settings) ->
     )
 
 
-def live_auditor(
-    settings: Settings, clock: Callable[[], float] = time.monotonic
-) -> Callable[[LiveCluster], AuditResult]:
+def live_auditor(settings: Settings) -> Callable[[LiveCluster], AuditResult]:
     """For a server. Files that cannot be used raise UserError now; later they only leave drift unchecked."""
-    checks, samples = auditor(settings), RationedSamples(SAMPLES_PER_REFRESH, clock)
+    checks = auditor(settings)
     files = _DeclaredFiles(settings) if settings.declared else None
 
     def audit(cluster: LiveCluster) -> AuditResult:
         declared, problems = files.read_again() if files else (None, [])
-        result = checks.live(samples.ration(cluster), declared, watching=True)
+        result = checks.live(cluster, declared, watching=True)
         return replace(result, skipped=[*result.skipped, *(Skipped("config-drift", 1, each) for each in problems)])
 
     return audit

@@ -2,13 +2,13 @@
 
 import time
 
-from kafka_headroom.cli.auditing import live_auditor
 from kafka_headroom.cli.lifetime import wait_for_signal
-from kafka_headroom.cli.serving import exporter_for, serving
+from kafka_headroom.cli.serving import audit_job, exporter_for, serving
 from kafka_headroom.config.model import Settings
 from kafka_headroom.demo.controls import control_routes
 from kafka_headroom.demo.demo import Demo, Run
 from kafka_headroom.demo.pacing import TICK_SECONDS, Pacer
+from kafka_headroom.monitor.monitor import Monitor
 from kafka_headroom.server.page_routes import Pages
 from kafka_headroom.server.routes import exporter_routes
 from kafka_headroom.simulator.sandbox import SimulatorSandbox
@@ -16,7 +16,6 @@ from kafka_headroom.simulator.scenario.file import load_scenario
 from kafka_headroom.simulator.simulator import Simulator
 from kafka_headroom.store.in_memory import InMemoryStore
 from kafka_headroom.text.printable import printable
-from kafka_headroom.watch.watcher import Watcher
 
 
 def demonstrate(settings: Settings, name: str) -> None:
@@ -27,11 +26,18 @@ def demonstrate(settings: Settings, name: str) -> None:
     def begin() -> Run:
         simulator, store = Simulator(scenario, start=time.time()), InMemoryStore()
         options = settings.watch_options(one_shot=False)
-        watcher = Watcher(simulator, options, store=store, audit=live_auditor(settings), clock=time.time)
-        return Run(simulator, SimulatorSandbox(simulator), store, Pacer(simulator.advance, watcher.poll, speed))
+        monitor = Monitor(simulator, options, store, wall_clock=time.time)
+        return Run(
+            simulator,
+            simulator.connect,
+            SimulatorSandbox(simulator),
+            store,
+            Pacer(simulator.advance, monitor.poll, speed),
+        )
 
     demo = Demo(begin)
-    exporter = exporter_for(settings, demo.tick, demo.requests_sent, demo.losses, dict)
+    audit = audit_job(settings, lambda: demo.run.connect())
+    exporter = exporter_for(settings, demo.tick, demo.requests_sent, demo.losses, dict, audit)
     pages = Pages(exporter, TICK_SECONDS, demo.losses, extend=demo.extend)
     routes = exporter_routes(exporter) | pages.routes() | control_routes(demo, settings.listen)
     with serving(settings, exporter, routes, TICK_SECONDS, interrupt=demo.close) as url:

@@ -22,4 +22,4 @@ def one_topic(settings: Settings, name: str, *, with_groups: bool) -> Iterator["
         narrowed |= {"exclude_groups": re.compile(".*", re.DOTALL), "expect_groups": None}
     with one_poll(settings.model_copy(update=narrowed)) as polled:
         polled.step(f"Looking at {name}")
-        yield Subject.named(name, polled.cluster, polled.snapshot, polled.watcher.live())
+        yield Subject.named(name, polled.cluster, polled.snapshot, polled.live())

@@ -6,15 +6,14 @@ from dataclasses import asdict, dataclass
 from itertools import count
 from typing import Any
 
-from kafka_headroom.cli.auditing import live_auditor
-from kafka_headroom.cli.serving import exporter_for
+from kafka_headroom.cli.serving import audit_job, exporter_for
 from kafka_headroom.config.model import Settings
 from kafka_headroom.model.forecast.snapshot import Snapshot
+from kafka_headroom.monitor.monitor import Monitor
 from kafka_headroom.server.exporter import Exporter
 from kafka_headroom.simulator.scenario.model import Scenario
 from kafka_headroom.simulator.simulator import Simulator
 from kafka_headroom.store.in_memory import InMemoryStore
-from kafka_headroom.watch.watcher import Watcher
 
 ZERO = 1_800_000_000  # the scenario's second 0 as an epoch time, fixed so that every run prints the same
 
@@ -51,7 +50,7 @@ class Replay:
                     continue
                 exporter = exporter or self._start(running)
                 exporter.poll()
-                yield ReplayedPoll(at, exporter.published.snapshot, exporter.published.metrics.text())
+                yield ReplayedPoll(at, exporter.published.snapshot, exporter.metrics().text())
         self._advance_to(self.until)
 
     def true_losses(self) -> list[dict[str, Any]]:
@@ -66,11 +65,9 @@ class Replay:
 
     def _start(self, running: ExitStack) -> Exporter:
         settings, cluster = self._settings, self.simulator.connect()
-        watcher = Watcher(
-            cluster, settings.watch_options(one_shot=False), store=self.store, audit=live_auditor(settings, cluster.now)
-        )
-        running.enter_context(closing(watcher))
-        return exporter_for(settings, watcher.poll, cluster.requests_sent, self.store.losses, dict, cluster.now)
+        monitor = running.enter_context(closing(Monitor(cluster, settings.watch_options(one_shot=False), self.store)))
+        audit = audit_job(settings, self.simulator.connect, start=lambda work: work())  # a thread would race the clock
+        return exporter_for(settings, monitor.poll, cluster.requests_sent, self.store.losses, dict, audit, cluster.now)
 
     def _advance_to(self, at: float) -> None:
         self.simulator.advance(max(0, at - self.simulator.elapsed))

@@ -7,14 +7,18 @@ from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, cast
 
 from kafka_headroom import __version__
+from kafka_headroom.audit.live.connection import AuditConnection
+from kafka_headroom.audit.live.job import AuditJob, in_a_thread
 from kafka_headroom.cli.auditing import live_auditor
 from kafka_headroom.cli.lifetime import wait_for_signal
 from kafka_headroom.cli.runtime import tune_for_serving
 from kafka_headroom.cli.source import open_cluster
 from kafka_headroom.config.model import Settings
 from kafka_headroom.metrics.exposition import Exposition
+from kafka_headroom.model.cluster.protocol import Cluster
 from kafka_headroom.model.forecast.loss import Loss
 from kafka_headroom.model.forecast.snapshot import Snapshot
+from kafka_headroom.monitor.monitor import Monitor
 from kafka_headroom.report.losses_json import losses_json
 from kafka_headroom.report.plan_commands import Target
 from kafka_headroom.server.exporter import Exporter
@@ -23,7 +27,6 @@ from kafka_headroom.server.page_routes import Pages
 from kafka_headroom.server.routes import Routes, exporter_routes, router
 from kafka_headroom.server.schedule import repeating
 from kafka_headroom.store.store import SqliteStore
-from kafka_headroom.watch.watcher import Watcher
 
 if TYPE_CHECKING:
     from kafka_headroom.simulator.simulator import Simulator
@@ -33,24 +36,33 @@ log = logging.getLogger(__name__)
 
 def serve(settings: Settings) -> None:
 
-    cluster, audit = open_cluster(settings), live_auditor(settings)
+    cluster = open_cluster(settings)
+    simulator = cast("Simulator", cluster) if settings.scenario else None
+    audit = audit_job(settings, simulator.connect if simulator else lambda: open_cluster(settings))
     bootstrap = ",".join(settings.bootstrap or ())
     target = Target(bootstrap, settings.client_config, needs_properties=bool(settings.kafka)) if bootstrap else None
 
     def poll() -> Snapshot:
-        if settings.scenario:  # which runs in real time here
-            cast("Simulator", cluster).advance(max(0, time.time() - cluster.now()))
-        return watcher.poll()
+        if simulator:  # which runs in real time here
+            simulator.advance(max(0, time.time() - cluster.now()))
+        return monitor.poll()
 
     with (
         closing(SqliteStore(settings.state_dir, bootstrap)) as store,
-        closing(Watcher(cluster, settings.watch_options(one_shot=False), store=store, audit=audit)) as watcher,
+        closing(Monitor(cluster, settings.watch_options(one_shot=False), store)) as monitor,
     ):
-        exporter = exporter_for(settings, poll, cluster.requests_sent, store.losses, lambda: store.addresses)
+        exporter = exporter_for(settings, poll, cluster.requests_sent, store.losses, lambda: store.addresses, audit)
         pages = Pages(exporter, settings.interval, store.losses, lambda: store.addresses, target)
         routes = exporter_routes(exporter) | pages.routes()
         with serving(settings, exporter, routes, settings.interval, interrupt=cluster.close):
             wait_for_signal()
+
+
+def audit_job(
+    settings: Settings, connect: Callable[[], Cluster], start: Callable[[Callable[[], None]], None] = in_a_thread
+) -> AuditJob:
+    connection = AuditConnection(connect, settings.watch_options(one_shot=False).topics)
+    return AuditJob(live_auditor(settings), connection, start)
 
 
 def exporter_for(
@@ -59,10 +71,11 @@ def exporter_for(
     requests_sent: Callable[[], Mapping[str, int]],
     losses: Callable[[], Sequence[Loss]],
     addresses: Callable[[], Mapping[str, str]],
+    audit: AuditJob,
     virtual_clock: Callable[[], float] | None = None,
 ) -> Exporter:
     exposition = Exposition(settings.max_pairs, kafka_exporter=settings.compat is not None)
-    return Exporter(poll, requests_sent, lambda: losses_json(losses(), addresses()), exposition, virtual_clock)
+    return Exporter(poll, requests_sent, lambda: losses_json(losses(), addresses()), exposition, audit, virtual_clock)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Opening the cluster that the settings name. The imports are late, so that a command without one stays light."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -11,19 +12,21 @@ from kafka_headroom.errors import ClusterError, UserError
 
 if TYPE_CHECKING:
     from kafka_headroom.kafka.auth import Security
-    from kafka_headroom.model.audit.finding import AuditResult
     from kafka_headroom.model.audit.live import LiveCluster
     from kafka_headroom.model.cluster.protocol import Cluster
     from kafka_headroom.model.forecast.snapshot import Snapshot
-    from kafka_headroom.watch.watcher import Watcher
 
 
 @dataclass(frozen=True)
 class Polled:
     cluster: "Cluster"
-    watcher: "Watcher"
     snapshot: "Snapshot"
     step: Callable[[str], None]  # shows progress
+
+    def live(self, most_samples: float = math.inf) -> "LiveCluster":
+        from kafka_headroom.audit.live.view import LiveView
+
+        return LiveView(lambda _: self.cluster, most_samples).of(self.snapshot)
 
 
 def has_source(settings: Settings) -> bool:
@@ -54,14 +57,13 @@ def open_cluster(settings: Settings) -> "Cluster":
 
 
 @contextmanager
-def one_poll(settings: Settings, audit: "Callable[[LiveCluster], AuditResult] | None" = None) -> Iterator[Polled]:
+def one_poll(settings: Settings) -> Iterator[Polled]:
     """One thorough poll that stores nothing. The spinner runs until the block ends, so print after it."""
+    from kafka_headroom.monitor.monitor import Monitor
     from kafka_headroom.report.terminal import progress
-    from kafka_headroom.watch.watcher import Watcher
 
     with progress("Connecting") as step, closing(open_cluster(settings)) as cluster:
-        watcher = Watcher(cluster, settings.watch_options(one_shot=True), audit=audit, progress=step)
-        snapshot = watcher.poll()
+        snapshot = Monitor(cluster, settings.watch_options(one_shot=True), progress=step).poll()
         if not snapshot.up:
             raise ClusterError(snapshot.error)
-        yield Polled(cluster, watcher, snapshot, step)
+        yield Polled(cluster, snapshot, step)

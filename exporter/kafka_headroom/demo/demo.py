@@ -21,6 +21,7 @@ class Run:
     """One playing of a scenario, with everything that remembers it."""
 
     cluster: Cluster
+    connect: Callable[[], Cluster]  # another client of it
     sandbox: Sandbox
     store: Store
     pacer: Pacer

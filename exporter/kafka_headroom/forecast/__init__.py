@@ -1,1 +1,1 @@
-"""Arithmetic: arrays and a time in, arrays out."""
+"""From an Observation to deadlines and losses. Nothing here sees a cluster, a clock or a store."""

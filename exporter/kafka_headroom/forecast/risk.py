@@ -2,10 +2,15 @@
 
 import numpy as np
 
-from kafka_headroom.arrays import Codes
+from kafka_headroom.arrays import Codes, Floats
 from kafka_headroom.model.forecast import thresholds
 from kafka_headroom.model.forecast.consumer import Cause, Risk
 from kafka_headroom.model.forecast.snapshot import Deadlines
+
+
+def used_ratio(headroom: Floats, window: Floats) -> Floats:
+    with np.errstate(invalid="ignore"):
+        return np.where(np.isposinf(headroom), 0, np.maximum(0, 1 - headroom / window))
 
 
 def risk_of_each_cause(deadlines: Deadlines) -> Codes:

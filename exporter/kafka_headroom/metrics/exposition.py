@@ -5,12 +5,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from kafka_headroom import __version__
+from kafka_headroom.metrics import families
 from kafka_headroom.metrics.kafka_exporter import KafkaExporterSeries
 from kafka_headroom.metrics.pairs import PairSeries, exported_pairs
-from kafka_headroom.metrics.series import PREFIX, Latest, labels, small_family
+from kafka_headroom.metrics.series import Latest, labels, small_family
 from kafka_headroom.metrics.topics import TopicSeries
 from kafka_headroom.model.audit.finding import AuditResult, Level
-from kafka_headroom.model.forecast.snapshot import Snapshot, UnknownKind
+from kafka_headroom.model.forecast.snapshot import Snapshot
+from kafka_headroom.model.poll.observation import UnknownKind
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Exposition:
     def __init__(self, max_pairs: int, *, kafka_exporter: bool = False) -> None:
         self._max_pairs = max_pairs
         self._pairs, self._topics = PairSeries(), TopicSeries()
-        self._findings = Latest(_finding_series)
+        self.findings = Latest(_finding_series)
         self._kafka_exporter = KafkaExporterSeries() if kafka_exporter else None
 
     def render(self, snapshot: Snapshot | None, health: Health) -> Iterator[str]:
@@ -41,24 +43,22 @@ class Exposition:
         exported, dropped = exported_pairs(snapshot, self._max_pairs)
         yield _unknown_series(snapshot, dropped)
         yield from self._pairs.render(snapshot.pairs, exported)
-        if snapshot.audit:
-            yield self._findings(snapshot.audit)
         yield from self._topics.render(snapshot.logs, snapshot.now)
         if snapshot.logs and self._kafka_exporter:
             yield from self._kafka_exporter.render(snapshot.logs)
 
 
 def _health_series(health: Health) -> Iterator[str]:
-    yield small_family(PREFIX + "build_info", "Always 1; carries the version.", {labels(version=__version__): 1})
-    for name, meaning, value in (
-        ("up", "1 if the last poll reached the cluster. Every series comes from that poll, not the scrape.", health.up),
-        ("last_success_timestamp_seconds", "When a poll last reached the cluster.", health.last_success),
-        ("poll_duration_seconds", "How long the last poll took.", health.poll_seconds),
-        ("polls_total", "Finished polls, failed ones too.", health.polls),
+    yield small_family(families.BUILD_INFO, {labels(version=__version__): 1})
+    for family, value in (
+        (families.UP, health.up),
+        (families.LAST_SUCCESS, health.last_success),
+        (families.POLL_DURATION, health.poll_seconds),
+        (families.POLLS, health.polls),
     ):
-        yield small_family(PREFIX + name, meaning, {} if value is None else {"": value})
+        yield small_family(family, {} if value is None else {"": value})
     requests = {labels(api=api): count for api, count in sorted(health.requests.items())}
-    yield small_family(PREFIX + "requests_total", "Requests sent to brokers.", requests)
+    yield small_family(families.REQUESTS, requests)
 
 
 def _unknown_series(snapshot: Snapshot, dropped: int) -> str:
@@ -66,7 +66,7 @@ def _unknown_series(snapshot: Snapshot, dropped: int) -> str:
     for unknown in snapshot.unknown:
         counts[unknown.kind] += unknown.count
     values = {labels(kind=kind): count for kind, count in counts.items()}
-    return small_family(PREFIX + "unknown", "How many things of this kind could not be seen or exported.", values)
+    return small_family(families.UNKNOWN, values)
 
 
 def _finding_series(audit: AuditResult) -> str:
@@ -75,4 +75,4 @@ def _finding_series(audit: AuditResult) -> str:
         for finding in audit.findings
         if finding.level is not Level.INFO
     )
-    return small_family(PREFIX + "findings", "Errors and warnings of the audit.", dict(sorted(counts.items())))
+    return small_family(families.FINDINGS, dict(sorted(counts.items())))

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from kafka_headroom.arrays import Ints
-from kafka_headroom.metrics.series import Latest, Texts, family, labels, small_family, texts
+from kafka_headroom.metrics import families
+from kafka_headroom.metrics.series import Latest, Texts, labels, small_family, texts, whole_family
 from kafka_headroom.metrics.topics import topic_labels
 from kafka_headroom.model.cluster.topology import Topology
-from kafka_headroom.model.forecast.snapshot import Logs
+from kafka_headroom.model.poll.observation import Logs
 
 NO_COMMIT = -1
 
@@ -33,28 +34,28 @@ class KafkaExporterSeries:
     def render(self, logs: Logs) -> Iterator[str]:
         known = self._labels(logs.topology)
         brokers = {labels(address=address, id=str(node)): 1 for node, address in logs.topology.brokers.items()}
-        yield small_family("kafka_brokers", "Brokers in the cluster.", {"": len(brokers)})
-        yield small_family("kafka_broker_info", "Always 1; carries the broker's id and address.", brokers)
+        yield small_family(families.BROKERS, {"": len(brokers)})
+        yield small_family(families.BROKER_INFO, brokers)
         yield from _partition_series(logs, known)
         members = {labels(consumergroup=group): count for group, count in logs.members.items()}
-        yield small_family("kafka_consumergroup_members", "Members of the group.", members)
+        yield small_family(families.MEMBERS, members)
         yield from _commit_series(logs, known)
 
 
 def _partition_series(logs: Logs, known: _Labels) -> Iterator[str]:
     topology = logs.topology
-    yield from family("kafka_topic_partitions", "Partitions of the topic.", np.diff(topology.first_row), known.topics)
-    for name, meaning, values in (
-        ("current_offset", "The end offset.", logs.end),
-        ("oldest_offset", "The first offset.", logs.start),
-        ("leader", "Id of the leading broker.", topology.leader),
-        ("replicas", "Replicas.", topology.replicas),
-        ("in_sync_replica", "Replicas that are in sync.", topology.in_sync),
-        ("leader_is_preferred", "1 if the first replica leads.", topology.leader_is_preferred),
-        ("under_replicated_partition", "1 if a replica is out of sync.", topology.in_sync < topology.replicas),
+    yield from whole_family(families.PARTITIONS, np.diff(topology.first_row), known.topics)
+    for family, values in (
+        (families.END_OFFSET, logs.end),
+        (families.START_OFFSET, logs.start),
+        (families.LEADER, topology.leader),
+        (families.REPLICAS, topology.replicas),
+        (families.IN_SYNC, topology.in_sync),
+        (families.PREFERRED_LEADER, topology.leader_is_preferred),
+        (families.UNDER_REPLICATED, topology.in_sync < topology.replicas),
     ):
         shown = values >= 0
-        yield from family(f"kafka_topic_partition_{name}", meaning, values[shown], known.rows[shown])
+        yield from whole_family(family, values[shown], known.rows[shown])
 
 
 def _commit_series(logs: Logs, known: _Labels) -> Iterator[str]:
@@ -79,10 +80,10 @@ def _commit_series(logs: Logs, known: _Labels) -> Iterator[str]:
     whole = total((committed & ~end_known).astype(np.int64)) == 0
     groups = texts(labels(consumergroup=group) + "," for group in logs.groups)[group_of_pair]
     of_lines, of_pairs = (np.repeat(groups, partitions), known.rows[row]), (groups, known.topics[topic_of_pair])
-    for name, meaning, values, label_parts, shown in (
-        ("current_offset", "The committed offset; -1 without one.", offset, of_lines, slice(None)),
-        ("current_offset_sum", "Sum of the committed offsets, with each -1.", total(offset), of_pairs, slice(None)),
-        ("lag", "End offset less the committed one; -1 without one.", lag, of_lines, end_known),
-        ("lag_sum", "Sum of the lag of partitions with a commit.", total(lag * committed), of_pairs, whole),
+    for family, values, label_parts, shown in (
+        (families.COMMIT, offset, of_lines, slice(None)),
+        (families.COMMIT_SUM, total(offset), of_pairs, slice(None)),
+        (families.LAG, lag, of_lines, end_known),
+        (families.LAG_SUM, total(lag * committed), of_pairs, whole),
     ):
-        yield from family(f"kafka_consumergroup_{name}", meaning, values[shown], *(part[shown] for part in label_parts))
+        yield from whole_family(family, values[shown], *(part[shown] for part in label_parts))

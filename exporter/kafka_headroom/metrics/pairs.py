@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from kafka_headroom.arrays import Ints
-from kafka_headroom.metrics.series import PREFIX, Latest, Texts, family, header, labels, lines
+from kafka_headroom.metrics import families
+from kafka_headroom.metrics.series import Latest, Texts, labels, lines, whole_family
 from kafka_headroom.model.forecast.consumer import Cause, Risk
 from kafka_headroom.model.forecast.snapshot import Pairs, Snapshot
 from kafka_headroom.text.units import HOUR
@@ -37,28 +38,17 @@ class PairSeries:
         known = self._labels(pairs, exported)
         present = exported[~np.isin(exported, pairs.departed)]
         yield from _deadline_series(pairs, present, known)
-        for name, meaning, values, which in (
-            ("lag_offsets", "Offsets that are unread and still in the log.", pairs.lag_offsets, present),
-            ("lag_seconds", "Age of the oldest unread record.", pairs.lag_seconds, present),
-            (
-                "last_active_timestamp_seconds",
-                "When the group was last seen assigned to the topic or committing on it.",
-                pairs.last_active,
-                exported,
-            ),
-            (
-                "lost_offsets_total",
-                "Offsets proven deleted before the group committed them, since the exporter started.",
-                pairs.lost_offsets_total,
-                exported,
-            ),
+        for family, values, which in (
+            (families.LAG_OFFSETS, pairs.lag_offsets, present),
+            (families.LAG_SECONDS, pairs.lag_seconds, present),
+            (families.LAST_ACTIVE, pairs.last_active, exported),
+            (families.LOST_OFFSETS, pairs.lost_offsets_total, exported),
         ):
-            yield from family(PREFIX + name, meaning, values[which], known[which])
-
-        name = PREFIX + "last_loss_timestamp_seconds"
-        yield header(name, "When a range of lost offsets last grew.")
+            yield from whole_family(family, values[which], known[which])
+        yield families.LAST_LOSS.header
         for certainty, times in (("proven", pairs.last_proven_loss), ("suspected", pairs.last_suspected_loss)):
-            yield from lines(name, times[exported], known[exported], last_label="," + labels(certainty=certainty))
+            last_label = "," + labels(certainty=certainty)
+            yield from lines(families.LAST_LOSS, times[exported], known[exported], last_label=last_label)
 
     def _labels(self, pairs: Pairs, exported: Ints) -> Texts:
         """For every pair, but filled in only for those that were ever exported."""
@@ -72,13 +62,12 @@ class PairSeries:
 def _deadline_series(pairs: Pairs, present: Ints, known: Texts) -> Iterator[str]:
     deadlines = pairs.deadlines
     applying = {cause: present[deadlines.applies[cause, present]] for cause in Cause}
-    for name, meaning, values, digits in (
-        ("seconds", "How long the group could stand still before an unread record can go.", deadlines.headroom, 3),
-        ("time_to_loss_seconds", "The same deadline at the group's recent pace.", deadlines.time_to_loss, 3),
-        ("window_seconds", "The whole allowance that the cause gives.", deadlines.window, 3),
-        ("used_ratio", "The share of the window that is used up.", deadlines.used_ratio, 6),
+    for family, values in (
+        (families.HEADROOM, deadlines.headroom),
+        (families.TIME_TO_LOSS, deadlines.time_to_loss),
+        (families.WINDOW, deadlines.window),
+        (families.USED_RATIO, deadlines.used_ratio),
     ):
-        yield header(PREFIX + name, meaning)
+        yield family.header
         for cause, which in applying.items():
-            last_label = "," + labels(cause=cause.label)
-            yield from lines(PREFIX + name, values[cause, which], known[which], last_label=last_label, digits=digits)
+            yield from lines(family, values[cause, which], known[which], last_label="," + labels(cause=cause.label))

@@ -6,7 +6,8 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-PREFIX = "kafka_headroom_"
+from kafka_headroom.metrics.families import Family
+
 _LINES_AT_ONCE = 20_000  # bounds memory, and how long a scrape waits for the interpreter
 _INFINITIES = {"inf": "+Inf", "-inf": "-Inf"}
 
@@ -42,16 +43,12 @@ def texts(items: Iterable[str]) -> Texts:
     return np.array(list(items), dtype=object)
 
 
-def header(name: str, meaning: str) -> str:
-    return f"# HELP {name} {meaning}\n# TYPE {name} {'counter' if name.endswith('_total') else 'gauge'}\n"
-
-
-def lines(name: str, values: NDArray[Any], *label_parts: Texts, last_label: str = "", digits: int = 3) -> Iterator[str]:
+def lines(family: Family, values: NDArray[Any], *label_parts: Texts, last_label: str = "") -> Iterator[str]:
     """One line for each value but NaN. A line's labels are its entries of `label_parts`, and `last_label`, joined."""
     if values.dtype.kind == "f":
         known = np.flatnonzero(~np.isnan(values))
-        values, label_parts = values[known].round(digits), tuple(part[known] for part in label_parts)
-    opening = name + "{"
+        values, label_parts = values[known].round(family.digits), tuple(part[known] for part in label_parts)
+    opening = family.name + "{"
     for start in range(0, len(values), _LINES_AT_ONCE):
         block = slice(start, start + _LINES_AT_ONCE)
         distinct, which = np.unique(values[block], return_inverse=True)
@@ -61,16 +58,16 @@ def lines(name: str, values: NDArray[Any], *label_parts: Texts, last_label: str 
         yield "".join(pieces)
 
 
-def family(name: str, meaning: str, values: NDArray[Any], *label_parts: Texts) -> Iterator[str]:
-    yield header(name, meaning)
-    yield from lines(name, values, *label_parts)
+def whole_family(family: Family, values: NDArray[Any], *label_parts: Texts) -> Iterator[str]:
+    yield family.header
+    yield from lines(family, values, *label_parts)
 
 
-def small_family(name: str, meaning: str, values: Mapping[str, float]) -> str:
+def small_family(family: Family, values: Mapping[str, float]) -> str:
     """`values` maps the text of each series' labels, which may be empty, to its value."""
-    numbers = _numbers(np.array(list(values.values()), dtype=np.float64).round(3))
-    series = (f"{name}{{{text}}}" if text else name for text in values)
-    return header(name, meaning) + "".join(f"{left} {right}\n" for left, right in zip(series, numbers, strict=True))
+    numbers = _numbers(np.array(list(values.values()), dtype=np.float64).round(family.digits))
+    series = (f"{family.name}{{{text}}}" if text else family.name for text in values)
+    return family.header + "".join(f"{left} {right}\n" for left, right in zip(series, numbers, strict=True))
 
 
 def _numbers(values: NDArray[Any]) -> list[Any]:

@@ -7,10 +7,11 @@ import numpy as np
 
 from kafka_headroom.arrays import Floats, as_floats, pick
 from kafka_headroom.arrays.runs import Runs
-from kafka_headroom.metrics.series import PREFIX, Latest, Texts, family, labels, texts
+from kafka_headroom.metrics import families
+from kafka_headroom.metrics.series import Latest, Texts, labels, texts, whole_family
 from kafka_headroom.model.cluster.topic_config import Limits
 from kafka_headroom.model.cluster.topology import Topology
-from kafka_headroom.model.forecast.snapshot import Logs
+from kafka_headroom.model.poll.observation import Logs
 
 _POLICY_LABELS = {
     (False, False): ',cleanup_policy=""',
@@ -18,13 +19,13 @@ _POLICY_LABELS = {
     (True, False): ',cleanup_policy="compact"',
     (True, True): ',cleanup_policy="compact,delete"',
 }
-_FIGURES = {
-    "log_start_offset": "Sum of the partitions' first offsets.",
-    "log_end_offset": "Sum of the partitions' end offsets.",
-    "size_bytes": "Size of one replica of every partition.",
-    "partition_max_bytes": "Size of the largest partition.",
-    "oldest_record_age_seconds": "Age of the oldest record.",
-}
+_OVER_PARTITIONS = (
+    families.LOG_START,
+    families.LOG_END,
+    families.TOPIC_SIZE,
+    families.LARGEST_PARTITION,
+    families.OLDEST_RECORD,
+)
 
 
 def topic_labels(topology: Topology) -> Texts:
@@ -36,31 +37,31 @@ class TopicSeries:
         self._labels = Latest(topic_labels)
         self._topology: Topology | None = None
         self._limits: list[Limits | None] = []
-        self._figures = np.zeros((len(_FIGURES), 0))
+        self._values = np.zeros((len(_OVER_PARTITIONS), 0))
 
     def render(self, logs: Logs | None, now: float) -> Iterator[str]:
         """Without `logs` the cluster is down, and every series stays as it was."""
         if logs:
             self._limits = [config.limits if config else None for config in logs.configs]
-            figures = _figures(logs, self._limits, now)
-            self._figures = np.where(np.isnan(figures), self._last_figures(logs.topology), figures)
+            fresh = _over_partitions(logs, self._limits, now)
+            self._values = np.where(np.isnan(fresh), self._last_values(logs.topology), fresh)
             self._topology = logs.topology
         if self._topology:
             names = self._labels(self._topology)
             yield from _settings(self._limits, names)
-            for (name, meaning), values in zip(_FIGURES.items(), self._figures, strict=True):
-                yield from _family(name, meaning, values, names)
+            for family, values in zip(_OVER_PARTITIONS, self._values, strict=True):
+                yield from _family(family, values, names)
 
-    def _last_figures(self, topology: Topology) -> Floats:
+    def _last_values(self, topology: Topology) -> Floats:
         """Of the topics that still have the same id."""
         if self._topology and topology.has_rows_of(self._topology):
-            return self._figures
+            return self._values
         source = topology.topics_in(self._topology)
-        return np.array([pick(values, source, np.nan) for values in self._figures])
+        return np.array([pick(values, source, np.nan) for values in self._values])
 
 
-def _figures(logs: Logs, limits: list[Limits | None], now: float) -> Floats:
-    """In the order of _FIGURES. NaN is unknown, and minus infinity is none."""
+def _over_partitions(logs: Logs, limits: list[Limits | None], now: float) -> Floats:
+    """In the order of _OVER_PARTITIONS. NaN is unknown, and minus infinity is none."""
     topology = logs.topology
     partitions = Runs(topology.topic_of_row, len(topology.topics))
     # Brokers report local bytes, which on a tiered topic are not its size.
@@ -75,14 +76,14 @@ def _figures(logs: Logs, limits: list[Limits | None], now: float) -> Floats:
 def _settings(limits: list[Limits | None], names: Texts) -> Iterator[str]:
     policies = texts(_POLICY_LABELS[each.compacts, each.deletes] if each else "" for each in limits)
     described = np.where(policies.astype(bool), 1.0, np.nan)
-    yield from _family("info", "Always 1; carries the cleanup policy.", described, names, policies)
+    yield from _family(families.TOPIC_INFO, described, names, policies)
     seconds, limit_bytes = _limit(limits, "retention_seconds"), _limit(limits, "retention_bytes")
-    yield from _family("retention_seconds", "retention.ms, where it applies.", seconds, names)
-    yield from _family("partition_limit_bytes", "retention.bytes, where it applies.", limit_bytes, names)
+    yield from _family(families.RETENTION, seconds, names)
+    yield from _family(families.PARTITION_LIMIT, limit_bytes, names)
 
 
-def _family(name: str, meaning: str, values: Floats, *label_texts: Texts) -> Iterator[str]:
-    return family(f"{PREFIX}topic_{name}", meaning, np.where(np.isinf(values), np.nan, values), *label_texts)
+def _family(family: families.Family, values: Floats, *label_texts: Texts) -> Iterator[str]:
+    return whole_family(family, np.where(np.isinf(values), np.nan, values), *label_texts)
 
 
 def _limit(limits: list[Limits | None], name: str) -> Floats:

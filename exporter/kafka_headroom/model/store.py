@@ -11,7 +11,7 @@ from kafka_headroom.model.forecast.loss import Loss
 
 @dataclass(frozen=True)
 class Memory:
-    """Named columns, of text or of numbers. The watcher gives them their meaning, and defaults any that is missing."""
+    """Named columns, of text or of numbers. store/history.py gives them their meaning."""
 
     names: Mapping[str, Sequence[str]]
     arrays: Mapping[str, NDArray[Any]]

@@ -35,11 +35,9 @@ class Once(Generic[Value]):
 class Body:
     """Kept gzipped, as Prometheus and browsers want it, and a twentieth of the size. Others get it unpacked, once."""
 
-    def __init__(self, pieces: Iterable[str], content_type: str) -> None:
-        packer = zlib.compressobj(1, wbits=_GZIP_WINDOW)
-        gzipped = self._gzipped = b"".join([*(packer.compress(piece.encode()) for piece in pieces), packer.flush()])
+    def __init__(self, gzipped: bytes, content_type: str) -> None:
+        self._gzipped, self._content_type = gzipped, content_type
         self._plain = Once(lambda: gzip.decompress(gzipped))
-        self._content_type = content_type
 
     def text(self) -> str:
         return self._plain().decode()
@@ -51,5 +49,17 @@ class Body:
         return Response(status, self._plain(), self._content_type, headers)
 
 
+class Beginning:
+    """The first part of a body, gzipped once however many endings it is given."""
+
+    def __init__(self, pieces: Iterable[str], content_type: str) -> None:
+        self._packer, self._content_type = zlib.compressobj(1, wbits=_GZIP_WINDOW), content_type
+        self._packed = b"".join(self._packer.compress(piece.encode()) for piece in pieces)
+
+    def ending_with(self, text: str) -> Body:
+        packer = self._packer.copy()
+        return Body(self._packed + packer.compress(text.encode()) + packer.flush(), self._content_type)
+
+
 def json_body(document: Mapping[str, object]) -> Body:
-    return Body([to_json(document, indent=None)], JSON)
+    return Body(gzip.compress(to_json(document, indent=None).encode(), 1), JSON)

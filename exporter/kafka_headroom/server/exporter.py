@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -10,19 +11,22 @@ from itertools import chain
 import numpy as np
 from prometheus_client.process_collector import PROCESS_COLLECTOR
 
-from kafka_headroom.errors import UserError, describe_unexpected
+from kafka_headroom.audit.live.job import AuditJob
+from kafka_headroom.errors import describe_unexpected
 from kafka_headroom.metrics.exposition import Exposition, Health
-from kafka_headroom.metrics.series import small_family
+from kafka_headroom.metrics.families import Family
+from kafka_headroom.metrics.series import Latest, small_family
 from kafka_headroom.model.audit.finding import AuditResult, Skipped
 from kafka_headroom.model.forecast.snapshot import Snapshot
 from kafka_headroom.report.audit.as_json import audit_json
 from kafka_headroom.report.status_json import status_json
-from kafka_headroom.server.bodies import Body, Once, json_body
+from kafka_headroom.server.bodies import Beginning, Body, Once, json_body
 
 log = logging.getLogger(__name__)
 
 METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
-_NOT_AUDITED = AuditResult(skipped=[Skipped("all", 1, "the cluster has not been read yet")])
+FIRST_AUDIT_SECONDS = 2
+_NOT_AUDITED = AuditResult(skipped=[Skipped("all", 1, "the cluster has not been audited yet")])
 
 
 @dataclass(frozen=True)
@@ -31,9 +35,8 @@ class Published:
 
     health: Health
     snapshot: Snapshot | None
-    metrics: Body
+    metrics: Latest[AuditResult | None, Body]  # with these findings
     losses: Once[Body]
-    findings: Once[Body]
     status: Once[Body] | None  # None without a snapshot
 
 
@@ -44,35 +47,50 @@ class Exporter:
         requests_sent: Callable[[], Mapping[str, int]],
         losses: Callable[[], Mapping[str, object]],
         exposition: Exposition,
+        audit: AuditJob,
         virtual_clock: Callable[[], float] | None = None,
     ) -> None:
         """On a virtual clock, nothing in the metrics depends on this machine."""
+        self._poll, self._requests_sent, self._losses, self._exposition = poll, requests_sent, losses, exposition
         self._time, self._monotonic = virtual_clock or time.time, virtual_clock or time.monotonic
         self._process_series = tuple if virtual_clock else _process_series
-        self._poll, self._requests_sent, self._losses, self._exposition = poll, requests_sent, losses, exposition
+        self._audit, self._first_audit_due = audit, 0.0
+        self._findings_json = Latest[AuditResult, Body](lambda result: json_body(audit_json(result)))
         self.stopping = threading.Event()
         self.published = self._publication(None, Health())
 
     def poll(self) -> None:
-        """Never raises. Whatever goes wrong, `up` falls to 0 and the last pairs stay, so that no page resolves."""
+        """Never raises. If a bug leaves no result to publish, `up` falls to 0 and the last pairs stay."""
         last, started = self.published, self._monotonic()
         try:
-            snapshot = self._poll()
+            snapshot: Snapshot | None = self._poll()
             published = self._publication(snapshot, self._health(snapshot, started))
         except Exception as error:
             log.debug("a poll failed", exc_info=error)
-            reason = str(error) if isinstance(error, UserError) else describe_unexpected(error)
-            blind = last.snapshot and _gone_blind(last.snapshot, reason)
-            published = self._publication(blind, self._health(blind, started))
-        else:
-            reason = snapshot.error or ""
+            log.error("no result could be published", extra={"error": (reason := describe_unexpected(error))})
+            snapshot = last.snapshot and _stale(last.snapshot, reason)
+            published = self._publication(snapshot, self._health(snapshot, started))
         if self.stopping.is_set():
             return  # the poll was cut short, which says nothing about the cluster
+        if published.health.up and not self._first_audit_due:
+            self._first_audit_due = time.monotonic() + FIRST_AUDIT_SECONDS
         self.published = published
-        if published.snapshot and published.snapshot.up:
-            _log_success(published.snapshot, self._monotonic() - started, last.snapshot)
-        else:
-            log.error("the poll failed; trying again", extra={"error": reason})
+        if snapshot and snapshot.up:
+            _log_success(snapshot, self._monotonic() - started, last.snapshot)
+            self._audit.offer(snapshot)
+        elif snapshot:
+            log.error("the poll failed; trying again", extra={"error": snapshot.error})
+
+    def audit(self) -> AuditResult | None:
+        """Just after the first poll it waits a moment for the first audit, so that a ready exporter has findings."""
+        self._audit.has_result.wait(self._first_audit_due - time.monotonic())
+        return self._audit.result
+
+    def metrics(self) -> Body:
+        return self.published.metrics(self.audit())
+
+    def findings(self) -> Body:
+        return self._findings_json(self.audit() or _NOT_AUDITED)
 
     def _health(self, snapshot: Snapshot | None, started: float) -> Health:
         last, up = self.published.health, bool(snapshot and snapshot.up)
@@ -81,18 +99,17 @@ class Exporter:
             up=up,
             last_success=self._time() if up else last.last_success,
             poll_seconds=self._monotonic() - started,
-            requests=dict(self._requests_sent()),
+            requests=Counter(self._requests_sent()) + Counter(self._audit.requests_sent()),
         )
 
     def _publication(self, snapshot: Snapshot | None, health: Health) -> Published:
-        text = chain(self._exposition.render(snapshot, health), self._process_series())
-        audit = (snapshot and snapshot.audit) or _NOT_AUDITED
+        text = Beginning(chain(self._exposition.render(snapshot, health), self._process_series()), METRICS_TYPE)
+        findings = self._exposition.findings
         return Published(
             health=health,
             snapshot=snapshot,
-            metrics=Body(text, METRICS_TYPE),
+            metrics=Latest(lambda audit: text.ending_with(findings(audit) if audit else "")),
             losses=Once(lambda: json_body(self._losses())),
-            findings=Once(lambda: json_body(audit_json(audit))),
             status=Once(lambda: json_body(status_json(snapshot))) if snapshot else None,
         )
 
@@ -100,12 +117,12 @@ class Exporter:
 def _process_series() -> Iterator[str]:
     for metric in PROCESS_COLLECTOR.collect():
         for sample in metric.samples:
-            yield small_family(sample.name, metric.documentation, {"": sample.value})
+            yield small_family(Family(sample.name, metric.documentation), {"": sample.value})
 
 
-def _gone_blind(last: Snapshot, reason: str) -> Snapshot:
+def _stale(last: Snapshot, reason: str) -> Snapshot:
     pairs = replace(last.pairs, stale=np.ones_like(last.pairs.stale))
-    return replace(last, up=False, error=reason, logs=None, pairs=pairs)
+    return replace(last, up=False, error=reason, logs=None, survey=None, pairs=pairs)
 
 
 def _log_success(snapshot: Snapshot, seconds: float, before: Snapshot | None) -> None:

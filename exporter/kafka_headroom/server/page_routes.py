@@ -43,7 +43,7 @@ class Pages:
             "topics": _topics,
             "topic": self._topic,
             "losses": lambda _, query: losses_page(self._losses(), self._addresses(), query, time.time()),
-            "findings": lambda last, query: findings_page(last.audit, self._target, query) if last.audit else {},
+            "findings": self._findings,
         }
         return static_routes() | {("GET", f"{PRIVATE}/data/{name}"): self._handler(views[name]) for name in views}
 
@@ -68,13 +68,14 @@ class Pages:
         }
         if snapshot is None:
             return summary
+        audit = self._exporter.audit()
         return summary | {
             "cluster_id": snapshot.cluster_id,
             "error": snapshot.error,
             "age": max(0, now - snapshot.time),
             "unknown": list(map(asdict, snapshot.unknown)),
             "risks": risk_counts(snapshot.pairs),
-            "levels": snapshot.audit and level_counts(snapshot.audit),
+            "levels": audit and level_counts(audit),
             "losses": len(self._losses()),
         }
 
@@ -85,9 +86,13 @@ class Pages:
             self._ledger = polls, self._read_losses()
         return self._ledger[1]
 
+    def _findings(self, _: Snapshot, query: Query) -> Json:
+        audit = self._exporter.audit()
+        return findings_page(audit, self._target, query) if audit else {}
+
     def _topic(self, snapshot: Snapshot, query: Query) -> Json:
-        page = topic_page(snapshot, query)
-        findings = [each for each in snapshot.audit.findings if each.topic == page["name"]] if snapshot.audit else []
+        page, audit = topic_page(snapshot, query), self._exporter.audit()
+        findings = [each for each in audit.findings if each.topic == page["name"]] if audit else []
         return page | {"findings": findings_listing(findings, self._target)}
 
 

@@ -25,12 +25,12 @@ def exporter_routes(exporter: Exporter) -> dict[tuple[str, str], Handler]:
         return json_body({"schema": SCHEMA, "error": _NOT_READY}).respond(request, HTTPStatus.SERVICE_UNAVAILABLE)
 
     by_path: dict[str, Handler] = {
-        "/metrics": lambda request: exporter.published.metrics.respond(request),
+        "/metrics": lambda request: exporter.metrics().respond(request),
         "/healthz": lambda _: _text(HTTPStatus.OK, "ok"),
         "/readyz": ready,
         "/api/v1/status": status,
         "/api/v1/losses": lambda request: exporter.published.losses().respond(request),
-        "/api/v1/findings": lambda request: exporter.published.findings().respond(request),
+        "/api/v1/findings": lambda request: exporter.findings().respond(request),
     }
     return {("GET", path): handler for path, handler in by_path.items()}
 

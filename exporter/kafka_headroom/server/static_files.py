@@ -1,5 +1,6 @@
 """The files of the pages, as routes. A path is never looked up on disk, so none can lead out of the folder."""
 
+import gzip
 from dataclasses import replace
 from pathlib import Path
 
@@ -34,7 +35,7 @@ def _address(file: Path) -> str:
 
 
 def _handler(file: Path) -> Handler:
-    body = Once(lambda: Body([file.read_text(encoding="utf-8")], f"{_TYPES[file.suffix]}; charset=utf-8"))
+    body = Once(lambda: Body(gzip.compress(file.read_bytes()), f"{_TYPES[file.suffix]}; charset=utf-8"))
 
     def handle(request: Request) -> Response:
         response = body().respond(request)

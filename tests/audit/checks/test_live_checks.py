@@ -2,8 +2,7 @@ import math
 
 import pytest
 
-from kafka_headroom.audit.live.rationed_samples import FRESH_SECONDS, RationedSamples
-from kafka_headroom.model.audit.live import LiveCluster, ReplicaSpread, StuckTransaction
+from kafka_headroom.model.audit.live import ReplicaSpread, StuckTransaction
 from kafka_headroom.model.forecast.consumer import Risk
 from kafka_headroom.text.units import DAY, HOUR, YEAR
 from tests.audit.building import DAY_MS, NOW, auditor, cluster, found, level, live_topic, reader, sample, skipped
@@ -132,18 +131,6 @@ def test_nothing_compacted(read, end, expected):
 
 def test_without_the_read_right_nothing_compacted_is_skipped():
     assert skipped(audit(live_topic(COMPACT, end_offset=50_000)), "nothing-compacted") == 1
-
-
-def test_repeated_audits_read_a_few_topics_each_and_remember_them():
-    reads, now = [], 0
-    topics = [live_topic(COMPACT, name, end_offset=50_000) for name in "abc"]
-    live = LiveCluster("id", NOW, 3, topics, None, lambda name: reads.append(name) or sample())
-    samples = RationedSamples(2, lambda: now)
-    assert [len(auditor().live(samples.ration(live)).findings) for _ in range(3)] == [2, 3, 3]
-    assert reads == ["a", "b", "c"]
-    now = FRESH_SECONDS + 1
-    assert len(auditor().live(samples.ration(live)).findings) == 3
-    assert reads[3:] == ["a", "b"]
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from kafka_headroom.advice.subject import Subject
+from kafka_headroom.collect.first_since import first_since
 from kafka_headroom.model.cluster.fault import Fault
 from kafka_headroom.model.cluster.sample import RecordSample
 from kafka_headroom.model.cluster.segments import SegmentSpan
-from kafka_headroom.watch.first_since import first_since
 
 MOST_RECORDS = 20_000  # in one sample
 FEWEST_RECORDS = 200

@@ -13,12 +13,12 @@ from kafka_headroom.advice.plan.traffic import extra_disk_bytes
 from kafka_headroom.advice.subject import Subject
 from kafka_headroom.audit.engine.audit import Auditor
 from kafka_headroom.audit.engine.subjects.values import POLICY, canonical
+from kafka_headroom.collect.impact import impact_of
 from kafka_headroom.model.audit.finding import Finding
 from kafka_headroom.model.audit.live import Impact
 from kafka_headroom.model.cluster.topic_config import Limits, Source, TopicConfig
-from kafka_headroom.model.forecast.snapshot import UnknownKind
+from kafka_headroom.model.poll.observation import UnknownKind
 from kafka_headroom.text.units import plural
-from kafka_headroom.watch.impact import impact_of
 
 READ_BYTES = 256 << 20  # at most this much of the log is read to settle a cut by size
 

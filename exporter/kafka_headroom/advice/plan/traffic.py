@@ -8,9 +8,9 @@ import numpy as np
 from kafka_headroom.advice.subject import Subject
 from kafka_headroom.arrays import Floats
 from kafka_headroom.audit.engine.subjects.values import LOCAL_LIMITS
+from kafka_headroom.collect.first_since import first_since
 from kafka_headroom.model.cluster.topic_config import Limits
 from kafka_headroom.text.units import DAY, HOUR, MINUTE
-from kafka_headroom.watch.first_since import first_since
 
 _SPANS = (HOUR, 6 * HOUR, DAY, 7 * DAY)
 

@@ -1,5 +1,6 @@
 """Runs checks on their subjects, turns problems into findings, and counts what had to be skipped."""
 
+import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -9,9 +10,12 @@ from kafka_headroom.audit.engine.subjects.scope import Scope
 from kafka_headroom.audit.engine.subjects.settings import Settings
 from kafka_headroom.audit.engine.subjects.topics import Broker, Change, Topic
 from kafka_headroom.audit.engine.subjects.values import COUNTS, Origin, UnknownError, canonical, spelled
+from kafka_headroom.errors import describe_unexpected
 from kafka_headroom.model.audit.definition import Location
 from kafka_headroom.model.audit.finding import Level, Skipped
 from kafka_headroom.model.audit.live import LiveCluster
+
+log = logging.getLogger(__name__)
 
 
 class Verdict(NamedTuple):
@@ -131,6 +135,14 @@ class Runner:
             problems.extend(look(*subjects) if look else ())
         except UnknownError as unknown:
             self._skips[check.name, str(unknown)] += count
+        except Exception as error:
+            if not self._watching:
+                raise
+            # A command must not exit 0, but a server goes on with its other checks.
+            key = check.name, describe_unexpected(error)
+            if key not in self._skips:
+                log.error("a check failed", extra={"check": check.name, "error": key[1]})
+            self._skips[key] += count
         return problems
 
     def _keep(self, verdict: Verdict, topic: Topic) -> None:

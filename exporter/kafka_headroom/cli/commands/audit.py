@@ -1,6 +1,5 @@
 import gc
 import sys
-import time
 from typing import Annotated
 
 import typer
@@ -8,7 +7,6 @@ import typer
 from kafka_headroom.audit.checks.catalog import CHECKS
 from kafka_headroom.audit.engine.check import Needs
 from kafka_headroom.audit.engine.suppression.baseline import without_baseline
-from kafka_headroom.audit.live.rationed_samples import RationedSamples
 from kafka_headroom.audit.sources.read import read_paths, read_revision
 from kafka_headroom.cli.auditing import auditor, no_topic_error, require_one_cluster, selected
 from kafka_headroom.cli.baseline_file import read_baseline, write_baseline
@@ -112,7 +110,7 @@ def _audit_cluster(settings: Settings) -> tuple[AuditResult, Declared, list[str]
     with one_poll(settings) as polled:
         polled.step("Checking topics")
         live = _live(settings, polled)
-        result = auditor(settings).live(RationedSamples(_MOST_SAMPLES, time.monotonic).ration(live))
+        result = auditor(settings).live(live)
     problems = _hidden([topic.name for topic in live.topics if topic.config is None])
     if not (live.topics or settings.allow_empty):
         problems.append("the cluster shows no topic; check --topics and the Describe right, or pass --allow-empty")
@@ -120,9 +118,9 @@ def _audit_cluster(settings: Settings) -> tuple[AuditResult, Declared, list[str]
 
 
 def _live(settings: Settings, polled: Polled) -> LiveCluster:
-    from kafka_headroom.watch.second_look import with_second_look
+    from kafka_headroom.audit.live.second_look import with_second_look
 
-    live, logs = polled.watcher.live(), polled.snapshot.logs
+    live, logs = polled.live(_MOST_SAMPLES), polled.snapshot.logs
     return with_second_look(polled.cluster, logs.topology, live) if logs and settings.bootstrap else live
 
 

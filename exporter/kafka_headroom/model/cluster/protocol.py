@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Protocol
 
+import numpy as np
+
 from kafka_headroom.arrays import Codes, Ints
 from kafka_headroom.model.cluster.fault import Fault
 from kafka_headroom.model.cluster.group import GroupListing, Membership
@@ -33,6 +35,11 @@ class Offsets:
     timestamp_ms: Ints
     fault: Codes
 
+    @property
+    def answered(self) -> Ints:
+        """The offsets, with -1 for a fault."""
+        return np.where(self.fault == Fault.NONE, self.offset, -1)
+
 
 @dataclass(frozen=True)
 class Commits:
@@ -42,6 +49,11 @@ class Commits:
     row: Ints
     offset: Ints
     group_fault: Codes  # for each name; a group with a fault has no entries
+
+    @classmethod
+    def none(cls) -> "Commits":
+        nothing = np.zeros(0, np.int64)
+        return cls(nothing, nothing, nothing, np.zeros(0, np.int8))
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,11 @@ class Topology:
     in_sync: Ints  # a count
     leader_is_preferred: Flags
 
+    @classmethod
+    def empty(cls) -> "Topology":
+        nothing = np.zeros(0, np.int64)
+        return cls("", {}, (), (), np.zeros(1, np.int64), nothing, nothing, nothing, np.zeros(0, np.bool_))
+
     @property
     def row_count(self) -> int:
         return len(self.leader)
@@ -49,6 +54,15 @@ class Topology:
     def rows_of(self, topic: str) -> Ints:
         index = self.topic_index[topic]
         return self.all_rows[self.first_row[index] : self.first_row[index + 1]]
+
+    def rows_at(self, topic: Ints, partition: Ints) -> Ints:
+        """-1 for topic -1, and for a partition that the topic lacks."""
+        row = self.first_row[topic] + partition
+        return np.where((topic >= 0) & (row < self.first_row[topic + 1]), row, -1)
+
+    def rows_in(self, other: "Topology") -> Ints:
+        """Each partition's row in `other`, or -1."""
+        return other.rows_at(self.topics_in(other)[self.topic_of_row], self.partition_of_row)
 
     def topics_in(self, other: "Topology | None") -> Ints:
         """Each topic's index in `other`, or -1. One that was created again has another id, and so is not there."""

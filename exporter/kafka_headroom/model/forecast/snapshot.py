@@ -1,32 +1,12 @@
 """The result of one poll, in columns."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from enum import StrEnum
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from kafka_headroom.arrays import Codes, Flags, Floats, Ints, whole
-from kafka_headroom.model.audit.finding import AuditResult
-from kafka_headroom.model.cluster.protocol import Commits
-from kafka_headroom.model.cluster.topic_config import TopicConfig
-from kafka_headroom.model.cluster.topology import Topology
 from kafka_headroom.model.forecast.consumer import Cause, Consumer, Deadline, Risk, State
-
-
-class UnknownKind(StrEnum):
-    PARTITION = "partition"
-    GROUP = "group"
-    CONFIG = "config"
-    AGE = "age"
-    SIZE = "size"
-    DROPPED = "dropped"
-
-
-@dataclass(frozen=True)
-class Unknown:
-    kind: UnknownKind
-    count: int
-    reason: str
+from kafka_headroom.model.poll.observation import Logs, Observation, Survey, Unknown
 
 
 @dataclass(frozen=True)
@@ -94,22 +74,6 @@ class Pairs:
 
 
 @dataclass(frozen=True)
-class Logs:
-    """What the last poll that reached the cluster read. Arrays have one entry for each row of the topology."""
-
-    topology: Topology
-    configs: Sequence[TopicConfig | None]  # for each topic
-    start: Ints
-    end: Ints
-    size_bytes: Ints  # local bytes only on a tiered topic; may be as old as the configs
-    offsets_per_second: Floats  # written
-    oldest_timestamp: Floats  # of the first record; may be as old as the configs
-    groups: Sequence[str]  # those that `commits` refers to
-    commits: Commits
-    members: Mapping[str, int] = field(default_factory=dict)  # for every listed group, if the watcher counts them
-
-
-@dataclass(frozen=True)
 class Snapshot:
     up: bool  # False: the poll reached no broker, `error` says why, and every pair is stale
     time: float  # on the wall clock, like last_active and the times of losses
@@ -118,5 +82,12 @@ class Snapshot:
     pairs: Pairs
     logs: Logs | None  # None unless up
     unknown: Sequence[Unknown] = ()
-    audit: AuditResult | None = None  # the same object until the checks run again
     error: str | None = None
+    survey: Survey | None = None  # None unless up
+
+    @classmethod
+    def of(cls, cluster_id: str, seen: Observation, pairs: Pairs, unknown: Sequence[Unknown]) -> "Snapshot":
+        """It outlives its poll, so it leaves out the observation's arrays of commits."""
+        up, unknown = seen.error is None, [*seen.unknown, *unknown]
+        logs, survey = (seen.logs, seen.survey) if up else (None, None)
+        return cls(up, seen.time, seen.now, cluster_id or None, pairs, logs, unknown, seen.error, survey)

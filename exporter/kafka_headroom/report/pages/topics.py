@@ -8,7 +8,8 @@ import numpy as np
 from kafka_headroom.arrays import Floats, Ints
 from kafka_headroom.model.cluster.topic_config import Source, TopicConfig
 from kafka_headroom.model.forecast.consumer import Risk
-from kafka_headroom.model.forecast.snapshot import Logs, Pairs, Snapshot
+from kafka_headroom.model.forecast.snapshot import Pairs, Snapshot
+from kafka_headroom.model.poll.observation import Logs
 from kafka_headroom.report.json_text import number
 from kafka_headroom.report.pages.edge import retention_edge
 from kafka_headroom.report.pages.listing import Json, Query, paged, searched

@@ -1,0 +1,1 @@
+"""The timestamp of each first unread record, found by ListOffsets lookups."""

@@ -1,0 +1,103 @@
+"""Which groups to ask about, and whether anyone in them is reading each topic."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+
+from kafka_headroom.arrays import Codes, Flags
+from kafka_headroom.collect.commits import Positions
+from kafka_headroom.model.cluster.fault import Fault
+from kafka_headroom.model.cluster.group import Group, GroupKind
+from kafka_headroom.model.cluster.protocol import Cluster, Commits
+from kafka_headroom.model.poll.focus import Focus
+from kafka_headroom.model.poll.index import CommitIndex, PairIndex
+from kafka_headroom.model.poll.observation import UNDESCRIBED, Members
+from kafka_headroom.model.watch_options import WatchOptions
+
+_PLAIN_NAME = re.compile(r"(?:[^\\^$*+?{}\[\]()|]|\\\W)+")
+
+
+class Groups:
+    def __init__(self, cluster: Cluster, options: WatchOptions) -> None:
+        self._cluster, self._options = cluster, options
+        self._expected = [name for name in _spelled_out(options.expect_groups) if options.groups.allows(name)]
+        self._listed: dict[str, Group] = {}
+        self._had_members: set[str] = set()
+        self._all_listed: bool | None = None
+        self._all_listed_before = False
+        self.silent_brokers = 0
+        self.member_counts: dict[str, int] = {}
+
+    def read_commits(self, index: CommitIndex) -> tuple[list[str], Commits]:
+        """Of every group that is listed, expected or in the index."""
+        names = self._list_readers(index.groups_with_commits)
+        commits = self._cluster.commits(names)
+        # After a restart, the pairs that were saved stand for the last listing.
+        self._all_listed_before = bool(index.pairs) if self._all_listed is None else self._all_listed
+        self._all_listed = not self.silent_brokers and Fault.UNAVAILABLE not in commits.group_fault
+        return names, commits
+
+    def read_members(self, focus: Focus, commits: Positions, *, all_of_them: bool) -> Members:
+        """Describes a group when a pair of it has lag and stands still."""
+        by_pair = focus.index.by_pair
+        standing = by_pair.any(commits.known & (commits.offset < commits.end)) & ~by_pair.any(commits.moved)
+        return self.members(
+            focus.index.pairs, self._assignments(focus.index, focus.pairs.assigned, standing | all_of_them)
+        )
+
+    def members(self, pairs: PairIndex, assigned: Codes) -> Members:
+        """By the last listing."""
+        has_members = self._has_members(pairs)
+        kinds = [group and group.kind for group in map(self._listed.get, pairs.groups)]
+        return Members(
+            in_group=has_members,
+            assigned=assigned,
+            just_left=_of_pairs(pairs, (name in self._had_members for name in pairs.groups)) & ~has_members,
+            classic=_of_pairs(pairs, (kind is GroupKind.CLASSIC for kind in kinds)),
+            share=_of_pairs(pairs, (kind is GroupKind.SHARE for kind in kinds)),
+            all_listed_before=self._all_listed_before,
+        )
+
+    def _list_readers(self, remembered: list[str]) -> list[str]:
+        """ListGroups silently omits groups while coordinators move, so its word alone never removes one."""
+        listing, before = self._cluster.groups(), self._listed
+        self.silent_brokers = listing.silent_brokers
+        self._had_members = {name for name, group in before.items() if group.has_members}
+        self._listed = {name: before[name] for name in remembered if name in before} if listing.silent_brokers else {}
+        self._listed.update((group.name, group) for group in listing.groups if self._options.groups.allows(group.name))
+        readers = (name for name, group in self._listed.items() if group.kind is not GroupKind.OTHER)
+        return sorted({*readers, *remembered, *self._expected})
+
+    def _assignments(self, index: CommitIndex, before: Codes, in_doubt: Flags) -> Codes:
+        """Describes the groups of the pairs in doubt, and any with members that was never described."""
+        pairs, has_members = index.pairs, self._has_members(index.pairs)
+        assigned = np.where(has_members, before, np.int8(UNDESCRIBED))
+        wanted = has_members & index.by_pair.filled & (in_doubt | (assigned == UNDESCRIBED))
+        numbers = np.unique(pairs.group_of_pair[wanted])
+        names = [pairs.groups[number] for number in numbers.tolist()]
+        counted = [name for name, group in self._listed.items() if group.has_members and self._options.count_members]
+        memberships = self._cluster.memberships(sorted({*names, *counted})) if names or counted else {}
+        if self._options.count_members:
+            empty = {name: 0 for name, group in self._listed.items() if not group.has_members}
+            self.member_counts = empty | {name: each.members for name, each in memberships.items()}
+        bounds = np.searchsorted(pairs.group_of_pair, [numbers, numbers + 1]).tolist()
+        for name, first, last in zip(names, *bounds, strict=True):
+            if (membership := memberships.get(name)) and membership.members and membership.topics is not None:
+                assigned[first:last] = [topic in membership.topics for _, topic, _ in pairs.names[first:last]]
+        return assigned
+
+    def _has_members(self, pairs: PairIndex) -> Flags:
+        return _of_pairs(pairs, (bool(group and group.has_members) for group in map(self._listed.get, pairs.groups)))
+
+
+def _of_pairs(pairs: PairIndex, of_groups: Iterable[bool]) -> Flags:
+    return np.fromiter(of_groups, np.bool_, len(pairs.groups))[pairs.group_of_pair]
+
+
+def _spelled_out(pattern: re.Pattern[str] | None) -> list[str]:
+    """The names in a pattern such as `billing|mailer`, which can be asked about even if no listing shows them."""
+    if pattern is None:
+        return []
+    choices = (choice for choice in pattern.pattern.split("|") if _PLAIN_NAME.fullmatch(choice))
+    return [name for choice in choices if pattern.fullmatch(name := re.sub(r"\\(.)", r"\1", choice))]

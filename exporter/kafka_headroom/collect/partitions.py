@@ -1,0 +1,105 @@
+"""What the collector remembers of each partition."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kafka_headroom.arrays import Flags, Floats, Ints
+from kafka_headroom.arrays.table import Table, column
+from kafka_headroom.collect.ages.lookups import Lookups
+from kafka_headroom.collect.ages.timestamps import Timestamps
+from kafka_headroom.collect.budget import Budget
+from kafka_headroom.collect.configs import Configs
+from kafka_headroom.collect.log_ends import LogEnds
+from kafka_headroom.collect.schedule import Task
+from kafka_headroom.collect.surveys import Surveyed
+from kafka_headroom.collect.write_rates import Writes
+from kafka_headroom.model.cluster.protocol import Cluster, Sizes
+from kafka_headroom.model.cluster.topology import Topology
+from kafka_headroom.model.poll.observation import LimitColumns, Survey
+
+
+@dataclass
+class Refusals(Table):
+    fetch: Flags = column(False, np.bool_)  # one failed, so none is tried until all configs are next read
+
+
+class Partitions:
+    """Each table has one line for each row of `topology`."""
+
+    def __init__(self) -> None:
+        self.topology = Topology.empty()
+        self.ends, self.writes, self.surveyed = LogEnds.blank(0), Writes.blank(0), Surveyed.blank(0)
+        self.refusals, self.timestamps = Refusals.blank(0), Timestamps()
+
+    def follow(self, topology: Topology) -> None:
+        """Keep what is known of every partition whose topic still has the same id."""
+        if not topology.has_rows_of(self.topology):
+            source = topology.rows_in(self.topology)
+            for table in self._tables():
+                table.rearrange(source)
+            self.timestamps.bounds.renumber(self.topology.rows_in(topology))
+        self.topology = topology
+
+    def observe(self, start: Ints, end: Ints, size: Ints, limits: LimitColumns, now: float) -> None:
+        """`limits` is by row. `size` is -1 where it is unknown or does not go with this start."""
+        ends, known = self.ends, (start >= 0) & (end >= start)
+        truncated = known & ((end < ends.end) | (start < ends.start))
+        for table in self._tables():
+            table.clear(truncated)
+        self.timestamps.forget(truncated)
+        self.timestamps.note_cleaning((size >= 0) & (size < ends.size), limits, now)
+        start_moved = known & (start > ends.start)
+        self.writes.note_sizes(ends, start, end, size, limits.tiered)
+        ends.update(start, end, size, now)
+        self.writes.note_ends(ends, known, now)
+        self.timestamps.follow_starts(start_moved, ends.start)
+
+    def survey(
+        self,
+        cluster: Cluster,
+        lookups: Lookups,
+        known: Flags,
+        limits: LimitColumns,
+        tasks: set[Task],
+        budget: Budget,
+        now: float,
+    ) -> Floats:
+        """The lookups that are due on the logs that are `known`. Returns each log's write rate."""
+        ends, surveyed, writes = self.ends.read_only(), self.surveyed, self.writes
+        if Task.CONFIGS in tasks:
+            self.refusals.fetch[:] = False
+        surveyed.note_starts(ends, all_configs_read=Task.CONFIGS in tasks)
+        if Task.NEWEST_RECORDS in tasks:
+            surveyed.ask_newest(lookups, ends, known, limits, now)
+        if Task.OLDEST_RECORDS in tasks:
+            surveyed.ask_oldest(lookups, ends, known, limits, now)
+        if Task.STABLE_OFFSETS in tasks:
+            surveyed.ask_stable(cluster, ends, known, now)
+        needs_rate = np.isfinite(limits.bytes) | budget.unlimited
+        if len(unseen := np.flatnonzero(known & needs_rate & (ends.end_before < 0))):
+            writes.look_back(unseen, ends, lookups, now)
+        writes.note_floods(ends, limits.bytes, now)
+        return writes.rate(ends, now)
+
+    def last_survey(self, bytes_per_offset: Floats, sizes: Sizes | None, configs: Configs) -> Survey:
+        """A copy, since the audit reads it while later polls run."""
+        times, surveyed = self.timestamps.logs, self.surveyed
+        return Survey(
+            oldest=times.oldest.copy(),
+            newest=times.newest.copy(),
+            advancing=surveyed.advancing.copy(),
+            expired_early=surveyed.expired_early.copy(),
+            stable=surveyed.stable.copy(),
+            stable_since=surveyed.stable_since.copy(),
+            last_end=self.ends.end.copy(),
+            bytes_per_offset=bytes_per_offset,
+            replica_sizes=sizes,
+            broker_configs=configs.brokers,
+            config_shown=configs.shown,
+            config_reads=configs.full_reads,
+            start_at_configs=surveyed.start_at_earlier_configs.copy(),
+        )
+
+    def _tables(self) -> tuple[Table, ...]:
+        return self.ends, self.writes, self.surveyed, self.refusals, self.timestamps.logs

@@ -1,0 +1,146 @@
+"""Who is reading, who has stopped and who is stuck."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kafka_headroom.arrays import Codes, Flags, Floats, Ints
+from kafka_headroom.arrays.samples import note_largest
+from kafka_headroom.arrays.table import ReadOnly, column
+from kafka_headroom.forecast import periods
+from kafka_headroom.forecast.offsets import Progress
+from kafka_headroom.forecast.tables import CommitTable, PairTable
+from kafka_headroom.model.poll.observation import UNDESCRIBED, Members
+
+NEAR_THE_START = 0.1  # of the way to where it had been
+
+
+@dataclass
+class PairActivity(PairTable):
+    last_active: Floats = column(np.nan, kept=True)  # on the wall clock
+    assigned: Codes = column(UNDESCRIBED, np.int8)
+    assigned_at: Floats = column(np.nan)  # when a member last was
+    left_behind: Flags = column(False, np.bool_)  # its group runs, but no longer reads the topic
+    woke_at: Floats = column(np.nan)  # when it was first seen reading
+    began_at: Floats = column(np.nan)  # it needs no tombstone from before this
+    committed_at: Floats = column(np.nan)  # the poll that saw its last commit
+    committed_after: Floats = column(np.nan)  # the poll before that
+    commit_gaps: Floats = column(0, width=2)
+    commits_seen: Ints = column(0, np.int64)
+
+
+@dataclass
+class CommitActivity(CommitTable):
+    waiting_since: Floats = column(np.nan)  # when this commit was first seen with something after it
+    idle: Flags = column(False, np.bool_)  # stopped or stalled
+    advances: Floats = column(0, np.float32, 2)
+    advances_seen: Ints = column(0, np.int32)
+
+
+@dataclass(frozen=True)
+class Activity(ReadOnly):
+    pairs: PairActivity
+    commits: CommitActivity
+    # For each pair:
+    has_members: Flags  # one of which may be assigned this topic
+    stopped: Flags
+    woke: Flags  # seen reading for the first time
+    will_commit: Flags
+    # For each commit:
+    overdue: Flags  # something follows it, and it has not moved for the stall time
+    stalled: Flags
+    was_idle: Flags
+    usual_advance: Floats  # before this poll's
+
+
+def update(
+    pairs: PairActivity,
+    commits: CommitActivity,
+    progress: Progress,
+    members: Members,
+    first_unread_time: Floats,
+    window: Floats,
+    now: float,
+    wall_time: float,
+) -> Activity:
+    """`first_unread_time` is each commit's on the last poll, and `window` each pair's shortest."""
+    seen, pair, by_pair = progress.seen, progress.pair, progress.by_pair
+    # A short-lived reader may make its first commit as it leaves, and so never be seen assigned or moving.
+    visited = progress.appeared & members.just_left
+    from_the_start = members.in_group | visited | ~by_pair.any(seen.offset > seen.start)
+    pairs.began_at[progress.appeared & from_the_start] = now if members.all_listed_before else np.nan
+
+    moved, answered = by_pair.any(progress.moved), by_pair.any(seen.offset >= 0)
+    usual_advance = _usual_advance(pairs, commits, progress, now)
+    _note_commits(pairs, commits, progress, moved, now)
+    if progress.rewound.any():
+        _note_rewinds(pairs, progress, first_unread_time, now)
+
+    pairs.assigned[:] = members.assigned
+    assigned = visited | (answered & (members.assigned == 1))
+    woke = (assigned | moved) & np.isnan(pairs.woke_at)
+    pairs.woke_at[woke] = now
+    pairs.assigned_at[assigned] = now
+    stall_time = periods.stall_time(np.maximum(*pairs.commit_gaps.T), pairs.commits_seen, window)
+    committing, lately_assigned = now - pairs.committed_at <= stall_time, now - pairs.assigned_at <= stall_time
+    # Only a group that answered can show that it has left a topic, since leaving resolves the pair's alerts.
+    unassigned = (
+        ~by_pair.any((seen.offset < 0) & ~seen.absent) & (members.assigned == 0) & ~committing & ~lately_assigned
+    )
+    expected = seen.index.pairs.is_expected
+    pairs.left_behind[:] = (pairs.left_behind | unassigned) & ~assigned & ~moved & ~expected
+    pairs.last_active[assigned | moved | (expected & np.isnan(pairs.last_active))] = wall_time
+    pairs.last_active[pairs.left_behind] = pairs.woke_at[pairs.left_behind] = np.nan
+
+    stopped = ~members.on_topic & ~committing
+    waited = now - np.maximum(commits.waiting_since, np.nan_to_num(pairs.woke_at)[pair])
+    overdue = seen.known & (waited > stall_time[pair])
+    stalled = overdue & ~stopped[pair] & ~seen.probably_marker
+    was_idle = commits.idle.copy()
+    np.copyto(commits.idle, stalled | stopped[pair], where=seen.known)
+    return Activity(
+        pairs=pairs.read_only(),
+        commits=commits.read_only(),
+        has_members=members.on_topic,
+        stopped=stopped,
+        woke=woke,
+        # A member commits as it leaves. Only one that never joins may be alive without being seen.
+        will_commit=members.on_topic | (committing & ~lately_assigned),
+        overdue=overdue,
+        stalled=stalled,
+        was_idle=was_idle,
+        usual_advance=usual_advance,
+    )
+
+
+def _usual_advance(pairs: PairActivity, commits: CommitActivity, progress: Progress, now: float) -> Floats:
+    """The largest recent move of each commit, scaled up if polls were missed, since it had longer to move."""
+    usual_gap = np.maximum(*pairs.commit_gaps.T)
+    gaps_unseen = np.fmax((now - progress.observed_before) / np.where(usual_gap > 0, usual_gap, np.inf), 1)
+    usual: Floats = np.maximum(*commits.advances.T) * gaps_unseen[progress.pair]
+    return usual
+
+
+def _note_commits(pairs: PairActivity, commits: CommitActivity, progress: Progress, moved: Flags, now: float) -> None:
+    seen = progress.seen
+    waited = now - np.fmin(commits.waiting_since, progress.observed_before[progress.pair])
+    gap = progress.by_pair.greatest_known(np.where(progress.moved, waited, np.nan))
+    timed = np.flatnonzero(gap > 0)
+    note_largest(pairs.commit_gaps, pairs.commits_seen, timed, gap[timed])
+    pairs.committed_at[moved] = now
+    pairs.committed_after[moved] = np.fmin(progress.observed_before[moved], now)
+
+    advanced = np.flatnonzero(progress.moved & ~progress.rewound)
+    note_largest(commits.advances, commits.advances_seen, advanced, (seen.offset - progress.offset_before)[advanced])
+    waiting = seen.past_markers < seen.end
+    commits.waiting_since[seen.known & (progress.moved | ~waiting)] = np.nan
+    commits.waiting_since[seen.known & waiting & np.isnan(commits.waiting_since)] = now
+
+
+def _note_rewinds(pairs: PairActivity, progress: Progress, first_unread_time: Floats, now: float) -> None:
+    """Back at the start, a reader builds its state anew. Anywhere else it has only seen what it had seen before."""
+    seen, by_pair = progress.seen, progress.by_pair
+    rewound = by_pair.any(progress.rewound)
+    anew = rewound & ~by_pair.any(seen.offset - seen.start > NEAR_THE_START * (progress.offset_before - seen.start))
+    reached = np.fmax(pairs.began_at, by_pair.least(first_unread_time))
+    np.copyto(pairs.began_at, np.where(anew, now, reached), where=rewound)

@@ -1,0 +1,101 @@
+"""Each pair's deadlines: those of its worst partition, or the last ones counting down where it cannot be read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from kafka_headroom.arrays import Flags, Floats, Ints, pick
+from kafka_headroom.arrays.runs import Runs
+from kafka_headroom.arrays.table import ReadOnly, column
+from kafka_headroom.forecast.activity import Activity
+from kafka_headroom.forecast.causes.deadline import CommitDeadlines
+from kafka_headroom.forecast.offsets import Progress
+from kafka_headroom.forecast.risk import used_ratio
+from kafka_headroom.forecast.tables import PairTable
+from kafka_headroom.model.forecast.consumer import Cause
+from kafka_headroom.model.forecast.thresholds import WARNING_USED_RATIO
+from kafka_headroom.model.poll.index import CommitIndex
+
+
+@dataclass
+class PairDeadlines(PairTable):
+    as_of: Floats = column(np.nan)
+    size_limit: Floats = column(np.nan)  # the `retention.bytes` that they were for
+    applies: Flags = column(False, np.bool_, len(Cause))
+    partition: Ints = column(-1, np.int64, len(Cause))
+    headroom: Floats = column(np.nan, width=len(Cause))
+    window: Floats = column(np.nan, width=len(Cause))
+    time_to_loss: Floats = column(np.nan, width=len(Cause))
+
+
+@dataclass(frozen=True)
+class Countdown(ReadOnly):
+    """For each pair."""
+
+    deadlines: PairDeadlines
+    elapsed: Floats  # since the last poll
+    held: Flags  # a deadline could not be worked out, so an earlier one counts down
+
+
+def update(
+    pairs: PairDeadlines,
+    causes: Mapping[Cause, CommitDeadlines],
+    progress: Progress,
+    activity: Activity,
+    size_limit: Floats,
+    now: float,
+) -> Countdown:
+    """Everything counts down first, so whatever was not seen is already right: going blind resolves no page."""
+    elapsed = np.fmax(now - pairs.as_of, 0)
+    pairs.headroom -= elapsed[:, None]
+    np.maximum(pairs.time_to_loss - elapsed[:, None], 0, out=pairs.time_to_loss)
+    pairs.as_of[:] = now
+    _drop_outdated_size(pairs, progress, activity, size_limit)
+    held = np.zeros(len(elapsed), np.bool_)
+    for cause, fresh in causes.items():
+        held |= _update_cause(pairs, progress.seen.index, cause, fresh)
+    return Countdown(pairs.read_only(), elapsed, held)
+
+
+def _drop_outdated_size(pairs: PairDeadlines, progress: Progress, activity: Activity, limit: Floats) -> None:
+    """Size may stay unknown for good, so an earlier estimate holds only while neither the limit nor the group moves."""
+    standing = activity.stopped | progress.by_pair.any(activity.stalled)
+    outdated = (progress.complete & ~standing) | (~np.isnan(limit) & (limit != pairs.size_limit))
+    for values in (pairs.headroom, pairs.window, pairs.time_to_loss):
+        values[outdated, Cause.SIZE] = np.nan
+    pairs.partition[outdated, Cause.SIZE] = -1
+    np.copyto(pairs.size_limit, limit, where=~np.isnan(limit))
+
+
+def _update_cause(pairs: PairDeadlines, index: CommitIndex, cause: Cause, fresh: CommitDeadlines) -> Flags:
+    """Returns the pairs that keep an earlier deadline."""
+    allowance, applies = fresh.allowance, pairs.applies[:, cause]
+    if not len(fresh.lines) and not applies.any():
+        return applies
+    np.copyto(applies, fresh.applies, where=fresh.settled)
+    runs = Runs(index.pair[fresh.lines], len(applies))
+    headroom, left = runs.least_known(allowance.headroom), runs.least_known(fresh.time_to_loss)
+    worst = runs.first(allowance.headroom == headroom[runs.owner])
+    window, partition = pick(allowance.window, worst, np.nan), pick(index.partition[fresh.lines], worst, -1)
+    whole = runs.filled & ~runs.any(np.isnan(allowance.headroom))
+
+    held_headroom, held_window = pairs.headroom[:, cause], pairs.window[:, cause]
+    held_left = pairs.time_to_loss[:, cause]
+    if cause is not Cause.SIZE:  # a limit that is raised while we cannot read the pair still helps it
+        window_now = runs.least_known(allowance.window)
+        raised_by = np.nan_to_num(window_now - held_window)
+        held_headroom += raised_by
+        held_left[:] = np.maximum(held_left + raised_by, 0)
+        np.copyto(held_window, window_now, where=runs.filled)
+    # The partitions that we can see may be bad enough by themselves, but can never show that all is well.
+    worse = (headroom < held_headroom) | (np.isnan(held_headroom) & (used_ratio(headroom, window) > WARNING_USED_RATIO))
+    taken = whole | worse
+    held_left[:] = np.where(whole, left, np.where(worse | (left < held_left), np.fmin(left, held_left), held_left))
+    np.copyto(held_headroom, headroom, where=taken)
+    np.copyto(held_window, window, where=taken)
+    np.copyto(pairs.partition[:, cause], partition, where=taken)
+    held_headroom[~applies] = held_window[~applies] = held_left[~applies] = np.nan
+    pairs.partition[~applies, cause] = -1
+    kept: Flags = applies & ~whole & ~np.isnan(held_headroom) & (cause is not Cause.SIZE)
+    return kept

@@ -1,0 +1,42 @@
+"""When to let go of commits that the cluster no longer has, and in the end of their pairs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kafka_headroom.arrays import Codes, Flags, Floats
+from kafka_headroom.arrays.table import column
+from kafka_headroom.forecast.offsets import PairSightings
+from kafka_headroom.forecast.tables import CommitTable, PairTable
+from kafka_headroom.text.units import DAY, HOUR
+
+POLLS_WITHOUT_COMMIT = 5
+DEPARTED_SHOWN = HOUR  # as long as the alert on a loss lasts
+UNREADABLE_KEPT = 30 * DAY
+
+
+@dataclass
+class PairDepartures(PairTable):
+    departed_at: Floats = column(np.nan, kept=True)  # on the wall clock
+
+
+@dataclass
+class CommitAbsences(CommitTable):
+    polls: Codes = column(0, np.int8)
+
+
+def gone_commits(absences: CommitAbsences, absent: Flags) -> Flags:
+    """Commits that the cluster did not answer for are not absent: going blind drops no series."""
+    absences.polls[:] = np.where(absent, absences.polls + 1, 0)
+    return absences.polls >= POLLS_WITHOUT_COMMIT
+
+
+def long_unreadable(sightings: PairSightings, now: float) -> Flags:
+    return now - np.fmax(sightings.observed_at, sightings.first_seen) > UNREADABLE_KEPT
+
+
+def departed_pairs(pairs: PairDepartures, has_commits: Flags, shown: Flags, wall_time: float) -> tuple[Flags, Flags]:
+    """Those whose last commit has just gone, and those to forget. `shown`: it has a series even without commits."""
+    just_left = ~has_commits & np.isnan(pairs.departed_at)
+    pairs.departed_at[:] = np.where(has_commits, np.nan, np.fmin(pairs.departed_at, wall_time))
+    return just_left, ~has_commits & (~shown | (wall_time - pairs.departed_at > DEPARTED_SHOWN))

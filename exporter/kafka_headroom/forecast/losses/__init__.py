@@ -1,0 +1,1 @@
+"""What was lost: the rules, and the rows that they give the ledger."""

@@ -1,0 +1,1 @@
+"""Joins collect, forecast and the store for one cluster."""

@@ -1,0 +1,91 @@
+"""One cluster's loop: observe, forecast, save."""
+
+import logging
+from collections.abc import Callable
+
+from kafka_headroom.collect.collector import Collector
+from kafka_headroom.errors import UserError, describe_unexpected
+from kafka_headroom.forecast.history import History
+from kafka_headroom.forecast.pipeline import Forecast, forecast
+from kafka_headroom.forecast.results import focus_of
+from kafka_headroom.model.cluster.protocol import Cluster
+from kafka_headroom.model.forecast.snapshot import Pairs, Snapshot
+from kafka_headroom.model.poll.observation import Observation
+from kafka_headroom.model.store import Store
+from kafka_headroom.model.watch_options import WatchOptions
+from kafka_headroom.store.history import memory_of, recall
+
+log = logging.getLogger(__name__)
+
+SAVED_EVERY_POLL = 2_000  # commits; with more, the history is saved every few minutes and when an alert depends on it
+
+
+class Monitor:
+    """For one thread at a time. The forecast runs on the cluster's clock; `wall_clock` gives the times people read."""
+
+    def __init__(
+        self,
+        cluster: Cluster,
+        options: WatchOptions,
+        store: Store | None = None,
+        *,
+        wall_clock: Callable[[], float] | None = None,
+        progress: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        self._cluster, self._options, self._store = cluster, options, store
+        self._wall_clock, self._progress = wall_clock or cluster.now, progress
+        self._last: Pairs | None = None
+        # The saved pairs count down even if the cluster never answers, so that a restart resolves no page.
+        self._start((store and store.last_cluster_id()) or "")
+
+    def poll(self) -> Snapshot:
+        """Whatever stops a poll, the forecast goes on from an observation in which everything is missing."""
+        seen = self._observe()
+        try:
+            result = forecast(self._history, seen, self._options)
+        except Exception as error:
+            self._start(self._history.cluster_id)  # the tables may be half updated
+            seen = self._missing(error)
+            result = forecast(self._history, seen, self._options)
+        self._last = result.pairs
+        if seen.error is None:
+            self._save(result, seen)
+        return Snapshot.of(self._history.cluster_id, seen, result.pairs, result.unknown)
+
+    def close(self) -> None:
+        if self._store and self._unsaved:
+            self._store.save(self._history.cluster_id, (), memory_of(self._history))
+
+    def _start(self, cluster_id: str) -> None:
+        self._history: History = recall(self._store, cluster_id, self._options)
+        self._collector = self._new_collector()
+        self._last = None
+        self._unsaved = False
+
+    def _new_collector(self) -> Collector:
+        return Collector(self._cluster, self._options, self._wall_clock, self._progress)
+
+    def _observe(self) -> Observation:
+        self._progress("Connecting")
+        topology = None
+        try:
+            topology = self._cluster.topology(self._options.topics)
+            if topology.cluster_id != self._history.cluster_id:
+                self._start(topology.cluster_id)
+            return self._collector.observe(topology, focus_of(self._history, self._last))
+        except Exception as error:
+            if topology:
+                self._collector = self._new_collector()  # its caches may be half updated
+            return self._missing(error)
+
+    def _missing(self, error: Exception) -> Observation:
+        log.debug("a poll failed", exc_info=error)
+        reason = str(error) if isinstance(error, UserError) else describe_unexpected(error)
+        return self._collector.missing(focus_of(self._history, self._last), reason)
+
+    def _save(self, result: Forecast, seen: Observation) -> None:
+        """A new loss is saved together with the commits that gave it, so that a crash cannot record it twice."""
+        due = result.urgent or seen.checkpoint or len(self._history.index) <= SAVED_EVERY_POLL
+        if self._store and (due or result.losses):
+            self._store.save(self._history.cluster_id, result.losses, memory_of(self._history) if due else None)
+        self._unsaved = not due

@@ -1,1 +1,0 @@
-"""One poll, and what is remembered between polls."""
