@@ -15,7 +15,6 @@ from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
-from kafka_headroom.cli.runtime import tune_for_serving
 from kafka_headroom.cli.serving import audit_job, exporter_for
 from kafka_headroom.config.model import Settings
 from kafka_headroom.kafka.auth import Security
@@ -63,7 +62,7 @@ def take_peak_bytes() -> int:
 
 def measure(size: tuple[int, int, int]) -> Result:
     topics, groups, topics_per_group = size
-    clock, settings = Clock(), Settings.of({})
+    clock, settings = Clock(), Settings()
     brokers = WireCluster(topics, 10, groups, topics_per_group, clock=clock)
     connect = partial(BrokerCluster, brokers.bootstrap, 600, Security.plaintext(), connect=brokers.connect)
     cluster = connect()
@@ -74,7 +73,6 @@ def measure(size: tuple[int, int, int]) -> Result:
         audit = audit_job(settings, connect, start=lambda work: work())  # in this thread, so that it is counted
         exporter = exporter_for(settings, monitor.poll, cluster.requests_sent, store.losses, dict, audit)
         seconds, requests, unknown = [], [], []
-        tune_for_serving()
         for number in range(COLD_POLLS + STEADY_POLLS):
             if number == COLD_POLLS:
                 first_peak = take_peak_bytes()

@@ -138,7 +138,7 @@ def test_files_of_several_clusters_need_a_choice(folder):
 
 
 def test_a_server_reads_its_files_again_and_outlives_their_faults(folder, caplog):
-    settings = Settings.of({"declared": str(folder.path / "topics")})
+    settings = Settings.model_validate({"declared": str(folder.path / "topics")})
     with pytest.raises(UserError, match="topics"):
         live_auditor(settings)
     folder.write("topics/t.yaml", GOOD)
@@ -183,7 +183,7 @@ def test_the_settings_in_the_manual_are_valid():
     )
     assert examples
     for example in examples:
-        assert Settings.of(yaml.safe_load(example)).model_fields_set
+        assert Settings.model_validate(yaml.safe_load(example)).model_fields_set
 
 
 def test_real_files_raise_no_false_alarm(shared):

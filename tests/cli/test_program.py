@@ -12,6 +12,7 @@ import pytest
 from kafka_headroom import __version__
 from kafka_headroom.cli import main
 from lab.product import COMMAND, Server, environment, run
+from lab.traffic import unique
 
 TOPIC = "apiVersion: kafka.strimzi.io/v1beta2\nkind: KafkaTopic\nmetadata: {name: orders}\nspec: {partitions: 1}\n"
 
@@ -137,3 +138,19 @@ with lifetime.until_signalled(), repeating(poll, 30, interrupt=lambda: None):
             assert process.wait(5) == 0
         finally:
             process.kill()
+
+
+def test_a_poll_loads_no_client_or_file_reader_that_it_does_not_use(kafka, traffic):
+    topic = traffic.create(unique("light"))
+    traffic.produce(topic, [None] * 3)
+    traffic.commit(f"g@{topic}", topic, 1)
+    with Server("serve", "-b", kafka.bootstrap, "--topics", topic, env={"PYTHONPROFILEIMPORTTIME": 1}) as server:
+        assert server.wait_until_ready().metrics().value("lag_offsets", topic=topic) == 2
+        loaded = {line.rpartition("|")[2].strip() for line in server.log.splitlines()}
+    assert loaded & {"numpy", "confluent_kafka", "urllib3", "tree_sitter"} == {"numpy"}
+
+
+def test_a_commands_default_gives_way_to_a_variable_and_that_to_a_flag():
+    json = {"KAFKA_HEADROOM_FORMAT": "json"}
+    runs = run("simulate"), run("simulate", "--format", "", env=json), run("simulate", "--format", "table", env=json)
+    assert [(each.code, each.out.startswith("{")) for each in runs] == [(0, False), (0, True), (0, False)]

@@ -2,15 +2,20 @@ import re
 from pathlib import Path
 
 import pytest
+import typer
 
-from kafka_headroom.cli.options import AUDIT_FORMATS, FAIL_ON_LEVEL, FAIL_ON_RISK, FLAGS, TABLE_OR_JSON
+from kafka_headroom.cli.main import build_app
 from kafka_headroom.config.load import FILE_ONLY, load_settings
 from kafka_headroom.config.model import Settings
 from kafka_headroom.errors import UserError
 from lab.home import ROOT
 
-STATUS = {"format": TABLE_OR_JSON, "fail_on": FAIL_ON_RISK}
-AUDIT = {"format": AUDIT_FORMATS, "fail_on": FAIL_ON_LEVEL}
+OPTIONS = {
+    name: {option.name: option for option in command.params if option.param_type_name == "option"}
+    for name, command in typer.main.get_command(build_app()).commands.items()
+}
+FLAGS = {key for options in OPTIONS.values() for key in options} - {"assignments"}  # --set is no setting
+STATUS, AUDIT = OPTIONS["status"], OPTIONS["audit"]
 SECRET = "hunter2"
 
 
@@ -19,14 +24,16 @@ def load(tmp_path, monkeypatch):
     """For a command that has every flag, unless `only` names its flags."""
     monkeypatch.chdir(tmp_path)
 
-    def load(file=None, env=None, choices=STATUS, only=FLAGS, **flags):
+    def load(file=None, env=None, command=STATUS, only=FLAGS, **flags):
         if file is not None:
             Path("s.yaml").write_bytes(file if isinstance(file, bytes) else file.encode())
             flags["config"] = "s.yaml"
         with monkeypatch.context() as patch:
             for key, value in (env or {}).items():
                 patch.setenv(f"KAFKA_HEADROOM_{key.upper()}", value)
-            return load_settings(dict.fromkeys([*only, *choices]) | flags, choices)
+            choices = {key: command[key].metavar.split("|") for key in ("format", "fail_on")}
+            defaults = {key: command[key].default for key in choices}
+            return load_settings(dict.fromkeys([*only, *choices]) | flags, choices, defaults)
 
     return load
 
@@ -38,7 +45,7 @@ def refusal(load, *arguments, **flags):
 
 
 def test_every_setting_has_a_flag_or_is_only_for_the_file_and_is_documented():
-    assert Settings.model_fields.keys() == FLAGS.keys() | STATUS.keys() | FILE_ONLY
+    assert Settings.model_fields.keys() == FLAGS | FILE_ONLY
     page = (ROOT / "docs" / "settings.md").read_text()
     assert [key for key in FLAGS if f"`--{key.replace('_', '-')}" not in page] == []
     assert [key for key in FILE_ONLY if f"`{key}`" not in page] == []
@@ -78,12 +85,12 @@ def test_the_environment_can_name_the_file(load):
 
 def test_empty_variables_and_those_of_kubernetes_or_other_commands_are_ignored(load):
     env = {"port": "tcp://127.0.0.1:9797", "service_host": "127.0.0.1", "topics": "", "interval": "soon", "kafka": "x"}
-    assert load(env=env, only=["topics"]) == load()
+    assert dict(load(env=env, only=["topics"])) == dict(load())
 
 
 def test_one_file_serves_commands_whose_choices_differ(load):
     def chosen(file):
-        return [(each.format, each.fail_on) for each in (load(file, choices=STATUS), load(file, choices=AUDIT))]
+        return [(each.format, each.fail_on) for each in (load(file, command=STATUS), load(file, command=AUDIT))]
 
     assert chosen("{format: json, fail_on: warning}") == [("json", "warning"), ("json", "warning")]
     assert chosen("{format: sarif, fail_on: critical}") == [("table", "critical"), ("sarif", "error")]
@@ -92,7 +99,7 @@ def test_one_file_serves_commands_whose_choices_differ(load):
 
 def test_the_strongest_layer_chooses_where_to_look(load):
     assert load("bootstrap: a:1", scenario="shop").bootstrap is None
-    assert load("{scenario: shop, at: 1h}", {"url": "x"}, bootstrap="a:1") == load("", bootstrap="a:1")
+    assert dict(load("{scenario: shop, at: 1h}", {"url": "x"}, bootstrap="a:1")) == dict(load("", bootstrap="a:1"))
     assert load("url: http://x", state_dir="here").url is None
     assert "cannot be used together" in refusal(load, bootstrap="a:1", scenario="shop")
     assert "both set" in refusal(load, "{bootstrap: 'a:1', scenario: shop}")
@@ -155,6 +162,8 @@ def test_a_mistake_in_the_file_is_placed_whichever_command_reads_it(load, file, 
 def test_a_mistake_elsewhere_names_its_flag_or_variable(load):
     assert re.match(r"--exclude-topics: .*write \.\*", refusal(load, exclude_topics="*"))
     assert refusal(load, env={"timeout": "fast"}).startswith("KAFKA_HEADROOM_TIMEOUT: 'fast' is not a duration")
+    assert refusal(load, env={"format": "xml"}).startswith("KAFKA_HEADROOM_FORMAT: should be 'table'")
+    assert refusal(load, env={"config": "~nobody-at-all/s.yaml"}).startswith("KAFKA_HEADROOM_CONFIG: the home")
     assert refusal(load, config="absent.yaml") == "absent.yaml: cannot be read: No such file or directory"
 
 

@@ -36,7 +36,7 @@ def test_strict_lint_passes(values):
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
 def test_each_example_gives_valid_settings(example):
     values = yaml.safe_load(example.read_text())
-    assert list(Settings.of(settings(values)).bootstrap) == [values["kafka"]["bootstrap"]]
+    assert list(Settings.model_validate(settings(values)).bootstrap) == [values["kafka"]["bootstrap"]]
 
 
 def test_the_chart_runs_this_version():

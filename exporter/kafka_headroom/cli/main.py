@@ -1,6 +1,5 @@
 """The `kafka-headroom` program: finds the commands, and turns every way of ending into an exit code."""
 
-import functools
 import importlib
 import io
 import logging
@@ -8,7 +7,7 @@ import os
 import pkgutil
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any, NoReturn
 
 import typer
@@ -53,7 +52,7 @@ def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
     names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     for name in [name for name in names if name in arguments[:1]] or names:
         command = importlib.import_module(f"{commands.__name__}.{name}").command
-        app.command(name, cls=_Command)(_quiet_on_broken_pipe(command))
+        app.command(name, cls=_Command)(command)
     return app
 
 
@@ -61,6 +60,19 @@ class _Command(TyperCommand):
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         """Typer puts a required argument in braces, which read as a choice."""
         return [piece.strip("{}") for piece in super().collect_usage_pieces(ctx)]
+
+    def invoke(self, ctx: Any) -> None:
+        """On a broken pipe Typer would exit 1, which here means findings."""
+        try:
+            try:
+                super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except OSError as error:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python flushes it again on exit
+            if isinstance(error, BrokenPipeError):
+                raise typer.Exit(128 + signal.SIGPIPE) from None
+            raise
 
 
 def _show_version(asked: bool) -> None:
@@ -78,25 +90,6 @@ def _program(
 
     Start with `kafka-headroom status -b HOST:PORT`, or without a cluster `kafka-headroom demo`.
     """
-
-
-def _quiet_on_broken_pipe(command: Callable[..., None]) -> Callable[..., None]:
-    """Typer would exit 1, which here means findings."""
-
-    @functools.wraps(command)
-    def run(**arguments: Any) -> None:
-        try:
-            try:
-                command(**arguments)
-            finally:
-                sys.stdout.flush()
-        except OSError as error:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python flushes it again on exit
-            if isinstance(error, BrokenPipeError):
-                raise typer.Exit(128 + signal.SIGPIPE) from None
-            raise
-
-    return run
 
 
 def _fail(message: str) -> NoReturn:

@@ -11,7 +11,6 @@ from kafka_headroom.audit.live.connection import AuditConnection
 from kafka_headroom.audit.live.job import AuditJob, in_a_thread
 from kafka_headroom.cli.auditing import live_auditor
 from kafka_headroom.cli.lifetime import wait_for_signal
-from kafka_headroom.cli.runtime import tune_for_serving
 from kafka_headroom.cli.source import open_cluster
 from kafka_headroom.config.model import Settings
 from kafka_headroom.metrics.exposition import Exposition
@@ -88,7 +87,6 @@ def serving(
         exporter.stopping.set()
         interrupt()
 
-    tune_for_serving()
     http = HttpServer(settings.listen, router(routes), settings.web_config)
     try:
         http.start()

@@ -1,20 +1,21 @@
-"""A flag beats KAFKA_HEADROOM_<FLAG>, which beats the settings file."""
+"""The sources of a command's settings, for pydantic-settings: a flag beats a variable, which beats the file."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from typing import Any, get_args
 
 from pydantic import ValidationError
-from pydantic_settings import EnvSettingsSource
+from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 
 from kafka_headroom.config.audit import AuditSections
-from kafka_headroom.config.model import ENV_PREFIX, Settings
+from kafka_headroom.config.model import Settings
 from kafka_headroom.errors import UserError
-from kafka_headroom.text.yaml_file import YamlFile, read_yaml
+from kafka_headroom.text.yaml_file import read_yaml
 
+ENV_PREFIX = "KAFKA_HEADROOM_"
 FILE_ONLY = {"kafka", "owners", "assume", *AuditSections.model_fields}
-# Both of a pair say where to look, so either silences the other in a weaker layer.
-_RIVALS = (
+# Both settings of a pair say where to look, so either one overrides the other in a weaker source.
+_ALTERNATIVES = (
     {"bootstrap", "scenario"},
     {"bootstrap", "at"},
     {"url", "bootstrap"},
@@ -23,68 +24,89 @@ _RIVALS = (
     {"url", "state_dir"},
 )
 
-
-@dataclass(frozen=True)
-class Choice:
-    """The values that one command takes for a setting whose values differ between commands."""
-
-    values: tuple[str, ...]
-    default: str
+Choices = Mapping[str, Collection[str]]  # one command's values for the settings whose values differ between commands
+Read = Callable[[Mapping[str, Any]], Mapping[str, Any]]
 
 
-def load_settings(flags: Mapping[str, Any], choices: Mapping[str, Choice]) -> Settings:
+def load_settings(flags: Mapping[str, Any], choices: Choices, defaults: Mapping[str, Any]) -> Settings:
     """`flags` has every flag of the command, None where it was not given. Settings of other commands stay default."""
     given = {key: value for key, value in flags.items() if value not in (None, "", [])}
     _check_flags(given, choices)
-    # Only this command's own variables are read: Kubernetes injects others, such as KAFKA_HEADROOM_PORT.
-    environment = {key: value for key, value in EnvSettingsSource(Settings)().items() if key in flags.keys() - given}
-    layers = [_parsed(given, flag_name), _parsed(environment, lambda key: ENV_PREFIX + key.upper())]
-    if path := layers[0].get("config") or layers[1].get("config"):
-        wanted = flags.keys() | FILE_ONLY
-        layers.append({key: value for key, value in _from_file(read_yaml(path)).items() if key in wanted})
 
-    merged: dict[str, Any] = {}
-    for layer in layers:
-        stronger = set(merged)
-        for key, value in layer.items():
-            for_another_command = key in choices and value not in choices[key].values
-            if not for_another_command and not any({key, other} in _RIVALS for other in stronger):
-                merged.setdefault(key, value)
-    if "bootstrap" in merged and "scenario" in merged:
+    class CommandSettings(BaseSettings, Settings):
+        model_config = SettingsConfigDict(
+            env_prefix=ENV_PREFIX, env_ignore_empty=True, enable_decoding=False, validate_default=False
+        )
+
+        @classmethod
+        def settings_customise_sources(
+            cls,
+            settings_cls: type[BaseSettings],
+            init_settings: PydanticBaseSettingsSource,
+            env_settings: PydanticBaseSettingsSource,
+            dotenv_settings: PydanticBaseSettingsSource,
+            file_secret_settings: PydanticBaseSettingsSource,
+        ) -> tuple[PydanticBaseSettingsSource, ...]:
+            return (
+                init_settings,
+                _CommandSource(settings_cls, flags.keys(), choices, lambda _: env_settings()),
+                _CommandSource(settings_cls, flags.keys() | FILE_ONLY, choices, _read_file),
+                InitSettingsSource(settings_cls, dict(defaults)),
+            )
+
+    try:
+        settings = CommandSettings(**given)
+    except ValidationError as error:  # in a flag or a variable, since the file was checked when it was read
+        first = error.errors()[0]
+        key, problem = str(first["loc"][0]), first["msg"].removeprefix("Value error, ").removeprefix("Input ")
+        raise UserError(f"{flag_name(key) if key in given else ENV_PREFIX + key.upper()}: {problem}") from None
+    if settings.bootstrap and settings.scenario is not None:
         raise UserError("bootstrap and scenario are both set; keep one, or choose with -b or --scenario")
-    return Settings.of({key: choice.default for key, choice in choices.items()}).model_copy(update=merged)
+    return settings
 
 
 def flag_name(key: str) -> str:
     return "--" + key.replace("_", "-")
 
 
-def _check_flags(given: Mapping[str, Any], choices: Mapping[str, Choice]) -> None:
-    for key, choice in choices.items():
-        if given.get(key, choice.default) not in choice.values:
-            raise UserError(f"{flag_name(key)}: {given[key]!r} is not one of {', '.join(choice.values)}")
-    for rivals in _RIVALS:
-        if rivals <= given.keys():
-            raise UserError(" and ".join(map(flag_name, sorted(rivals))) + " cannot be used together; give one")
+def _check_flags(given: Mapping[str, Any], choices: Choices) -> None:
+    for key, values in choices.items():
+        if key in given and given[key] not in values:
+            raise UserError(f"{flag_name(key)}: {given[key]!r} is not one of {', '.join(values)}")
+    for pair in _ALTERNATIVES:
+        if pair <= given.keys():
+            raise UserError(" and ".join(map(flag_name, sorted(pair))) + " cannot be used together; give one")
 
 
-def _parsed(values: Mapping[str, Any], name_of: Callable[[str], str]) -> dict[str, Any]:
-    try:
-        settings = Settings.of(values)
-    except ValidationError as error:
-        first = error.errors()[0]
-        problem = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
-        raise UserError(f"{name_of(str(first['loc'][0]))}: {problem}") from None
-    return {key: getattr(settings, key) for key in values}
+class _CommandSource(PydanticBaseSettingsSource):
+    """The values of a source that apply to one command. `read` gets the values of the stronger sources."""
+
+    def __init__(self, settings_cls: type[BaseSettings], keys: Collection[str], choices: Choices, read: Read) -> None:
+        super().__init__(settings_cls)
+        self._keys, self._choices, self._read = keys, choices, read
+
+    def __call__(self) -> dict[str, Any]:
+        return {key: value for key, value in self._read(self.current_state).items() if self._applies(key, value)}
+
+    def _applies(self, key: str, value: Any) -> bool:
+        if key not in self._keys or any({key, stronger} in _ALTERNATIVES for stronger in self.current_state):
+            return False
+        # A choice that only other commands have is passed over. One that no command has is kept, and so refused.
+        known = get_args(Settings.model_fields[key].annotation)
+        return key not in self._choices or value in self._choices[key] or value not in known
+
+    def get_field_value(self, field: Any, field_name: str) -> tuple[Any, str, bool]:
+        return self().get(field_name), field_name, False
 
 
-def _from_file(file: YamlFile) -> dict[str, Any]:
-    """All of it is checked, whichever command reads it. A key without a value is not set."""
+def _read_file(stronger: Mapping[str, Any]) -> dict[str, Any]:
+    """The file that a flag or variable names. All of it is checked, whichever command reads it."""
+    if not (path := Settings(config=stronger.get("config")).config):
+        return {}
+    file = read_yaml(path)
     if "config" in file.data:
         raise file.error(("config",), "a settings file cannot name another")
+    # A key without a value is not set.
     data = {key: value for key, value in file.data.items() if value is not None or key not in Settings.model_fields}
-    try:
-        settings = Settings.of(data)
-    except ValidationError as error:
-        raise file.explain(error, Settings) from None
-    return {key: getattr(settings, key) for key in data}
+    replace(file, data=data).validate(Settings)
+    return data

@@ -1,12 +1,10 @@
-"""The settings of all commands in one model, so that one file serves them all."""
+"""The settings of all commands in one model, so that one file serves them all. load.py fills it."""
 
 import os
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, SecretStr, model_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import BeforeValidator, ConfigDict, Field, SecretStr, model_validator
 
 from kafka_headroom.audit.engine.options import Section
 from kafka_headroom.config.audit import AuditSections
@@ -23,8 +21,6 @@ from kafka_headroom.config.values import (
 from kafka_headroom.model.names import NameFilter, Owner, Owners
 from kafka_headroom.model.watch_options import Assumptions, WatchOptions
 from kafka_headroom.text.setting_types import Count, Duration, Regex, Text, Texts
-
-ENV_PREFIX = "KAFKA_HEADROOM_"
 
 LogLevel = Annotated[
     Literal["debug", "info", "warning", "error"],
@@ -54,16 +50,8 @@ def _default_state_dir() -> Path:
     return (home if home.is_absolute() else Path(os.path.expanduser("~/.local/state"))) / "kafka-headroom"  # noqa: PTH111
 
 
-class Settings(BaseSettings, AuditSections):
-    model_config = SettingsConfigDict(
-        env_prefix=ENV_PREFIX,
-        env_ignore_empty=True,
-        enable_decoding=False,
-        extra="forbid",
-        frozen=True,
-        hide_input_in_errors=True,
-        validate_default=False,
-    )
+class Settings(AuditSections):
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
     bootstrap: Addresses | None = None
     scenario: Text | None = None
@@ -99,20 +87,13 @@ class Settings(BaseSettings, AuditSections):
 
     format: Literal["table", "json", "sarif", "github", "junit", "markdown"] = "table"
     fail_on: Literal["never", "warning", "critical", "error"] = "never"
-    log_level: LogLevel | None = None
+    log_level: LogLevel = "warning"
     log_format: Literal["logfmt", "json"] = "logfmt"
     config: FilePath | None = None
 
     kafka: dict[str, Text] = Field(default_factory=dict, repr=False)
     owners: dict[str, OwnerSection] = Field(default_factory=dict)
     assume: AssumeSection = Field(default_factory=AssumeSection)
-
-    @classmethod
-    def of(cls, values: Mapping[str, object]) -> Self:
-        """From these values alone. `load_settings` layers the sources, so that an error can say which is wrong."""
-        settings = cls.__new__(cls)
-        cls.__pydantic_validator__.validate_python(values, self_instance=settings)
-        return settings
 
     def owner_map(self) -> Owners:
         return Owners(tuple(Owner(name, owner.groups, owner.topics) for name, owner in self.owners.items()))

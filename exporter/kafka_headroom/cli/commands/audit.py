@@ -8,9 +8,8 @@ from kafka_headroom.audit.checks.catalog import CHECKS
 from kafka_headroom.audit.engine.check import Needs
 from kafka_headroom.audit.engine.suppression.baseline import without_baseline
 from kafka_headroom.audit.sources.read import read_paths, read_revision
+from kafka_headroom.cli import baseline_file, options
 from kafka_headroom.cli.auditing import auditor, no_topic_error, require_one_cluster, selected
-from kafka_headroom.cli.baseline_file import read_baseline, write_baseline
-from kafka_headroom.cli.options import AUDIT_FORMATS, FAIL_ON_LEVEL, SOURCE, argument, with_settings
 from kafka_headroom.cli.source import Polled, has_source, one_poll
 from kafka_headroom.config.model import Settings
 from kafka_headroom.errors import ClusterError, UserError
@@ -23,24 +22,49 @@ from kafka_headroom.report.terminal import progress
 from kafka_headroom.text.printable import printable
 from kafka_headroom.text.units import plural
 
-_OWN_FLAGS = ("at", "base", "baseline", "write_baseline", "cluster", "show_info", "allow_empty")
 _MOST_SAMPLES = 50  # each reads up to 10,000 records
 
 
-@with_settings(*SOURCE, *_OWN_FLAGS, formats=AUDIT_FORMATS, fail_on=FAIL_ON_LEVEL)
-def command(settings: Settings, paths: Annotated[list[str] | None, argument("PATH")] = None) -> None:
+def command(
+    context: typer.Context,
+    paths: Annotated[list[str] | None, options.argument("PATH")] = None,
+    bootstrap: options.Bootstrap = None,
+    scenario: options.Scenario = None,
+    client_config: options.ClientConfig = None,
+    timeout: options.Timeout = None,
+    topics: options.Topics = None,
+    exclude_topics: options.ExcludeTopics = None,
+    groups: options.Groups = None,
+    exclude_groups: options.ExcludeGroups = None,
+    expect_groups: options.ExpectGroups = None,
+    at: options.At = None,
+    base: options.Base = None,
+    baseline: options.Baseline = None,
+    write_baseline: options.WriteBaseline = None,
+    cluster: options.Cluster = None,
+    show_info: options.ShowInfo = None,
+    allow_empty: options.AllowEmpty = None,
+    format: options.AuditFormat = "table",
+    fail_on: options.FailOnLevel = "error",
+    config: options.Config = None,
+    log_level: options.LogLevel = "warning",
+    log_format: options.LogFormat = None,
+) -> None:
     """Check topic settings, and changes to them, for what will hurt.
 
     Checks files, a cluster (-b), files against a Git revision (--base), or files against a cluster. PATH is a file, a
     folder, or - for standard input.
     """
+    settings = options.read_settings(context)
     paths = paths or (["."] if settings.base else [])
     if not paths and not has_source(settings):
         raise UserError("nothing to audit; name files or folders, as in `audit .`, or a cluster with -b HOST:PORT")
-    accepted = read_baseline(settings.baseline) if settings.baseline and not settings.write_baseline else None
+    accepted = (
+        baseline_file.read_baseline(settings.baseline) if settings.baseline and not settings.write_baseline else None
+    )
     result, declared, problems = _audit_files(settings, paths) if paths else _audit_cluster(settings)
     if settings.write_baseline and not problems:
-        write_baseline(settings.write_baseline, result.findings)
+        baseline_file.write_baseline(settings.write_baseline, result.findings)
         print(f"Wrote {plural(len(result.findings), 'finding')} to {settings.write_baseline}.", file=sys.stderr)
     if accepted is not None:
         result = without_baseline(result, accepted)

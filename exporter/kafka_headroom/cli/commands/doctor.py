@@ -5,7 +5,7 @@ from contextlib import closing
 
 import typer
 
-from kafka_headroom.cli.options import SOURCE, TABLE_OR_JSON, with_settings
+from kafka_headroom.cli import options
 from kafka_headroom.cli.source import open_cluster, security_of
 from kafka_headroom.config.model import Settings
 from kafka_headroom.errors import ClusterError
@@ -15,13 +15,29 @@ from kafka_headroom.report.json_text import to_json
 from kafka_headroom.report.terminal import console, progress
 
 
-@with_settings(*SOURCE, "at", formats=TABLE_OR_JSON)
-def command(settings: Settings) -> None:
+def command(
+    context: typer.Context,
+    bootstrap: options.Bootstrap = None,
+    scenario: options.Scenario = None,
+    client_config: options.ClientConfig = None,
+    timeout: options.Timeout = None,
+    topics: options.Topics = None,
+    exclude_topics: options.ExcludeTopics = None,
+    groups: options.Groups = None,
+    exclude_groups: options.ExcludeGroups = None,
+    expect_groups: options.ExpectGroups = None,
+    at: options.At = None,
+    format: options.TableOrJson = "table",
+    config: options.Config = None,
+    log_level: options.LogLevel = "warning",
+    log_format: options.LogFormat = None,
+) -> None:
     """Check the connection, the login and the rights.
 
     Shows what works, what is missing, and the ACL to add. Exits 1 if the main job lacks a right, and 2 if the cluster
     or one of its brokers cannot be used.
     """
+    settings = options.read_settings(context)
     with progress("Connecting") as show:
         real = settings.bootstrap and not settings.scenario
         diagnosis = _of_brokers(settings, show) if real else _of_scenario(settings)
@@ -37,14 +53,14 @@ def command(settings: Settings) -> None:
 def _of_scenario(settings: Settings) -> Diagnosis:
     from kafka_headroom.advice.doctor.rights import RightsProbe
 
-    options, grantee = settings.watch_options(one_shot=True), Grantee()
+    watched, grantee = settings.watch_options(one_shot=True), Grantee()
     with closing(open_cluster(settings)) as cluster:
         try:
-            topology = cluster.topology(options.topics)
+            topology = cluster.topology(watched.topics)
         except ClusterError as error:
             return Diagnosis([Step("cluster", Outcome.FAILED, str(error))])
         steps = [Step("cluster", Outcome.OK, "simulated, so there is no connection, login or clock to check")]
-        steps += RightsProbe(cluster, topology, options, grantee).steps(None)
+        steps += RightsProbe(cluster, topology, watched, grantee).steps(None)
     return Diagnosis(steps, topology.cluster_id, grantee.principal)
 
 
@@ -54,21 +70,21 @@ def _of_brokers(settings: Settings, show: Callable[[str], None]) -> Diagnosis:
     from kafka_headroom.kafka.cluster import BrokerCluster
     from kafka_headroom.kafka.probe.brokers import grantee_of, probe_bootstrap, probe_brokers
 
-    options, security = settings.watch_options(one_shot=True), security_of(settings)
-    entrance = probe_bootstrap(settings.bootstrap or (), security.profile, settings.timeout)
-    steps = entrance.steps
+    watched, security = settings.watch_options(one_shot=True), security_of(settings)
+    bootstrap_probe = probe_bootstrap(settings.bootstrap or (), security.profile, settings.timeout)
+    steps = bootstrap_probe.steps
     if Diagnosis(steps).has(Outcome.FAILED):
         return Diagnosis(steps)
-    grantee = grantee_of(security.profile, entrance.open_addresses[0])
-    with closing(BrokerCluster(entrance.open_addresses, settings.timeout, security)) as cluster:
+    grantee = grantee_of(security.profile, bootstrap_probe.open_addresses[0])
+    with closing(BrokerCluster(bootstrap_probe.open_addresses, settings.timeout, security)) as cluster:
         try:
-            topology = cluster.topology(options.topics)
+            topology = cluster.topology(watched.topics)
         except ClusterError as error:
             return Diagnosis([*steps, Step("cluster", Outcome.FAILED, str(error))], principal=grantee.principal)
         show("Trying each broker")
         steps += probe_brokers(topology.brokers, security.profile, settings.timeout)
         show("Trying each right")
-        rights = RightsProbe(cluster, topology, options, grantee)
+        rights = RightsProbe(cluster, topology, watched, grantee)
         steps.append(clock_step(cluster, topology, rights.configs, time.sleep))
-        steps += rights.steps(entrance.sees_every_topic)
+        steps += rights.steps(bootstrap_probe.sees_every_topic)
     return Diagnosis(steps, topology.cluster_id, grantee.principal)

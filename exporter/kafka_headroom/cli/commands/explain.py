@@ -1,16 +1,33 @@
 import sys
 from typing import Annotated
 
+import typer
+
+from kafka_headroom.cli import options
 from kafka_headroom.cli.one_topic import one_topic
-from kafka_headroom.cli.options import SOURCE, TABLE_OR_JSON, argument, with_settings
-from kafka_headroom.config.model import Settings
 from kafka_headroom.errors import UserError
 from kafka_headroom.report.json_text import to_json
 from kafka_headroom.report.terminal import console
 
 
-@with_settings(*SOURCE, "at", formats=TABLE_OR_JSON)
-def command(settings: Settings, topic: Annotated[str, argument("TOPIC")]) -> None:
+def command(
+    context: typer.Context,
+    topic: Annotated[str, options.argument("TOPIC")],
+    bootstrap: options.Bootstrap = None,
+    scenario: options.Scenario = None,
+    client_config: options.ClientConfig = None,
+    timeout: options.Timeout = None,
+    topics: options.Topics = None,
+    exclude_topics: options.ExcludeTopics = None,
+    groups: options.Groups = None,
+    exclude_groups: options.ExcludeGroups = None,
+    expect_groups: options.ExpectGroups = None,
+    at: options.At = None,
+    format: options.TableOrJson = "table",
+    config: options.Config = None,
+    log_level: options.LogLevel = "warning",
+    log_format: options.LogFormat = None,
+) -> None:
     """Say why a topic is or is not compacting or expiring.
 
     Shows the settings in force, how long a record lives, and each reason with its evidence and fix. With the Read
@@ -19,6 +36,7 @@ def command(settings: Settings, topic: Annotated[str, argument("TOPIC")]) -> Non
     from kafka_headroom.advice.explain.explanation import explain
     from kafka_headroom.report.explain import explain_json, print_explanation
 
+    settings = options.read_settings(context)
     with one_topic(settings, topic, with_groups=False) as subject:
         explanation = explain(subject)
     if settings.format == "json":

@@ -2,7 +2,9 @@ import sys
 import time
 from typing import Any
 
-from kafka_headroom.cli.options import TABLE_OR_JSON, with_settings
+import typer
+
+from kafka_headroom.cli import options
 from kafka_headroom.config.model import Settings
 from kafka_headroom.report.json_text import to_json
 from kafka_headroom.report.losses_json import losses_json
@@ -11,12 +13,22 @@ from kafka_headroom.report.terminal import console
 from kafka_headroom.text.units import format_duration
 
 
-@with_settings("url", "state_dir", "since", "timeout", formats=TABLE_OR_JSON)
-def command(settings: Settings) -> None:
+def command(
+    context: typer.Context,
+    url: options.Url = None,
+    state_dir: options.StateDir = None,
+    since: options.Since = None,
+    timeout: options.Timeout = None,
+    format: options.TableOrJson = "table",
+    config: options.Config = None,
+    log_level: options.LogLevel = "warning",
+    log_format: options.LogFormat = None,
+) -> None:
     """Show what was lost, and what can still be recovered.
 
     Reads the ledger that `serve` keeps, from its state directory or over HTTP, newest first.
     """
+    settings = options.read_settings(context)
     ledger, now = _ledger(settings), time.time()
     if settings.since is not None:
         # Times in the ledger's JSON are whole seconds.

@@ -3,9 +3,8 @@ from typing import Annotated
 
 import typer
 
+from kafka_headroom.cli import options
 from kafka_headroom.cli.one_topic import one_topic
-from kafka_headroom.cli.options import FAIL_ON_LEVEL, SOURCE, TABLE_OR_JSON, argument, with_settings
-from kafka_headroom.config.model import Settings
 from kafka_headroom.errors import UserError
 from kafka_headroom.report.json_text import to_json
 from kafka_headroom.report.terminal import console
@@ -13,11 +12,26 @@ from kafka_headroom.report.terminal import console
 _SET = typer.Option("--set", metavar="KEY=VALUE", help="A topic setting to change. May be repeated.")
 
 
-@with_settings("downtime", *SOURCE, "at", formats=TABLE_OR_JSON, fail_on=FAIL_ON_LEVEL)
 def command(
-    settings: Settings,
-    topic: Annotated[str, argument("TOPIC")],
+    context: typer.Context,
+    topic: Annotated[str, options.argument("TOPIC")],
     assignments: Annotated[list[str] | None, _SET] = None,
+    downtime: options.Downtime = None,
+    bootstrap: options.Bootstrap = None,
+    scenario: options.Scenario = None,
+    client_config: options.ClientConfig = None,
+    timeout: options.Timeout = None,
+    topics: options.Topics = None,
+    exclude_topics: options.ExcludeTopics = None,
+    groups: options.Groups = None,
+    exclude_groups: options.ExcludeGroups = None,
+    expect_groups: options.ExpectGroups = None,
+    at: options.At = None,
+    format: options.TableOrJson = "table",
+    fail_on: options.FailOnLevel = "error",
+    config: options.Config = None,
+    log_level: options.LogLevel = "warning",
+    log_format: options.LogFormat = None,
 ) -> None:
     """Show what a change would destroy, or what an outage needs.
 
@@ -30,6 +44,7 @@ def command(
     from kafka_headroom.report.plan import plan_json, print_plan
     from kafka_headroom.report.plan_commands import Target
 
+    settings = options.read_settings(context)
     if not assignments and settings.downtime is None:
         raise UserError("nothing to plan; give --set KEY=VALUE, --downtime DURATION or both")
     if settings.downtime == 0:

@@ -2,7 +2,9 @@ import sys
 import time
 from typing import Annotated
 
-from kafka_headroom.cli.options import TABLE_OR_JSON, argument, with_settings
+import typer
+
+from kafka_headroom.cli import options
 from kafka_headroom.config.model import Settings
 from kafka_headroom.report.json_text import to_json
 from kafka_headroom.report.simulation_json import scenarios_json, simulation_json
@@ -10,16 +12,24 @@ from kafka_headroom.report.simulation_text import print_scenarios, print_simulat
 from kafka_headroom.report.terminal import console, progress
 
 
-@with_settings("at", formats=TABLE_OR_JSON)
-def command(settings: Settings, scenario: Annotated[str | None, argument("SCENARIO")] = None) -> None:
+def command(
+    context: typer.Context,
+    name: Annotated[str | None, options.argument("SCENARIO")] = None,
+    at: options.At = None,
+    format: options.TableOrJson = "table",
+    config: options.Config = None,
+    log_level: options.LogLevel = "warning",
+    log_format: options.LogFormat = None,
+) -> None:
     """Run a scenario, and show its timeline and its logs.
 
     Needs no Kafka. SCENARIO is a file or a built-in one; without it, lists the built-in ones.
     """
-    if scenario is None:
+    settings = options.read_settings(context)
+    if name is None:
         _list_built_in(settings)
     else:
-        _run(settings, scenario)
+        _run(settings, name)
 
 
 def _list_built_in(settings: Settings) -> None:

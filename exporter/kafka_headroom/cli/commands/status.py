@@ -4,7 +4,7 @@ from typing import Any
 import typer
 from pydantic import SecretStr
 
-from kafka_headroom.cli.options import FAIL_ON_RISK, SOURCE, TABLE_OR_JSON, with_settings
+from kafka_headroom.cli import options
 from kafka_headroom.cli.source import one_poll
 from kafka_headroom.config.model import Settings
 from kafka_headroom.errors import UserError
@@ -15,12 +15,30 @@ from kafka_headroom.report.terminal import console
 _FAILING_RISKS = {"never": (), "critical": ("lost", "critical"), "warning": ("lost", "critical", "warning")}
 
 
-@with_settings(*SOURCE, "at", "url", formats=TABLE_OR_JSON, fail_on=FAIL_ON_RISK)
-def command(settings: Settings) -> None:
+def command(
+    context: typer.Context,
+    bootstrap: options.Bootstrap = None,
+    scenario: options.Scenario = None,
+    client_config: options.ClientConfig = None,
+    timeout: options.Timeout = None,
+    topics: options.Topics = None,
+    exclude_topics: options.ExcludeTopics = None,
+    groups: options.Groups = None,
+    exclude_groups: options.ExcludeGroups = None,
+    expect_groups: options.ExpectGroups = None,
+    at: options.At = None,
+    url: options.Url = None,
+    format: options.TableOrJson = "table",
+    fail_on: options.FailOnRisk = "never",
+    config: options.Config = None,
+    log_level: options.LogLevel = "warning",
+    log_format: options.LogFormat = None,
+) -> None:
     """Show how long until each group loses unread records.
 
     Polls once, lists the riskiest first and stores nothing. Exits 2 if anything but sizes could not be seen.
     """
+    settings = options.read_settings(context)
     status = _ask_serve(settings.url, settings) if settings.url else _poll(settings)
     if settings.format == "json":
         sys.stdout.write(to_json(status))
