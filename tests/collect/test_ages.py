@@ -48,7 +48,7 @@ def test_the_last_hour_of_a_week_is_right_to_seconds():
     assert truth - 11 <= rig.poll().deadline().headroom_seconds <= truth + 0.002
 
 
-def test_a5_a_backlog_from_before_we_started_has_its_real_age():
+def test_a_backlog_from_before_we_started_has_its_real_age():
     rig = Rig(topics={"t": {}})
     rig.sim.fill("t", 1_000_000, oldest="6h", newest="6h")
     rig.sim.fill("t", 359, oldest="359m", newest="1m")
@@ -56,7 +56,7 @@ def test_a5_a_backlog_from_before_we_started_has_its_real_age():
     assert rig.poll().consumer().lag_seconds == pytest.approx(6 * HOUR)
 
 
-def test_b12_a_future_timestamp_gives_no_age_and_no_loss():
+def test_a_future_timestamp_gives_no_age_and_no_loss():
     rig = Rig(topics={"t": {"config": keeps(2 * DAY, message_timestamp_after_max_ms=2**62)}})
     rig.sim.fill("t", 5, oldest="6d", newest="6d")
     rig.sim.write("t", [{"age": -3650 * DAY}])
@@ -133,7 +133,7 @@ def test_a_fetched_age_follows_the_cleaner():
     assert rig.consumer().lag_seconds == pytest.approx(true_age(rig, "t", 0, commit), abs=1)
 
 
-def test_the_poll_after_delete_records_has_its_figures():
+def test_the_poll_after_delete_records_has_its_ages():
     rig = Rig.reading(keeps(DAY), history="10h").poll()
     rig.sim.commit("behind", "t", 1000)
     rig.run(2 * MINUTE)

@@ -94,15 +94,15 @@ def test_after_delete_records_hid_the_largest_timestamp(kafka, traffic):
     assert_age(consumers["g"], now - 20 * HOUR, before, after)
 
 
-def test_a5_a7_a17_old_backlogs_and_commits_below_the_start(kafka, traffic):
-    topic, now = traffic.create(unique("cases"), partitions=3), time.time()
+def test_old_backlogs_and_commits_below_the_start(kafka, traffic):
+    topic, now = traffic.create(unique("backlogs"), partitions=3), time.time()
     traffic.produce(topic, [now - 6 * HOUR] * 20_000 + [now - 60 * minutes for minutes in range(359, 0, -1)], 0)
     traffic.produce(topic, [None] * 5000, 1)
     traffic.delete_records(topic, 5000, 1)
     traffic.produce(topic, [None] * 9, 2)
-    for group, offsets in {"a5": {0: 0}, "a7": {1: 100}, "a17": {2: 5}}.items():
+    for group, offsets in {"old": {0: 0}, "below": {1: 100}, "short": {2: 5}}.items():
         traffic.commit(f"{group}@{topic}", topic, offsets)
     consumers, before, after = status(kafka, topic)
-    assert_age(consumers["a5"], now - 6 * HOUR, before, after)
-    assert [consumers["a7"][key] for key in ("lag_offsets", "lost_offsets", "risk")] == [0, 4900, "lost"]
-    assert (consumers["a17"]["lag_offsets"], consumers["a17"]["state"]) == (4, "stopped")
+    assert_age(consumers["old"], now - 6 * HOUR, before, after)
+    assert [consumers["below"][key] for key in ("lag_offsets", "lost_offsets", "risk")] == [0, 4900, "lost"]
+    assert (consumers["short"]["lag_offsets"], consumers["a17"]["state"]) == (4, "stopped")

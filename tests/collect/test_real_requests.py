@@ -12,7 +12,7 @@ from lab.proxy import CountingProxy
 from tests.monitor.rig import consumers_of
 
 
-def test_a9_a_steady_poll_sends_at_most_12_requests_and_ages_are_right_by_then():
+def test_a_steady_poll_sends_at_most_12_requests_and_ages_are_right_by_then():
     kafka = Kafka(settings=filled_cluster.QUIET)
     with CountingProxy.attach(kafka) as proxy, kafka:
         truth = filled_cluster.populate(

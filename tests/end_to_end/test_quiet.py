@@ -89,7 +89,7 @@ def test_a_first_start_among_300_abandoned_groups_gives_one_warning_and_no_page(
 
 
 @pytest.mark.kafka_since("4.0")
-def test_a13_a_live_kip_848_group_does_not_page_for_a_topic_that_it_left(kafka, traffic):
+def test_a_live_kip_848_group_does_not_page_for_a_topic_that_it_left(kafka, traffic):
     group = unique("moved")
     old, new = (traffic.create(f"{group}-{version}", {"retention.ms": 30_000}) for version in ("v1", "v2"))
     for topic in (old, new):

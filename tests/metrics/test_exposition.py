@@ -171,7 +171,7 @@ class TestKafkaExporter:
         assert self.series("kafka_consumergroup_members") == {"ahead": 0, "idle": 3}
 
 
-def test_a_topic_that_cannot_be_read_keeps_its_last_whole_figures():
+def test_a_topic_that_cannot_be_read_keeps_its_last_whole_values():
     def series(poll):
         return {sample.name: sample.value for sample in render(poll, exposition).samples if "_topic_" in sample.name}
 

@@ -52,7 +52,7 @@ def test_going_blind_pages_no_healthy_group_and_calls_none_fine():
     assert rig.losses == []
 
 
-def test_a10_a_partition_without_a_leader_blinds_only_its_own_pair():
+def test_a_partition_without_a_leader_blinds_only_its_own_pair():
     topics = {name: {"replicas": 1, "producer": {"rate": 1}} for name in ("orders", "scratch")}
     rig = Rig(brokers=3, history="1h", topics=topics, groups={"g": {"topics": list(topics)}}).poll()
     topology = rig.snapshot.logs.topology
@@ -62,7 +62,7 @@ def test_a10_a_partition_without_a_leader_blinds_only_its_own_pair():
     assert rig.consumer(topic="scratch").lag_offsets is None
 
 
-def test_a24_a_remembered_group_is_polled_when_the_listing_omits_it():
+def test_a_remembered_group_is_polled_when_the_listing_omits_it():
     rig = Rig.reading(keeps(DAY)).poll()
     rig.sim.change_group("g", state="stopped")
     rig.sim.set_faults(unlisted_groups={"g"})

@@ -32,7 +32,7 @@ def test_only_the_causes_that_the_policy_allows_apply(config, expected):
     assert (rig.consumer().cause is None) == (not expected)
 
 
-def test_b2_the_size_limit_strikes_first():
+def test_the_size_limit_strikes_first():
     config = keeps(7 * DAY, retention_bytes=170 * MIB, segment_bytes=100 * MIB)
     producer = {"rate": 1024 / 60, "record_bytes": 1024}
     rig = Rig(WatchOptions(one_shot=True), history="240m", topics={"t": {"config": config, "producer": producer}})
@@ -77,7 +77,7 @@ def test_the_size_forecast_is_not_late(change):
     assert truth - 8 * MINUTE <= left <= truth * 1.02
 
 
-def test_a22_refused_sizes_leave_the_time_countdown_and_the_risk():
+def test_refused_sizes_leave_the_time_countdown_and_the_risk():
     rig = Rig(topics={"t": {"config": keeps(DAY, retention_bytes=1 << 30)}})
     rig.sim.fill("t", 1000, oldest="20h")
     rig.sim.commit("g", "t", 0)
@@ -97,7 +97,7 @@ def test_on_a_tiered_topic_total_retention_counts_and_local_sizes_do_not():
     assert (rig.unknown, rig.live().topics[0].size_bytes) == ({"size": 2}, None)
 
 
-def test_b8_a_reader_away_longer_than_tombstones_last_gets_a_warning_and_no_loss():
+def test_a_reader_away_longer_than_tombstones_last_gets_a_warning_and_no_loss():
     rig = Rig.reading(COMPACT, interval=HOUR, producer={"rate": 0.01, "tombstone_every": 10}).poll()
     rig.sim.change_group("g", state="stopped")
     rig.run(3 * DAY)
@@ -123,7 +123,7 @@ def test_the_tombstone_clock_of_a_new_reader_starts_when_it_does():
 
 
 @pytest.mark.parametrize("kind", ["classic", "consumer", "standalone"])
-def test_b4_commits_expire_before_the_data_and_that_is_no_recovery(kind):
+def test_commits_expire_before_the_data_and_that_is_no_recovery(kind):
     rig = Rig.reading(keeps(30 * DAY), interval=HOUR, producer={"rate": 0.01}, group={"kind": kind}).poll()
     rig.run(3 * HOUR)
     rig.sim.change_group("g", state="stopped")

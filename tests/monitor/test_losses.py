@@ -7,7 +7,7 @@ def total(rig):
     return rig.snapshot.pairs.lost_offsets_total.sum()
 
 
-def test_a7_a_commit_below_an_empty_log_is_lost_and_not_caught_up():
+def test_a_commit_below_an_empty_log_is_lost_and_not_caught_up():
     rig = Rig(topics={"t": {}})
     rig.sim.fill("t", 5000)
     rig.sim.commit("g", "t", 100)
@@ -17,7 +17,7 @@ def test_a7_a_commit_below_an_empty_log_is_lost_and_not_caught_up():
 
 
 @pytest.mark.parametrize("reset", ["latest", "earliest"])
-def test_b1_a_loss_is_one_row_that_grows_and_outlasts_the_reset(reset):
+def test_a_loss_is_one_row_that_grows_and_outlasts_the_reset(reset):
     rig = Rig.reading(keeps(HOUR), group={"reset": reset, "speed": "10x"}).poll()
     rig.sim.change_group("g", state="stopped")
     rig.run(2 * HOUR + MINUTE)
@@ -84,7 +84,7 @@ def test_size_and_delete_records_are_named_as_causes():
 
 
 @pytest.mark.parametrize("may_read", [True, False])
-def test_a2_a_transaction_marker_is_no_lag_no_countdown_and_no_proven_loss(may_read):
+def test_a_transaction_marker_is_no_lag_no_countdown_and_no_proven_loss(may_read):
     rig = Rig(interval=10 * MINUTE, topics={"t": {"config": keeps(DAY)}})
     rig.sim.set_faults(refused_apis=set() if may_read else {"Fetch"})
     rig.sim.add_group("g", topics=["t"], commits="last_record", reset="earliest")
@@ -107,7 +107,7 @@ def test_one_lost_offset_is_proven_if_it_was_seen_to_be_a_record():
 
 
 @pytest.mark.parametrize(("start", "losses"), [(700, []), (710, [(700, 710, "proven", "deleted")])])
-def test_b15_a_streams_purge_is_a_loss_only_past_the_commit(start, losses):
+def test_a_streams_purge_is_a_loss_only_past_the_commit(start, losses):
     topic = "app-x-repartition"
     rig = Rig(topics={topic: {"config": keeps(None)}})
     rig.sim.fill(topic, 720)
@@ -148,7 +148,7 @@ def test_a_deleted_group_is_suspected_only_if_it_left_records_unread():
 
 
 @pytest.mark.parametrize("recreated", [False, True])
-def test_a11_a_deleted_topic_is_no_loss_and_its_pairs_go(recreated):
+def test_a_deleted_topic_is_no_loss_and_its_pairs_go(recreated):
     rig = Rig.reading(keeps(HOUR), group={"delay": "20m"}).poll()
     rig.sim.delete_topic("t")
     if recreated:

@@ -86,7 +86,7 @@ def check_outputs(rig):
     assert not [series for series, value in samples if value in ("nan", "NaN", "-Inf")]
 
 
-def check_figures(rig):
+def check_numbers(rig):
     for (group, topic), consumer in rig.consumers.items():
         if consumer.stale:
             assert consumer.risk.label != "ok"
@@ -138,5 +138,5 @@ def test_no_history_breaks_an_output_or_overstates_headroom(seed):
             act(rig, rng)
         rig.run(rig.interval)
         check_outputs(rig)
-        check_figures(rig)
+        check_numbers(rig)
         check_ledger(rig)

@@ -81,14 +81,14 @@ def test_a_rewind_is_a_new_start_and_not_a_sudden_fall():
     assert rig.losses == []
 
 
-def test_a1_lag_is_never_negative_while_time_passes_within_a_poll():
+def test_lag_is_never_negative_while_time_passes_within_a_poll():
     rig = Rig.reading(keeps(DAY), producer={"rate": 1000}, group={"commit_every": 0.05}, latency=0.2).poll()
     lags = rig.run(10 * MINUTE, lambda: rig.consumer().lag_offsets)
     assert all(0 < lag < 1000 for lag in lags)
     assert rig.unknown == {}
 
 
-def test_a3_an_open_transaction_holds_a_reader_but_not_retention():
+def test_an_open_transaction_holds_a_reader_but_not_retention():
     rig = Rig(topics={"t": {"config": keeps(DAY)}}, groups={"g": {"topics": ["t"], "read_committed": True}})
     rig.sim.fill("t", 500)
     rig.sim.write("t", [{"transactional": True}])
@@ -100,7 +100,7 @@ def test_a3_an_open_transaction_holds_a_reader_but_not_retention():
     assert (rig.consumer().lag_offsets, rig.deadline().headroom_seconds) == (1500, pytest.approx(22 * HOUR, abs=1))
 
 
-def test_a13_a_topic_that_a_live_group_left_is_not_seen():
+def test_a_topic_that_a_live_group_left_is_not_seen():
     topic = {"config": keeps(HOUR), "producer": {"rate": 1}}
     rig = Rig(history="5m", topics={"v1": topic, "v2": topic}, groups={"g": {"topics": ["v1", "v2"]}}).poll()
     assert rig.consumer(topic="v1").last_active is not None
@@ -114,7 +114,7 @@ def test_a13_a_topic_that_a_live_group_left_is_not_seen():
     assert rig.consumer(topic="v2").last_active is not None
 
 
-def test_a14_groups_without_members_are_told_apart_by_their_commits():
+def test_groups_without_members_are_told_apart_by_their_commits():
     rig = Rig.reading(keeps(DAY), group={"kind": "standalone"})
     rig.sim.commit("mailer", "t", 36_000)
     rig.poll().run(30)
@@ -124,7 +124,7 @@ def test_a14_groups_without_members_are_told_apart_by_their_commits():
     assert rig.consumer("mailer").last_active is None
 
 
-def test_a15_connect_workers_are_skipped_quietly():
+def test_connect_workers_are_skipped_quietly():
     rig = Rig.reading(keeps(DAY))
     rig.sim.add_group("workers", kind="other")
     assert (list(rig.poll().consumers), rig.unknown) == ([("g", "t")], {})

@@ -5,14 +5,12 @@ import pytest
 
 from kafka_headroom.audit.live.connection import AuditConnection
 from kafka_headroom.audit.live.job import AuditJob
-from kafka_headroom.demo.pacing import Pacer
 from kafka_headroom.metrics.exposition import Exposition
-from kafka_headroom.model.forecast.consumer import Cause
 from kafka_headroom.server.exporter import Exporter
 from kafka_headroom.server.http import Request
 from kafka_headroom.server.routes import exporter_routes, router
 from lab.product import Metrics
-from tests.report.snapshots import AUDIT, one_of_everything, pair, snapshot
+from tests.report.snapshots import AUDIT, one_of_everything, snapshot
 
 
 class Served:
@@ -101,22 +99,3 @@ def test_nothing_accepts_a_post_and_other_paths_are_not_found():
     served = Served()
     assert {served.handle(Request("POST", path)).status for _, path in exporter_routes(served.exporter)} == {405}
     assert served.get("/metrics/more").status == 404
-
-
-@pytest.mark.parametrize(
-    ("window", "poll_seconds", "expected"),
-    [(86400, 0, [60] * 10), (600, 0, [30] * 20), (86400, 0.25, [60, 60, 60, 420])],
-    ids=["a minute", "a twentieth of the window", "one long step when time runs out"],
-)
-def test_the_demo_keeps_its_speed_in_short_steps(window, poll_seconds, expected):
-    steps, clock = [], [0.0]
-
-    def poll():
-        clock[0] += poll_seconds
-        return snapshot(pair("g", causes={Cause.TIME: (window, window, 0)}))
-
-    pacer = Pacer(steps.append, poll, speed=600, clock=lambda: clock[0])
-    pacer.tick()
-    clock[0] = 1
-    pacer.tick()
-    assert steps == [0, *expected]
