@@ -186,3 +186,29 @@ def test_generated_tombstones_are_missed_by_a_group_that_was_away():
     first = simulator.missed_tombstones()[0]
     assert (first.offset, first.count) == (109, 2)
     assert {missed.group for missed in simulator.missed_tombstones()} == {"g"}
+
+
+def test_a_deleted_topic_is_a_loss_for_those_who_had_not_read_it():
+    simulator = one_topic(producer=STEADY, groups={"g": {"speed": "0.25x"}, "healthy": {}})
+    simulator.advance(1000)
+    simulator.delete_topic("t")
+    assert losses(simulator) == [("topic_deleted", 250, 1000, 1000)]
+
+
+def test_a_tool_that_moves_a_stopped_consumer_forward_skips_records():
+    simulator = one_topic(producer=STEADY, groups={"g": {}})
+    simulator.advance(100)
+    simulator.change_group("g", state="stopped")
+    simulator.advance(900)
+    simulator.commit("g", "t", 5000)
+    for offset in (100, 900):
+        simulator.commit("never-ran", "t", offset)
+    assert losses(simulator) == [("skipped", 100, 1000, 1000)]
+
+
+def test_each_deletion_is_a_step_of_one_loss():
+    simulator = one_topic(ONE_HOUR, STEADY, {"g": {}})
+    simulator.change_group("g", state="stopped")
+    simulator.advance(5100)
+    assert losses(simulator) == [("time", 0, 1200, 4500)]
+    assert [(step.start_offset, step.end_offset) for step in simulator.true_loss_steps()] == [(0, 600), (600, 1200)]

@@ -33,6 +33,7 @@ events:
   - {do: fill, topic: t, count: 10, oldest: 1h}
   - {do: delete_records, topic: t, before: 3}
   - {do: delete_records, topic: t, before: 3000}
+  - {do: truncate, topic: t, drop: 0}
   - {do: add_group, group: g, topics: [t], speed: 0.5x, schedule: {every: 1h, lasts: 1m}}
   - {do: change_group, group: g, speed: unlimited}
   - {do: commit, group: h, topic: u, offset: 0}

@@ -47,4 +47,5 @@ class Line:
 class Journal:
     lines: deque[Line] = field(default_factory=lambda: deque(maxlen=_KEPT_LINES))
     losses: deque[TrueLoss] = field(default_factory=lambda: deque(maxlen=_KEPT_ROWS))
+    loss_steps: deque[TrueLoss] = field(default_factory=lambda: deque(maxlen=_KEPT_ROWS))  # the same, never merged
     missed: deque[MissedTombstones] = field(default_factory=lambda: deque(maxlen=_KEPT_ROWS))

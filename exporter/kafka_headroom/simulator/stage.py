@@ -73,8 +73,7 @@ class Stage(World):
     def delete_topic(self, topic: str) -> None:
         """Its commits go with it."""
         for partition in self.topic(topic).partitions:
-            partition.sync(self.now_ms)
-            partition.deleted = True
+            partition.delete(self.now_ms)
             for reader in partition.readers:
                 del self.simulated_groups[reader.group].readers[partition]
         del self.topics[topic]
@@ -137,11 +136,20 @@ class Stage(World):
             found.delete_records(before, self.now_ms)
         self.tell(f"{found.name}: DeleteRecords hides what lies before offset {before:,}")
 
+    def truncate(self, topic: str, to: int | None = None, drop: int | None = None, partition: int = 0) -> None:
+        """The log loses its tail: from the offset `to` on, or its last `drop` offsets."""
+        found = self.partition(topic, partition)
+        end = max(0, found.log.end - (drop or 0)) if to is None else to
+        with found.changing(self.now_ms):
+            found.truncate(end, self.now_ms)
+        self.layout_version += 1
+        self.tell(f"{found.name} loses its tail, and ends at offset {end:,}")
+
     def add_group(self, group: str, **fields: Any) -> None:
         if group in self.simulated_groups:
             raise RefusedError(f"the group {group!r} exists already")
         spec = _parse(GroupSpec, group, fields)
-        self.simulated_groups[group] = SimulatedGroup(group, spec, self.brokers, self.now_ms)
+        self.simulated_groups[group] = SimulatedGroup(group, spec, self.brokers)
         self._refresh(self.simulated_groups[group])
         self.tell(f"the group {group} is set up")
 
@@ -170,7 +178,7 @@ class Stage(World):
         if found not in committer.readers and not committer.has_members and topic not in committer.spec.topics:
             committer.spec = committer.spec.model_copy(update={"topics": [*committer.spec.topics, topic]})
         with found.changing(self.now_ms):
-            committer.reader_of(found, self.now_ms).place(offset, self.now_ms)
+            committer.commit(found, offset, self.now_ms)
         self._refresh(committer)
 
     def stop_broker(self, broker: int) -> None:
@@ -220,11 +228,14 @@ class Stage(World):
         rules = LogRules.of(topic.config.values)
         for number in range(len(topic.partitions), len(topic.partitions) + count):
             placement = self.brokers.spread(topic.first_broker + number, topic.replicas)
-            inflow = Inflow(topic.producer, f"{self.scenario.seed}/{topic.name}/{number}", self.now_ms)
+            inflow = Inflow(topic.producer, number, f"{self.scenario.seed}/{topic.name}/{number}", self.now_ms)
             topic.partitions.append(
                 Partition(topic.name, number, placement, rules, self.brokers, self._journal, inflow, self.now_ms)
             )
         self.layout_version += 1
+        for group in self.simulated_groups.values():
+            if topic.name in group.spec.topics:
+                group.expect(topic.partitions[-count:], topic, self.now_ms)
         self._refresh_readers_of(topic.name)
 
     def _refresh_readers_of(self, topic: str) -> None:

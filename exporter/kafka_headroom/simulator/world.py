@@ -84,6 +84,11 @@ class World:
         self._catch_up()
         return sorted(self._journal.losses, key=lambda loss: (loss.first_at, loss.topic, loss.partition))
 
+    def true_loss_steps(self) -> list[TrueLoss]:
+        """The same offsets as `true_losses`, with a row for each time that some went."""
+        self._catch_up()
+        return sorted(self._journal.loss_steps, key=lambda loss: (loss.first_at, loss.topic, loss.partition))
+
     def missed_tombstones(self) -> list[MissedTombstones]:
         self._catch_up()
         return sorted(self._journal.missed, key=lambda missed: (missed.at, missed.topic, missed.partition))

@@ -15,6 +15,8 @@ class LossCause(StrEnum):
     OFFSETS = "offsets"  # the group's commits vanished with records unread
     DELETED = "deleted"  # DeleteRecords
     SKIPPED = "skipped"  # jumped over by a reset
+    TRUNCATED = "truncated"  # the log lost its tail
+    TOPIC_DELETED = "topic_deleted"
 
 
 @dataclass(frozen=True, slots=True)

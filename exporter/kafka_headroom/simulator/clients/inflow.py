@@ -11,8 +11,9 @@ from kafka_headroom.simulator.scenario.specs import Backlog, Content
 
 
 class Inflow:
-    def __init__(self, producer: Producer, seed: str, now_ms: int) -> None:
+    def __init__(self, producer: Producer, number: int, seed: str, now_ms: int) -> None:
         self.producer = producer
+        self.number = number  # the partition's
         self.seed = seed
         self.flow = Flow(now_ms, 0)
         self.flows = [self.flow]  # each lasts until the next begins
@@ -34,7 +35,7 @@ class Inflow:
                 self._flow_of(spec, log.end),
                 since_ms=now_ms,
                 level=log.end * ONE + self.flow.level_at(now_ms) % ONE,
-                slope=0 if refusal else slope_of(stretch.rate),
+                slope=0 if refusal else slope_of(stretch.rate * spec.weight_of(self.number)),
                 record_bytes=stretch.record_bytes,
                 skew_ms=skew_ms,
                 grain_ms=to_ms(spec.timestamp_grain) if own_clock else 1,
@@ -58,6 +59,18 @@ class Inflow:
         )
         self._serials[backlog.keys] = offset + backlog.count + flow.serial_shift
         return flow
+
+    def truncate(self, offset: int, now_ms: int) -> None:
+        """Rewrites the history as if nothing had arrived from that offset on. `restart` must follow."""
+        ceiling, flows = offset * ONE, []
+        for flow, until_ms in zip(self.flows, [*(later.since_ms for later in self.flows[1:]), now_ms], strict=True):
+            if flow.level < ceiling:
+                flows.append(flow)
+            if flow.level_at(until_ms) >= ceiling:
+                flows.append(Flow(flow.reaches(ceiling), ceiling))
+        self.flows, self._made_for = flows, None
+        self.flow = replace(self.flow, since_ms=now_ms, level=ceiling, slope=0)
+        self._serials[self.flow.keys] = max(0, offset + self.flow.serial_shift)
 
     def forget_before(self, ms: int) -> None:
         while len(self.flows) > 1 and self.flows[1].since_ms <= ms:

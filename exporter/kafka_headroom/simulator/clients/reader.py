@@ -1,6 +1,7 @@
 """One group's position and committed offset in one partition."""
 
 from bisect import bisect_right
+from dataclasses import replace
 from operator import attrgetter
 from typing import Protocol
 
@@ -8,6 +9,7 @@ from kafka_headroom.model.cluster.group import GroupKind
 from kafka_headroom.model.forecast.loss import LossCause
 from kafka_headroom.simulator.clients.inflow import Inflow
 from kafka_headroom.simulator.journal import Journal, MissedTombstones, TrueLoss
+from kafka_headroom.simulator.log.epochs import NO_EPOCH, LeaderEpochs
 from kafka_headroom.simulator.log.flow import ONE
 from kafka_headroom.simulator.log.log import Log
 from kafka_headroom.simulator.log.pieces import Holds, Piece, Single
@@ -26,6 +28,7 @@ class ReadPartition(Protocol):
     number: int
     leader: int
     log: Log
+    epochs: LeaderEpochs
     inflow: Inflow
     journal: Journal
     has_spelled_records: bool
@@ -39,6 +42,7 @@ class Reader:
     def __init__(self, group: str, spec: GroupSpec, partition: ReadPartition, now_ms: int) -> None:
         self.group, self.spec, self.partition = group, spec, partition
         self.commit: int | None = None
+        self.commit_epoch = NO_EPOCH  # the leader epoch that the commit carries
         self.committed_ms = now_ms
         self.subscribed = True
         self.reading = False
@@ -47,6 +51,7 @@ class Reader:
         self._level = 0
         self._first_read_ms = NEVER  # NEVER until it has a position
         self._committed_position: int | None = None
+        self._has_run = False
         self._slope: int | None = None
         self._commit_every_ms = 1
         self._started_ms = self._advanced_ms = now_ms
@@ -61,12 +66,20 @@ class Reader:
         self.delay_ms, self._commit_every_ms = to_ms(spec.delay), to_ms(spec.commit_every)
 
     def start(self, now_ms: int) -> None:
-        self.reading, self._started_ms = True, now_ms
-        log = self.partition.log
-        if self.commit is not None and log.start <= self.commit <= log.end:
-            self._level = self.commit * ONE
+        self.reading, self._has_run, self._started_ms = True, True, now_ms
+        log, offset = self.partition.log, self.commit
+        if offset is not None and self.commit_epoch != NO_EPOCH:
+            offset = min(offset, self.partition.epochs.end_of(self.commit_epoch, log)[1])
+        if offset is not None and log.start <= offset <= log.end:
+            # A commit without an epoch cannot show that its offsets were truncated and used again.
+            self._lose_unread(0, offset, LossCause.SKIPPED, now_ms)
+            self._level = offset * ONE
         else:
             self._reset(now_ms)
+
+    def expect_from_start(self, now_ms: int) -> None:
+        """For a partition added to a topic that the group reads: all of it is unread, though there is no commit."""
+        self._first_read_ms = now_ms
 
     def stop(self, now_ms: int, *, commits: bool) -> None:
         self.reading = False
@@ -76,17 +89,22 @@ class Reader:
             self._level = self._committed_position * ONE  # what it had in hand will be read again
 
     def place(self, offset: int, now_ms: int) -> None:
-        """Commits an offset as an admin tool would. The group counts as having read all that lies before it."""
+        """Commits an offset as an admin tool would. The group counts as having read all that lies before it.
+
+        A consumer that has run and is now stopped skips what lies between. Other commits spell out a group's progress.
+        """
+        if self._has_run and not self.reading:
+            self._lose_unread(0, min(offset, self.partition.log.end), LossCause.SKIPPED, now_ms)
         self.commit = self._committed_position = offset
+        self.commit_epoch = NO_EPOCH
         self.committed_ms, self._first_read_ms = now_ms, -NEVER
         self._level = 0
         self._move_to(offset * ONE)
 
     def expire(self, now_ms: int) -> None:
-        self.commit = None
-        if self.subscribed and not self.reading:
-            log = self.partition.log
-            self._lose(max(self._level // ONE, log.start), log.end, LossCause.OFFSETS, now_ms)
+        self.commit, self.commit_epoch = None, NO_EPOCH
+        if not self.reading:
+            self._lose_unread(0, self.partition.log.end, LossCause.OFFSETS, now_ms)
 
     def committed(self, now_ms: int) -> int | None:
         """The committed offset at that time. Sync the partition first."""
@@ -105,8 +123,14 @@ class Reader:
 
     def losing(self, start: int, cause: LossCause, now_ms: int) -> None:
         """Records the unread offsets that are lost when the log's start moves to `start`."""
-        if self.subscribed and self._level < start * ONE:
-            self._lose(max(self._level // ONE, self.partition.log.start), start, cause, now_ms)
+        self._lose_unread(0, start, cause, now_ms)
+
+    def truncating(self, end: int, now_ms: int) -> None:
+        """The log is about to end at `end`. A position past it goes back to it; the commit stays as it is."""
+        self._lose_unread(end, self.partition.log.end, LossCause.TRUNCATED, now_ms)
+        self._level, self._last_loss = min(self._level, end * ONE), None
+        if self._committed_position is not None:
+            self._committed_position = min(self._committed_position, end)
 
     def recover(self, now_ms: int) -> None:
         """Resets a position that is outside the log, as `auto.offset.reset` does."""
@@ -150,7 +174,9 @@ class Reader:
             for index in range(max(0, bisect_right(flows, at_ms, key=_SINCE) - 1), last + 1):
                 flow = flows[index]
                 bend_ms = until_ms if index == last else flows[index + 1].since_ms
-                reach = log.forward(level, self._slope * (bend_ms - max(at_ms, flow.since_ms)))
+                # After a reset to the end, a reader with a delay waits until the next record is old enough.
+                from_ms = max(at_ms, flow.since_ms, flow.reaches(level))
+                reach = log.forward(level, self._slope * max(0, bend_ms - from_ms))
                 level = max(level, min(reach, ceiling, flow.level_at(bend_ms)))
         self._move_to(level)
 
@@ -170,10 +196,9 @@ class Reader:
 
     def _commit(self, now_ms: int) -> None:
         position = self._level // ONE
-        if self.spec.commits == "position":
-            self.commit, self.committed_ms = position, now_ms
-        elif position != self._committed_position:
-            self.commit, self.committed_ms = self._before_markers(position), now_ms
+        if self.spec.commits == "position" or position != self._committed_position:
+            self.commit = position if self.spec.commits == "position" else self._before_markers(position)
+            self.commit_epoch, self.committed_ms = self.partition.epochs.current, now_ms
         self._committed_position = position
 
     def _before_markers(self, position: int) -> int:
@@ -193,15 +218,20 @@ class Reader:
             self._lose(max(position, log.start), target, LossCause.SKIPPED, now_ms)
         self._level = target * ONE
 
+    def _lose_unread(self, start: int, end: int, cause: LossCause, now_ms: int) -> None:
+        if self.subscribed:
+            self._lose(max(start, self._level // ONE, self.partition.log.start), end, cause, now_ms)
+
     def _lose(self, start: int, end: int, cause: LossCause, now_ms: int) -> None:
         partition, last = self.partition, self._last_loss
         if self.position is None or not any(piece.records(start, end) for piece in partition.log.pieces(start, end)):
             return
         now = now_ms / 1000
+        loss = TrueLoss(self.group, partition.topic, partition.number, start, end, cause, now, now)
+        partition.journal.loss_steps.append(replace(loss))
         if last and last.cause is cause and last.end_offset == start:
             last.end_offset, last.last_at = end, now
             return
-        loss = TrueLoss(self.group, partition.topic, partition.number, start, end, cause, now, now)
         partition.journal.losses.append(loss)
         if cause is not LossCause.OFFSETS:
             self._last_loss = loss

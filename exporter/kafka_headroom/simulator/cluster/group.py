@@ -18,14 +18,14 @@ _WORKDAYS = 5
 
 
 class SimulatedGroup:
-    def __init__(self, name: str, spec: GroupSpec, brokers: Brokers, now_ms: int) -> None:
+    def __init__(self, name: str, spec: GroupSpec, brokers: Brokers) -> None:
         self.name, self.spec = name, spec
         self.state = GroupState.STOPPED  # the spec's, unless a schedule has it resting
         self.readers: dict[Partition, Reader] = {}
         self.coordinators = brokers.spread(zlib.crc32(name.encode(errors="replace")), min(3, len(brokers.ids)))
         self.next_change_ms = NEVER
         self._brokers = brokers
-        self._empty_since_ms = now_ms
+        self._empty_since_ms: int | None = None  # None for a group that only commits have made
 
     @property
     def has_members(self) -> bool:
@@ -64,6 +64,19 @@ class SimulatedGroup:
             partition.readers.append(self.readers[partition])
         return self.readers[partition]
 
+    def commit(self, partition: Partition, offset: int, now_ms: int) -> None:
+        """As an admin tool does. It renews no classic group that has emptied, but makes a vanished one anew."""
+        if not self.exists:
+            self._empty_since_ms = None
+        self.reader_of(partition, now_ms).place(offset, now_ms)
+
+    def expect(self, added: list[Partition], topic: Topic, now_ms: int) -> None:
+        """A group that has a position in each partition of the topic is meant to read all of the added ones."""
+        readers = [self.readers.get(partition) for partition in topic.partitions[: -len(added)]]
+        if readers and all(reader and reader.position is not None for reader in readers):
+            for partition in added:
+                self.reader_of(partition, now_ms).expect_from_start(now_ms)
+
     def expire_commits(self, now_ms: int) -> int:
         """Expires the commits that are due, and returns how many."""
         if self._brokers.offset_checks.first_from(now_ms) != now_ms:
@@ -79,7 +92,8 @@ class SimulatedGroup:
 
     def _update_reader(self, reader: Reader, topic: Topic | None, now_ms: int) -> None:
         reader.subscribed = topic is not None
-        reads = reader.subscribed and self.state is GroupState.RUNNING
+        runs = reader.subscribed and self.state is GroupState.RUNNING
+        reads = runs and reader.partition.number not in self.spec.stuck_partitions
         if reader.reading and not reads:
             reader.stop(now_ms, commits=self.state in (GroupState.RUNNING, GroupState.STOPPED))
         speed, slope = self.spec.speed, None
@@ -88,6 +102,9 @@ class SimulatedGroup:
         reader.tune(self.spec, slope)
         if reads and not reader.reading:
             reader.start(now_ms)
+        elif runs and reader.position is None:  # stuck at its first record, so it never commits
+            reader.start(now_ms)
+            reader.stop(now_ms, commits=False)
 
     def _next_expiry_check(self, now_ms: int) -> int:
         due_ms = min(map(self._expiry, self.readers.values()), default=NEVER)
@@ -99,8 +116,8 @@ class SimulatedGroup:
             return NEVER
         if self.has_members and reader.subscribed:
             return NEVER
-        emptied = kind is GroupKind.CLASSIC and not self.has_members
-        return (self._empty_since_ms if emptied else reader.committed_ms) + self._brokers.offsets_retention_ms
+        emptied_ms = self._empty_since_ms if kind is GroupKind.CLASSIC and not self.has_members else None
+        return (reader.committed_ms if emptied_ms is None else emptied_ms) + self._brokers.offsets_retention_ms
 
 
 def _scheduled(schedule: Schedule, ms: int) -> tuple[bool, int]:

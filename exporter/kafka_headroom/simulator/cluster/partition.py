@@ -16,6 +16,7 @@ from kafka_headroom.simulator.cluster.brokers import Brokers
 from kafka_headroom.simulator.cluster.replica import Replica
 from kafka_headroom.simulator.journal import Journal, Line
 from kafka_headroom.simulator.log.cleaner import Cleaned
+from kafka_headroom.simulator.log.epochs import LeaderEpochs
 from kafka_headroom.simulator.log.flow import Flow
 from kafka_headroom.simulator.log.log import Log, segment_capacity
 from kafka_headroom.simulator.log.pieces import NO_TIMESTAMP, Holds, Single, Transaction
@@ -53,7 +54,8 @@ class Partition:
         self.routine_lines: deque[Line] = deque(maxlen=_KEPT_ROUTINE_LINES)
         self.has_spelled_records = False
         self.deleted = False
-        self.leader = -1
+        self.leader = brokers.first_up(placement)
+        self.epochs = LeaderEpochs()
         self.log = Log(rules, now_ms, inflow.seed, self._rolled)  # the leader's
         shared = Replica(self.log, brokers.cleaners[placement[0]], brokers, self)
         self.replicas = dict.fromkeys(placement, shared)
@@ -120,6 +122,25 @@ class Partition:
         if before > self.log.end:
             raise RefusedError(f"{self.name} ends at offset {self.log.end} (OFFSET_OUT_OF_RANGE)")
         self._start_moving(before, LossCause.DELETED, now_ms)
+
+    def truncate(self, offset: int, now_ms: int) -> None:
+        if offset > self.log.end:
+            raise RefusedError(f"{self.name} ends at offset {self.log.end}, so it cannot be truncated to {offset}")
+        for reader in self.readers:
+            reader.truncating(offset, now_ms)
+        for replica in self._distinct:
+            self._transaction, replica.slow_pass = replica.log.truncate(offset, now_ms), None
+        if self._transaction:
+            self._transaction.aborted = False  # its marker may have gone
+        self.inflow.truncate(offset, now_ms)
+        self.epochs.begin(offset)
+
+    def delete(self, now_ms: int) -> None:
+        self.sync(now_ms)
+        self._advance_readers(now_ms)
+        for reader in self.readers:
+            reader.losing(self.log.end, LossCause.TOPIC_DELETED, now_ms)
+        self.deleted = True
 
     def tell(self, now_ms: int, message: str) -> None:
         self.lines.append(Line(now_ms, f"{self.name}: {message}"))
@@ -193,7 +214,9 @@ class Partition:
 
     def _settle(self, now_ms: int) -> None:
         self._split_replicas()
-        self.leader = self._brokers.first_up(self.placement)
+        if (leader := self._brokers.first_up(self.placement)) != self.leader:
+            self.leader = leader
+            self.epochs.begin(self.log.end)
         if self.leader >= 0:
             self.log = self.replicas[self.leader].log
         self._restart_flow(now_ms)

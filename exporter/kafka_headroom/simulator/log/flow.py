@@ -38,6 +38,12 @@ class Flow:
     def end_at(self, ms: int) -> int:
         return (self.level + self.slope * (ms - self.since_ms)) // ONE
 
+    def reaches(self, level: int) -> int:
+        """When it first stands at that level or above."""
+        if level <= self.level:
+            return self.since_ms
+        return self.since_ms - (self.level - level) // self.slope if self.slope else NEVER
+
     def arrival(self, offset: int) -> int:
         if not self.slope:
             return NEVER

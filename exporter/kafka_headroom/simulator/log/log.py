@@ -1,4 +1,4 @@
-"""One replica's log: appending, rolling and dropping segments."""
+"""One replica's log: appending, rolling, truncating and dropping segments."""
 
 import copy
 import random
@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from operator import attrgetter
 
 from kafka_headroom.simulator.log.flow import ONE, Flow
-from kafka_headroom.simulator.log.pieces import NO_TIMESTAMP, Holds, Piece, Single
+from kafka_headroom.simulator.log.pieces import NO_TIMESTAMP, Holds, Piece, Single, Transaction
 from kafka_headroom.simulator.log.rules import LogRules
 from kafka_headroom.simulator.log.segment import Indexes, Segment
 
@@ -103,6 +103,23 @@ class Log:
         self.size -= sum(segment.size for segment in self.segments[:count])
         del self.segments[:count]
         self.start = max(self.start, self.segments[0].base)
+
+    def truncate(self, offset: int, now_ms: int) -> Transaction | None:
+        """Drops all from that offset on; below the start, the log begins anew there. Returns the open transaction."""
+        self.segments = [segment for segment in self.segments if segment.base <= offset]
+        self.start, self.end, self._roll_point = min(self.start, offset), offset, None
+        if self.segments:
+            self.segments[-1] = self.segments[-1].before(offset, now_ms)
+            self._indexes = self.segments[-1].indexed(Indexes.of(self.rules.index_bytes, self.rules.index_interval))
+        else:
+            self._begin_segment(now_ms)
+        self.size = sum(segment.size for segment in self.segments)
+        self.clean_end = min(self.clean_end, self.segments[-1].base)
+        batches = [piece for piece in self.pieces(0, offset) if isinstance(piece, Single) and piece.transaction]
+        still_open = batches[-1].transaction if batches and batches[-1].holds is Holds.RECORD else None
+        self.open_transaction = still_open.first_offset if still_open else None
+        self.last_transactional = max((batch.base for batch in batches if batch.holds is Holds.RECORD), default=None)
+        return still_open
 
     def index_of(self, offset: int) -> int:
         """The index of the segment that holds the offset; the first or last one for an offset outside them."""

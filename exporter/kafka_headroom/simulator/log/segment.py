@@ -102,5 +102,15 @@ class Segment:
             indexes.add(batches, piece.size // batches, peak_ms)
         return indexes
 
+    def before(self, offset: int, now_ms: int) -> "Segment":
+        """What is left when the file is cut at that offset."""
+        kept = Segment(self.base, self.created_ms, now_ms, self.cleaned)
+        for piece in self.pieces:
+            if piece.end <= offset:
+                kept.add(piece)
+            elif isinstance(piece, Run) and piece.records(piece.base, offset):
+                kept.add(replace(piece, end=offset, max_ms=piece.timestamp(offset - 1)))
+        return kept
+
     def copy(self) -> "Segment":
         return replace(self, pieces=[replace(piece) for piece in self.pieces], peaks=list(self.peaks))

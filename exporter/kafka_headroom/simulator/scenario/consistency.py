@@ -31,6 +31,9 @@ class _Walk:
         self.groups = set(scenario.groups)
         self.ever_created = set(scenario.topics)
         self.ever_created.update(event.topic for event in scenario.events if isinstance(event, events.CreateTopic))
+        created = [*scenario.topics.values(), *(each for each in scenario.events if isinstance(each, TopicSpec))]
+        added = sum(event.count for event in scenario.events if isinstance(event, events.AddPartitions))
+        self.most_partitions = max((topic.partitions for topic in created), default=0) + added
         self.end = max(scenario.duration, scenario.at)
         self.partitions = 0
         self.steps = 0.0
@@ -102,6 +105,8 @@ class _Walk:
     def _topic(self, at: Location, topic: TopicSpec, since: float) -> Iterator[Problem]:
         if lag_conflict(topic_config(self.scenario.broker_config, topic.config).values):
             yield (*at, "config"), LAG_CONFLICT
+        if topic.producer and len(topic.producer.partition_weights) > self.most_partitions:
+            yield at, "`partition_weights` has more entries than the topic has partitions"
         if self.partitions > MAX_TOTAL_PARTITIONS:
             yield at, f"the simulator holds at most {MAX_TOTAL_PARTITIONS:,} partitions"
         yield from self._spend(at, self._topic_steps(topic, since))
@@ -112,12 +117,15 @@ class _Walk:
         rules = LogRules.of(topic_config(self.scenario.broker_config, topic.config).values)
         flow = Flow(0, 0, slope_of(producer.rate), producer.record_bytes)
         changes = 2 / producer.bursts.every if producer.bursts else 1 / HOUR
-        return (producer.rate / segment_capacity(rules, flow) + changes) * topic.partitions * max(0, self.end - since)
+        rate = producer.rate * sum(map(producer.weight_of, range(topic.partitions)))
+        return (rate / segment_capacity(rules, flow) + changes * topic.partitions) * max(0, self.end - since)
 
     def _group(self, at: Location, group: GroupSpec, since: float) -> Iterator[Problem]:
         for index, topic in enumerate(group.topics):
             if topic not in self.ever_created:
                 yield (*at, "topics", index), "there is no such topic"
+        if max(group.stuck_partitions, default=-1) >= self.most_partitions:
+            yield (*at, "stuck_partitions"), "no topic has such a partition; they are numbered from 0"
         if group.schedule:
             read = sum(self.topics[topic].partitions for topic in group.topics if topic in self.topics)
             yield from self._spend((*at, "schedule"), (1 + read) * max(0, self.end - since) / group.schedule.every)

@@ -1,8 +1,8 @@
 """What a scenario can make happen. `do` names a method of Stage, and the other fields are its arguments."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from kafka_headroom.simulator.scenario.fields import Count, GroupName, Moment, Spec, TopicName, TopicSettings
 from kafka_headroom.simulator.scenario.specs import (
@@ -83,6 +83,21 @@ class DeleteRecords(OnTopic):
     partition: Count = 0
 
 
+class Truncate(OnTopic):
+    do: Literal["truncate"]
+    to: Count | None = None
+    """The log's new end."""
+    drop: Count | None = None
+    """In place of `to`: how many offsets go from its end."""
+    partition: Count = 0
+
+    @model_validator(mode="after")
+    def _says_where(self) -> Self:
+        if (self.to is None) == (self.drop is None):
+            raise ValueError("give either `to`, the log's new end, or `drop`, a count of offsets")
+        return self
+
+
 class AddGroup(OnGroup, GroupSpec):
     do: Literal["add_group"]
 
@@ -136,6 +151,7 @@ Event = Annotated[
     | Write
     | Fill
     | DeleteRecords
+    | Truncate
     | AddGroup
     | ChangeGroup
     | DeleteGroup

@@ -1,7 +1,7 @@
 """What a scenario says about topics, producers, groups, records and faults."""
 
 from enum import StrEnum
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -61,6 +61,8 @@ class Bursts(Spec):
 class ProducerSpec(Content):
     rate: float = Field(default=0, ge=0, le=MAX_RATE)
     """Records a second to each partition, on average."""
+    partition_weights: list[Annotated[float, Field(ge=0, le=1000)]] = Field(default_factory=list)
+    """The rate of partition 0, 1 and so on, as multiples of `rate`. Partitions beyond the list have 1."""
     bursts: Bursts | None = None
     daily_swing: float = Field(default=0, ge=0, le=1)
     """The rate is lower by this share at midnight and higher at noon."""
@@ -72,6 +74,9 @@ class ProducerSpec(Content):
     """Added to each timestamp; negative for a producer that writes old ones."""
     timestamp_grain: Period = 0.001
     """Timestamps are rounded down to a multiple of this, which makes runs of equal ones."""
+
+    def weight_of(self, partition: int) -> float:
+        return self.partition_weights[partition] if partition < len(self.partition_weights) else 1
 
 
 class TopicSpec(Spec):
@@ -154,6 +159,8 @@ class GroupSpec(Spec):
     """auto.offset.reset: where it goes without a commit, or with one that is outside the log."""
     read_committed: bool = False
     schedule: Schedule | None = None
+    stuck_partitions: list[Count] = Field(default_factory=list)
+    """In each of its topics it holds these partitions, but neither reads nor commits there."""
 
 
 class Faults(Spec):

@@ -13,6 +13,8 @@ const CAUSES = {
   offsets: "The group's commits expired",
   deleted: "Removed by DeleteRecords",
   skipped: "Jumped over by a reset",
+  truncated: "The log lost its tail",
+  topic_deleted: "The topic was deleted",
 };
 
 export function losses({ summary, losses: listing, offsets, demo }, query) {
