@@ -105,4 +105,4 @@ def test_old_backlogs_and_commits_below_the_start(kafka, traffic):
     consumers, before, after = status(kafka, topic)
     assert_age(consumers["old"], now - 6 * HOUR, before, after)
     assert [consumers["below"][key] for key in ("lag_offsets", "lost_offsets", "risk")] == [0, 4900, "lost"]
-    assert (consumers["short"]["lag_offsets"], consumers["a17"]["state"]) == (4, "stopped")
+    assert (consumers["short"]["lag_offsets"], consumers["short"]["state"]) == (4, "stopped")

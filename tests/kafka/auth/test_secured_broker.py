@@ -27,7 +27,8 @@ from lab.waiting import eventually
 
 SEE_ORDERS = (("topic", "READ", "orders"),)
 SEE_BOTH = (*SEE_ORDERS, ("topic", "DESCRIBE", "limited"))
-ONE_SHOT_COMMANDS = {each.name for each in iter_modules(commands.__path__)} - {"serve", "demo", "losses", "simulate"}
+_NOT_ONE_POLL = {"serve", "demo", "losses", "simulate", "replay"}
+ONE_SHOT_COMMANDS = {each.name for each in iter_modules(commands.__path__)} - _NOT_ONE_POLL
 ARGUMENTS = {"explain": ("orders",), "plan": ("orders", "--downtime", "1d")}
 JAAS = "sasl.jaas.config=org.apache.kafka.common.security"
 
