@@ -12,14 +12,19 @@ OLDER_KAFKA := 3.9.2
 KAFKA_VERSIONS ?= 3.3.2 3.9.2 4.3.1 4.4.0
 # Installs the programs that are missing, and puts Java and Maven on the path.
 WITH_PROGRAMS = PATH="$$($(BIN)/python -m lab.programs)" && export PATH &&
+# Some images set it, and then every process compiles the product and the tests anew.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help demo test test-matrix lint format generate golden constraints
+.PHONY: help demo check test test-matrix lint format generate golden constraints
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
 
 demo: $(VENV)/has-runtime ## serve a simulated cluster; flags go in ARGS
 	$(BIN)/kafka-headroom demo $(ARGS)
+
+check: lint ## linters, and the tests that need no server
+	$(BIN)/python -m pytest -q -n auto --dist worksteal -p lab.without_servers
 
 test: lint ## linters, every test on Kafka 4.3.1, and the contract suite on 3.9.2
 	$(WITH_PROGRAMS) $(PYTEST) && KAFKA_VERSION=$(OLDER_KAFKA) $(PYTEST) tests/contract

@@ -21,10 +21,12 @@ from pathlib import Path
 
 from prometheus_client.parser import text_string_to_metric_families
 
+from lab import forking
 from lab.waiting import eventually
 
 COMMAND = (sys.executable, "-m", "kafka_headroom")
 PREFIX = "kafka_headroom_"
+FORKING = False  # `make check` turns it on
 
 
 def environment(extra=None):
@@ -46,12 +48,17 @@ class Result:
 
 
 def run(*arguments, env=None, stdin="", cwd=None, timeout=120):
-    command = [*COMMAND, *map(str, arguments)]
-    done = subprocess.run(
-        command, input=stdin, env=environment(env), cwd=cwd, timeout=timeout, capture_output=True, encoding="utf-8"
-    )
-    assert "Traceback" not in done.stderr, done.stderr
-    return Result(done.returncode, done.stdout, done.stderr)
+    arguments, env = list(map(str, arguments)), environment(env)
+    if FORKING and forking.can_fork(env):
+        result = Result(*forking.run(arguments, env, cwd, stdin, timeout))
+    else:
+        command = [*COMMAND, *arguments]
+        done = subprocess.run(
+            command, input=stdin, env=env, cwd=cwd, timeout=timeout, capture_output=True, encoding="utf-8"
+        )
+        result = Result(done.returncode, done.stdout, done.stderr)
+    assert "Traceback" not in result.err, result.err
+    return result
 
 
 class Metrics:
@@ -88,7 +95,10 @@ class Server:
     def start(self):
         """Also after `stop`, on the same state."""
         with (self.folder / "log").open("wb") as log:
-            self.process = subprocess.Popen([*self._command, *self.arguments], env=self.env, stdout=log, stderr=log)
+            if FORKING and self._command == COMMAND and forking.can_fork(self.env):
+                self.process = forking.Forked(self.arguments, self.env, None, os.devnull, log.name, log.name)
+            else:
+                self.process = subprocess.Popen([*self._command, *self.arguments], env=self.env, stdout=log, stderr=log)
         eventually(lambda: self._announced() or self.process.poll() is not None)
         self.url = self._announced()
         assert self.url, self.log

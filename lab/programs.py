@@ -55,14 +55,14 @@ class MissingProgramError(Exception):
 @cache
 def program(name: str) -> Path:
     recipe = RECIPES[name]
-    if found := _find(name, recipe):
+    if found := locate(name, recipe):
         return found
     obstacles = []
     with exclusive("programs"):
         for install in (_from_conda_forge, _from_debian):
-            if not _find(name, recipe) and (obstacle := install(recipe)):
+            if not locate(name, recipe) and (obstacle := install(recipe)):
                 obstacles.append(obstacle)
-    if found := _find(name, recipe):
+    if found := locate(name, recipe):
         return found
     wanted = f"{name} {'.'.join(map(str, recipe.oldest))} or later" if recipe.oldest else name
     raise MissingProgramError(
@@ -71,7 +71,7 @@ def program(name: str) -> Path:
     )
 
 
-def _find(name, recipe):
+def locate(name, recipe):
     folders = [os.environ.get("PATH", "")]
     if recipe.conda:
         folders.append(_conda_prefix(recipe) / "bin")

@@ -26,7 +26,8 @@ def scenario(tmp_path):
 def test_json_has_a_line_for_each_poll_then_the_losses_and_never_varies(scenario):
     flags = ("--format", "json", "--interval", "1m", "--until", "25m", "--down", "5m:7m", "--down", "610s:620s")
     result = run("replay", scenario, *flags)
-    assert (result.code, result.err, result.out) == (0, "", run("replay", scenario, *flags).out)
+    again = run("replay", scenario, *flags, env={"PYTHONHASHSEED": "random"})  # forks would share one seed
+    assert (result.code, result.err, result.out) == (0, "", again.out)
     *polls, last = map(json.loads, result.out.splitlines())
     assert [poll["at"] for poll in polls] == list(range(0, 1501, 60))
     assert [poll["at"] for poll in polls if not poll["metrics"]] == [300, 360]
