@@ -42,6 +42,7 @@ RECIPES = {
         "see https://prometheus.io/download/", debian="prometheus-alertmanager", debian_name="prometheus-alertmanager"
     ),
     "helm": Recipe("brew install helm", conda="kubernetes-helm=3.19"),
+    "kustomize": Recipe("brew install kustomize", conda="kustomize"),
     "etcd": Recipe("brew install etcd", conda="etcd", debian="etcd-server", self_contained=True),
     "kube-apiserver": Recipe("see https://kubernetes.io/releases/download/", conda="kubernetes-server=1.34"),
     "chromium": Recipe("install your system's chromium package", debian="chromium"),

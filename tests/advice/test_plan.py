@@ -174,7 +174,7 @@ def test_to_compact_checks_the_keys_and_gives_the_safe_way(keys, level, words):
     ("assignments", "words"),
     [
         (["retention.ms"], "KEY=VALUE"),
-        (["retention.ms=7d"], "write 604800000"),
+        (["retention.ms=6.048e8"], "write 604800000"),
         (["retention.ms=1,segment.ms=2"], "repeat --set"),
         (["retention.ms=1", "retention.ms=2"], "two different values"),
     ],

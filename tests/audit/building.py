@@ -23,7 +23,7 @@ NOW = 1_900_000_000.0
 TODAY = date(2030, 3, 17)
 HOUR_MS = 3_600_000
 DAY_MS = 24 * HOUR_MS
-_FLAGS = ("conditional", "patch", "kept_on_removal", "recreated_on_partition_cut")
+_FLAGS = ("conditional", "patch", "kept_on_removal", "recreated_on_partition_cut", "redpanda")
 
 
 def declared(text):

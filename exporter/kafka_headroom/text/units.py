@@ -3,6 +3,7 @@
 import math
 import re
 from datetime import UTC, datetime
+from decimal import Decimal
 from itertools import pairwise
 
 MINUTE = 60
@@ -10,8 +11,9 @@ HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 YEAR = 365 * DAY
 
-_SECONDS_IN = {"ms": 0.001, "s": 1, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
-_PART = re.compile(r"([0-9]{1,15}(?:\.[0-9]{1,9})?)(ms|[smhdw]) ?")
+_SECONDS_IN = {"ms": 0.001, "s": 1, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY, "y": YEAR}
+_PART = re.compile(r"([0-9]{1,15}(?:\.[0-9]{1,9})?)(ms|[smhdwy]) ?")
+_SIZE = re.compile(r"([0-9]{1,19}(?:\.[0-9]{1,9})?) ?(?:([kmgtp])(i?))?b", re.IGNORECASE)
 _SHOWN_UNITS = (("y", YEAR), ("d", DAY), ("h", HOUR), ("m", MINUTE), ("s", 1))
 
 
@@ -20,9 +22,21 @@ def parse_duration(text: str) -> float:
     stripped = text.strip()
     if stripped == "0":
         return 0.0
+    if stripped == "forever":
+        return math.inf
     if not re.fullmatch(f"(?:{_PART.pattern})+", stripped):
         raise ValueError(f"{text!r} is not a duration; write a number and a unit, such as 90s, 15m, 36h or 7d")
     return float(sum(float(number) * _SECONDS_IN[unit] for number, unit in _PART.findall(stripped)))
+
+
+def parse_bytes(text: str) -> float:
+    """Bytes in `500MB`, `1GiB` or `1.5 GiB`. A kB is 1000 bytes, and a KiB 1024."""
+    if text.strip() == "unlimited":
+        return math.inf
+    if not (size := _SIZE.fullmatch(text.strip())):
+        raise ValueError(f"{text!r} is not a size; write a number and a unit, such as 500MB or 1GiB")
+    power = "kmgtp".index(size[2].lower()) + 1 if size[2] else 0
+    return round(Decimal(size[1]) * Decimal(1024 if size[3] else 1000) ** power)
 
 
 def format_duration(seconds: float) -> str:

@@ -339,3 +339,22 @@ def test_a_cleaner_that_the_settings_file_calls_disabled_is_found():
     paths = [{"broker_defaults": {"log.cleaner.enable": False}}]
     assert len(found(audit(f"{COMPACT} | name=b {COMPACT} path=b/t", paths=paths), "cleaner-disabled")) == 1
     assert not found(audit("name=orders", paths=paths), "cleaner-disabled")
+
+
+def test_a_size_limit_of_zero_is_an_error_on_a_live_topic_that_deletes():
+    live = cluster(live_topic("retention.bytes=0"), live_topic("retention.bytes=0 cleanup.policy=compact", "state"))
+    errors = [(each.check, each.topic) for each in auditor().live(live).findings if each.level == "error"]
+    assert errors == [("zero-size-limit", "orders")]
+
+
+def test_redpandas_own_settings_and_its_negative_values_pass_only_there():
+    own = "delete.retention.ms=-1 segment.ms=-1 min.cleanable.dirty.ratio=-1"
+    own += " write.caching=true retention.local.target.ms=9"
+    refused = {"invalid-value", "unknown-setting"}
+    assert refused <= {each.check for each in audit(own).findings}
+    for sign in ("redpanda", "redpanda.remote.write=true"):
+        result = audit(f"{sign} {own}")
+        assert not refused & {each.check for each in result.findings}
+        assert "a value is invalid" not in {skip.reason for skip in result.skipped}
+    live = auditor().live(cluster(live_topic("cleanup.policy=compact", broker="delete.retention.ms=-1")))
+    assert "a value is invalid" not in {skip.reason for skip in live.skipped}

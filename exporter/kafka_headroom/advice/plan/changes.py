@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from kafka_headroom.advice.subject import Subject
 from kafka_headroom.audit.checks.file.intended_value import intended_value
 from kafka_headroom.audit.engine.subjects.scope import least_version
-from kafka_headroom.audit.engine.subjects.values import LOCAL_LIMITS, TIERED, canonical, spelled
+from kafka_headroom.audit.engine.subjects.values import LOCAL_LIMITS, TIERED, canonical, from_units, spelled
 from kafka_headroom.errors import UserError
 from kafka_headroom.model.cluster import kafka_settings as kafka
 from kafka_headroom.model.cluster.topic_config import Limits
@@ -24,6 +24,7 @@ def parse_changes(assignments: Sequence[str]) -> dict[str, str]:
         if value.startswith("[") and value.endswith("]"):  # as kafka-configs wants a list
             value = value[1:-1]
         if key in kafka.SETTINGS:
+            value = from_units(key, value) or value
             _check_value(key, value)
             if kafka.SETTINGS[key].kind in (kafka.Kind.LONG, kafka.Kind.INT, kafka.Kind.POLICY):
                 value = canonical(key, value)

@@ -22,6 +22,7 @@ _MODULES = (
     "file.compacted_state_expires",
     "file.suspect_time_unit",
     "file.short_retention",
+    "file.zero_size_limit",
     "file.size_undercuts_time",
     "file.segment_outlasts_retention",
     "file.tiny_segments",

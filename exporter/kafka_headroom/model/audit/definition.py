@@ -39,6 +39,7 @@ class TopicDefinition:
     conditional: bool = False  # under `count` or a template's `if`
     patch: bool = False  # a Kustomize patch or an alter command: it adds to a definition elsewhere
     kept_on_removal: bool = False  # the operator keeps the data when the definition goes
+    redpanda: bool = False  # declared through one of Redpanda's own tools
     recreated_on_partition_cut: bool = False  # Terraform destroys the topic instead of failing
 
 

@@ -3,13 +3,11 @@
 import re
 from decimal import Decimal
 
-from kafka_headroom.audit.engine.subjects.values import RETENTION
+from kafka_headroom.audit.engine.subjects.values import RETENTION, from_units
 from kafka_headroom.model.cluster.kafka_settings import SETTINGS, Kind, refusal
-from kafka_headroom.text.units import parse_duration
 
 _NUMBER = re.compile(r"[+-]?[0-9]{1,20}(?:\.[0-9]{0,20})?(?:e[+-]?[0-9]{1,2})?")
 _GROUPED = re.compile(r"[0-9]{1,3}(?:[_, ][0-9]{3}){1,6}")
-_SIZE = re.compile(r"([0-9]{1,12}) ?([kmgt])(i?)b?")
 
 
 def intended_value(key: str, written: str) -> str | None:
@@ -32,9 +30,4 @@ def _guess(key: str, text: str) -> str | None:
         if key == RETENTION and number < 0:
             return "-1"
         return str(int(number)) if number == int(number) else None
-    if key.endswith(".bytes") and (size := _SIZE.fullmatch(text)):
-        return str(int(size[1]) * (1024 if size[3] else 1000) ** ("kmgt".index(size[2]) + 1))
-    try:
-        return str(round(parse_duration(text) * 1000)) if key.endswith(".ms") else None
-    except ValueError:
-        return None
+    return from_units(key, text) or from_units(key, f"{text}b")  # Kubernetes writes 1Gi

@@ -2,7 +2,7 @@ import re
 
 from kafka_headroom.audit.checks.file.intended_value import intended_value
 from kafka_headroom.audit.engine.check import Check, Problem, Problems
-from kafka_headroom.audit.engine.subjects.settings import Settings, valid_text
+from kafka_headroom.audit.engine.subjects.settings import Settings
 from kafka_headroom.audit.engine.subjects.topics import Broker, Topic
 from kafka_headroom.audit.engine.subjects.values import COUNTS, spelled
 from kafka_headroom.model.audit.finding import Level
@@ -16,7 +16,7 @@ def _on_settings(settings: Settings) -> Problems:
     if settings.live:
         return
     for key, text in settings.own.items():
-        if text is None or valid_text(key, text) is not None:
+        if text is None or settings.accepted(key, text) is not None:
             continue
         if key in COUNTS:
             yield Problem(f'The {key} is "{text}"; it must be a whole number, 1 or more.', [key])

@@ -11,7 +11,7 @@ _LOW_BYTES_PER_SECOND = 100
 
 def _on_topic(topic: Topic) -> Problems:
     settings = topic.settings
-    if not settings.deletes or math.isinf(size := settings.limit(RETENTION_BYTES)):
+    if not settings.deletes or not 0 < (size := settings.limit(RETENTION_BYTES)) < math.inf:
         return
     seconds = settings.limit(RETENTION) / 1000
     rate = topic.live.partition_bytes_per_second if topic.live else None

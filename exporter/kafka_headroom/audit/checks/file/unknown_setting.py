@@ -14,6 +14,10 @@ _OTHER_BROKER_KEYS = (
     *("transaction.state.", "transaction.max.", "transactional.id.expiration.", "leader.imbalance."),
     *("group.initial.", "group.min.", "group.max.", "remote.log.manager.", "remote.log.storage."),
 )
+_REDPANDA_KEYS = (
+    *("retention.local.target.", "initial.retention.local.target.", "write.caching", "flush.bytes"),
+    *("compaction.strategy", "replication.factor"),
+)
 
 
 def _on_settings(settings: Settings) -> Problems:
@@ -28,6 +32,8 @@ def _on_settings(settings: Settings) -> Problems:
                     f"{key} came with Kafka {since[0]}.{since[1]}, and the cluster runs {version[0]}.{version[1]}."
                 )
                 yield Problem(message, [key], {key: None})
+        elif settings.redpanda and key.startswith(_REDPANDA_KEYS):
+            continue
         elif not (key in (*COUNTS, *DISKLESS, *settings.scope.rule.extra_settings) or key.startswith(VENDOR_PREFIXES)):
             yield _unknown(key, text)
 
@@ -55,7 +61,7 @@ CHECK = Check(
     what=(
         "A topic sets a key that Kafka does not have. It is an error if the key is a broker's, is 90% like a "
         "known key or is newer than the declared version, and a warning otherwise. Keys under `confluent.` and "
-        "`redpanda.`, and those in `extra_settings`, pass."
+        "`redpanda.`, Redpanda's own on a Redpanda topic, and those in `extra_settings` pass."
     ),
     why="Apache Kafka refuses the whole request over one key that it does not know.",
     fix="Use the topic's name for the setting. If your vendor adds this key, list it in `extra_settings`.",

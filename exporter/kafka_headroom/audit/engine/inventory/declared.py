@@ -120,7 +120,8 @@ class DeclaredInventory:
         of_format = definition.format_defaults
         live_key = self._live.sharing_key(live) if self._live and live else None
         complete = definition.configs_complete and not definition.patch
-        key = scope, tuple(own.items()), tuple(of_format.items()), role, complete, definition.patch, live_key
+        flags = complete, definition.patch, definition.redpanda
+        key = scope, tuple(own.items()), tuple(of_format.items()), role, flags, live_key
         if key not in self._alike:
             self._alike[key] = Settings(
                 own=own,
@@ -129,6 +130,7 @@ class DeclaredInventory:
                 streams=role in STREAMS_ROLES,
                 changelog=role is Role.CHANGELOG,
                 complete=complete,
+                redpanda=definition.redpanda or "redpanda." in "".join(own),
             )
         return self._alike[key]
 

@@ -8,21 +8,33 @@ from functools import lru_cache
 from kafka_headroom.audit.engine.subjects.scope import Scope
 from kafka_headroom.audit.engine.subjects.values import (
     COUNTS,
+    DIRTY_RATIO,
     DISKLESS,
     MAX_LAG,
     POLICY,
     SEGMENT,
     TIERED,
+    TOMBSTONES,
     Origin,
     UnknownError,
     Value,
     canonical,
     shown,
 )
-from kafka_headroom.model.cluster.kafka_settings import INT_MAX, NO_LIMIT, SETTINGS, parse_integer, refusal
+from kafka_headroom.model.cluster.kafka_settings import (
+    INT_MAX,
+    LONG_MAX,
+    NO_LIMIT,
+    SETTINGS,
+    parse_double,
+    parse_integer,
+    refusal,
+)
 
 UNRESOLVED = "a value could not be resolved"
 HIDDEN = "the cluster does not show the topic's settings"
+# Redpanda takes a negative value of these to mean off. These are the values that do the same in Kafka.
+_OFF = {TOMBSTONES: str(LONG_MAX), SEGMENT: str(LONG_MAX), DIRTY_RATIO: "0.0"}
 
 Layer = Callable[[str], Value | None]
 
@@ -47,6 +59,7 @@ class Settings:
     changelog: bool
     live: bool = False
     complete: bool = True  # False if settings that are not in `own` are unknown
+    redpanda: bool = False
     _texts: dict[str, str] = field(default_factory=dict)
 
     def value(self, key: str) -> Value:
@@ -64,10 +77,16 @@ class Settings:
             written = self.value(key).text
             if written is None:
                 raise UnknownError(HIDDEN if self.live else UNRESOLVED)
-            if (known := valid_text(key, written)) is None:
+            if (known := self.accepted(key, written)) is None:
                 raise UnknownError("a value is invalid")
             self._texts[key] = known
         return known
+
+    def accepted(self, key: str, written: str) -> str | None:
+        """The value in its canonical spelling; None if this topic's broker would refuse it."""
+        if (self.redpanda or self.live) and key in _OFF and (parse_double(written) or 0) < 0:
+            return _OFF[key]
+        return valid_text(key, written)
 
     def knows(self, key: str) -> bool:
         """Whether the value is resolved, valid and more than assumed."""

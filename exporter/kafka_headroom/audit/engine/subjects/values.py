@@ -4,9 +4,17 @@ import math
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from kafka_headroom.model.cluster.kafka_settings import NO_LIMIT, SETTINGS, Kind, parse_double, parse_integer, trimmed
+from kafka_headroom.model.cluster.kafka_settings import (
+    LONG_MAX,
+    NO_LIMIT,
+    SETTINGS,
+    Kind,
+    parse_double,
+    parse_integer,
+    trimmed,
+)
 from kafka_headroom.model.cluster.topic_config import policy_items
-from kafka_headroom.text.units import format_bytes, format_duration
+from kafka_headroom.text.units import format_bytes, format_duration, parse_bytes, parse_duration
 
 POLICY = "cleanup.policy"
 RETENTION = "retention.ms"
@@ -56,6 +64,19 @@ def shown(key: str, amount: float) -> str:
     if key.endswith(".bytes"):
         return "unlimited" if math.isinf(amount) else format_bytes(amount)
     return f"{amount:,.0f}"
+
+
+def from_units(key: str, text: str) -> str | None:
+    """Kafka's value for a time or a size as `shown` writes it; None if it is not one."""
+    if not key.endswith((".ms", ".bytes")):
+        return None
+    try:
+        amount = parse_duration(text) * 1000 if key.endswith(".ms") else parse_bytes(text)
+    except ValueError:
+        return None
+    if math.isinf(amount):
+        return "-1" if key in (RETENTION, RETENTION_BYTES) else str(LONG_MAX)
+    return str(round(amount))
 
 
 def spelled(key: str, text: str) -> str:

@@ -10,6 +10,8 @@ from kafka_headroom.audit.sources.syntax.values import Bare, Table, Unknown, Val
 from kafka_headroom.audit.sources.terraform.expressions import EvaluationError, Members
 
 EXACT = Context(prec=MAX_DIGITS, Emax=MAX_DIGITS, Emin=-MAX_DIGITS)
+# A quotient such as 1 / 3 is cut at the last digit. Results drop the digits that this spoils, so 1 / 3 * 3 is 1.
+_TRUSTED = Context(prec=MAX_DIGITS - 10)
 ARITHMETIC: dict[str, Callable[[Decimal, Decimal], Any]] = {
     "+": EXACT.add,
     "-": EXACT.subtract,
@@ -25,6 +27,13 @@ ARITHMETIC: dict[str, Callable[[Decimal, Decimal], Any]] = {
 
 class UnknownError(Exception):
     """The result depends on something unknown, so it is unknown too."""
+
+
+def calculated(symbol: str, left: Value, right: Value) -> Value:
+    result: Value = ARITHMETIC[symbol](as_number(left), as_number(right))
+    if isinstance(result, Decimal) and _TRUSTED.plus(result) == result.to_integral_value():
+        return result.to_integral_value()
+    return result
 
 
 def known(value: Value) -> Value:
@@ -82,7 +91,8 @@ def as_set(value: Value) -> Members:
     if any(isinstance(item, Table | list) for item in items):
         return Members(items)
     unique = {as_text(item): item for item in items if item is not None}
-    return Members(unique[text] for text in sorted(unique))
+    numbers = all(type(item) in (int, Decimal) for item in unique.values())
+    return Members(unique[text] for text in sorted(unique, key=Decimal if numbers else str))
 
 
 def pairs_of(collection: Value) -> list[tuple[Value, Value]]:

@@ -10,13 +10,13 @@ from kafka_headroom.audit.sources.limits import MAX_LOOP_ITEMS, Budget, too_many
 from kafka_headroom.audit.sources.syntax.placeholders import MASK
 from kafka_headroom.audit.sources.syntax.values import UNKNOWN, Table, Unknown, Value
 from kafka_headroom.audit.sources.terraform.conversions import (
-    ARITHMETIC,
     EXACT,
     UnknownError,
     as_bool,
     as_integer,
     as_number,
     as_text,
+    calculated,
     equal,
     pairs_of,
 )
@@ -192,8 +192,7 @@ class Evaluator:
         right = self._evaluate(operands[1])
         if symbol in ("==", "!="):
             return equal(left, right) == (symbol == "==")
-        result: Value = ARITHMETIC[symbol](as_number(left), as_number(right))
-        return result
+        return calculated(symbol, left, right)
 
     def _comprehension(self, loop: Comprehension) -> Value:
         source = self._evaluate(loop.source)

@@ -122,6 +122,7 @@ def topic_of(resource_type: str, arguments: Table, **fields: Any) -> TopicDefini
         partitions=setting_at(arguments, resource.partitions),
         replication_factor=setting_at(arguments, resource.replication_factor),
         recreated_on_partition_cut=True,
+        redpanda=resource_type == "redpanda_topic",
         **_config_fields(resource, arguments),
         **fields,
     )

@@ -123,6 +123,7 @@ def _topic(resource: Table, kind: TopicKind) -> TopicDefinition:
         location=resource.location,
         format=kind.format,
         format_defaults=kind.defaults,
+        redpanda=kind.format == "redpanda",
         misplaced=_misplaced(resource, kind),
         identity=name_of(metadata.get("name")),
         namespace=name_of(metadata.get("namespace")),
