@@ -1,49 +1,96 @@
-"""python -m lab.backtest [--seed N] [--each N] [--window 1h:30s ...]; exits 1 if a target is missed."""
+"""Scores the shipped alerts, the ledger and the forecast on simulated runs. Exits 1 if a target is missed."""
 
 import argparse
+import logging
+import re
 import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
 
-from kafka_headroom.text.units import format_duration, parse_duration
-from lab.backtest.alerts import COMPARED, OURS
-from lab.backtest.play import Outcome, play
-from lab.backtest.score import Score
+from kafka_headroom.text.units import parse_duration
+from lab.backtest import report
+from lab.backtest.drawing import run_name, scenario_file
+from lab.backtest.families import FAMILIES
+from lab.backtest.field import FIELD_FAMILIES
+from lab.backtest.outcome import Outcome
+from lab.backtest.play import play
+from lab.backtest.run import Family
+from lab.backtest.score import MEASURES
 
-WINDOWS = ("1h:30s", "7d:10m", "30d:30m")
+SETS = {"design": FAMILIES, "field": FIELD_FAMILIES}
+FULL = {"design": "1h:30s:6 7d:10m:2 30d:30m:1", "field": "1h:30s:5 6h:30s:1 36h:2m:1 7d:10m:1"}
+QUICK = {"design": "1h:30s:2", "field": "1h:30s:2 36h:5m:1"}
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--each", type=int, default=12, help="runs of each family in each window")
-    parser.add_argument("--window", action="append", help=f"WINDOW:POLL_INTERVAL; by default {', '.join(WINDOWS)}")
-    options = parser.parse_args()
-    outcomes: list[Outcome] = []
-    for window in options.window or WINDOWS:
-        print(f"playing {window}", file=sys.stderr)
-        length, interval = map(parse_duration, window.split(":"))
-        outcomes += play(options.seed, length, interval, options.each)
+class Window(NamedTuple):
+    seconds: float
+    interval: float
+    each: int
 
-    ours = Score.of(outcomes, OURS.name)
-    print(f"{len(ours.harmless)} harmless runs, {len(ours.losing)} that lose\n")
-    print("| Rule | False warnings | False pages | Losses with under 5 minutes of notice |\n|---|---|---|---|")
-    for rule in COMPARED:
-        score = Score.of(outcomes, rule.name)
-        print(f"| {rule.name} | {len(score.false_warnings)} | {len(score.false_pages)} | {len(score.missed)} |")
-    recorded = len(ours.deleted_by_retention) - len(ours.unrecorded)
-    print(f"\nIn the ledger: {recorded} of {len(ours.deleted_by_retention)} losses to retention")
-    print(f"Harmless runs with a proven loss: {len(ours.falsely_proven)}\n")
-    for label, runs in (
-        ("false warning", ours.false_warnings),
-        ("false page", ours.false_pages),
-        ("missed", ours.missed),
-        ("not in the ledger", ours.unrecorded),
-        ("falsely proven", ours.falsely_proven),
-        ("not as its family intended", [each for each in outcomes if each.loses != each.family.loses]),
-    ):
-        for run in runs:
-            print(f"{label}: {run.name}, {run.family.name}, {format_duration(run.window)}")
-    return 0 if ours.meets_targets() else 1
+
+def window(text: str) -> Window:
+    seconds, interval, *each = text.split(":")
+    return Window(parse_duration(seconds), parse_duration(interval), int(*each or "1"))
+
+
+def parser() -> argparse.ArgumentParser:
+    flags = argparse.ArgumentParser(prog="python -m benchmarks.backtest", description=__doc__)
+    flags.add_argument("--seed", type=int, default=1)
+    flags.add_argument("--quick", action="store_true", help="fewer runs and windows")
+    flags.add_argument("--set", choices=SETS, help="only these families")
+    flags.add_argument("--family", type=re.compile, metavar="REGEX", help="only families with a match in their name")
+    flags.add_argument("--window", type=window, action="append", metavar="WINDOW:INTERVAL[:RUNS]", help="as 1h:30s:4")
+    flags.add_argument("--each", type=int, metavar="RUNS", help="of each family in each window")
+    flags.add_argument(
+        "--run", metavar="NAME@WINDOW:INTERVAL", help="tell the story of one run, named as in the output"
+    )
+    flags.add_argument("--write", type=Path, metavar="FILE", help="with --run: save it for `kafka-headroom replay`")
+    return flags
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    flags = parser()
+    options = flags.parse_args(arguments)
+    if options.run:
+        outcome = _one_run(options.run, options.seed, flags)
+        print(*report.failures([outcome]), *report.story(outcome), sep="\n")
+        if options.write:
+            options.write.write_text(scenario_file(outcome.name, outcome.run, outcome.family.site, outcome.interval))
+        return 0
+    if options.write:
+        flags.error("--write needs --run")
+    played: dict[str, list[Outcome]] = {}
+    for name in [options.set] if options.set else SETS:
+        families = [family for family in SETS[name] if not options.family or options.family.search(family.name)]
+        windows = options.window or map(window, (QUICK if options.quick else FULL)[name].split())
+        if outcomes := [run for each in windows for run in _play(options.seed, each, options.each, families)]:
+            played[name] = outcomes
+            print(*report.table(f"{name.capitalize()} families", outcomes), "", sep="\n", flush=True)
+    if not played:
+        flags.error("no family has such a name and fits those windows")
+    for outcomes in played.values():
+        print(*report.failures(outcomes), sep="\n")
+    return 0 if all(measure.is_met(outcomes) for outcomes in played.values() for measure in MEASURES) else 1
+
+
+def _play(seed: int, chosen: Window, each: int | None, families: Sequence[Family]) -> list[Outcome]:
+    if families:
+        print(f"playing {chosen.seconds / 3600:g}h, polled every {chosen.interval:g}s", file=sys.stderr)
+    return play(seed, chosen.seconds, chosen.interval, each or chosen.each, families)
+
+
+def _one_run(run_id: str, seed: int, flags: argparse.ArgumentParser) -> Outcome:
+    outcomes = []
+    if parts := re.fullmatch(r"(.+-(\d+))@([\d.]+[smhd]:[\d.]+[smhd])", run_id):
+        name, number, chosen = parts[1], int(parts[2]), window(parts[3])
+        families = [family for family in (*FAMILIES, *FIELD_FAMILIES) if run_name(family, number) == name]
+        outcomes = play(seed, chosen.seconds, chosen.interval, number + 1, families)
+    if not outcomes:
+        flags.error(f"there is no run {run_id}; give one as the output names it, such as replay-0@1h:30s")
+    return outcomes[-1]
 
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)
     sys.exit(main())

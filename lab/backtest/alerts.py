@@ -1,80 +1,66 @@
-"""KafkaLagNearRetention as shipped, and the two rules that other exporters make possible."""
+"""The expressions of the shipped alerts, in Python. A test holds them to what promtool makes of rules/."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Set
 from pathlib import Path
 
-import numpy as np
 import yaml
 
-from kafka_headroom.arrays import Flags, Floats, Ints
 from kafka_headroom.model.forecast import thresholds
-from kafka_headroom.model.forecast.consumer import Cause
-from kafka_headroom.model.forecast.snapshot import Snapshot
-from kafka_headroom.text.units import parse_duration
+from kafka_headroom.text.units import HOUR, parse_duration
+from lab.backtest.prometheus import Alert, Scrape, Series
 
-RULES = Path(__file__).resolve().parents[2] / "rules"
+RULES = Path(__file__).resolve().parents[2] / "rules" / "kafka-headroom.yml"
+NEAR_RETENTION, RECORDS_LOST = "KafkaLagNearRetention", "KafkaRecordsLost"
+WARNING, PAGE = "warning", "critical"
+TIME_TO_LOSS = "kafka_headroom_time_to_loss_seconds"
 
-
-@dataclass(frozen=True)
-class Rule:
-    """`conditions` gives those of the warning and of the page, with a column for each pair."""
-
-    name: str
-    conditions: Callable[[Snapshot], tuple[Flags, Flags]]
+Expression = Callable[[Scrape, Set[Series]], Set[Series]]  # from a scrape and the series that are firing
 
 
-def _near_retention(snapshot: Snapshot) -> tuple[Flags, Flags]:
-    left, window = snapshot.pairs.deadlines.time_to_loss, snapshot.pairs.deadlines.window
-    seen = ~np.isnan(snapshot.pairs.last_active)
-    page = seen & (left < thresholds.CRITICAL_WINDOW_SHARE * window) & (left < thresholds.CRITICAL_SECONDS)
-    page[Cause.TOMBSTONES] = False
-    return seen & (left < thresholds.WARNING_WINDOW_SHARE * window), page
+def _seen(scrape: Scrape, found: Set[Series]) -> Set[Series]:
+    active = scrape["kafka_headroom_last_active_timestamp_seconds"]
+    return {series for series in found if Series(series.group) in active}
 
 
-def _fixed_lag(snapshot: Snapshot) -> tuple[Flags, Flags]:
-    lag = snapshot.pairs.lag_offsets[None, :]
-    return lag > 10_000, lag > 100_000
+def _nearer_than(share: float, scrape: Scrape) -> Set[Series]:
+    left, window = scrape[TIME_TO_LOSS], scrape["kafka_headroom_window_seconds"]
+    return _seen(scrape, {series for series in left.keys() & window.keys() if left[series] < share * window[series]})
 
 
-def _offset_ratio(snapshot: Snapshot) -> tuple[Flags, Flags]:
-    """The worst partition's (end - commit) / (end - start). Each group here reads one topic, named as it is."""
-    assert snapshot.logs
-    logs, commits = snapshot.logs, snapshot.logs.commits
-    ratio = (logs.end[commits.row] - commits.offset) / np.maximum((logs.end - logs.start)[commits.row], 1)
-    worst = np.zeros(len(logs.groups))
-    np.maximum.at(worst, commits.group, ratio)
-    of_group = dict(zip(logs.groups, worst.tolist(), strict=True))
-    of_pair = np.array([[of_group.get(group, 0) for group, _, _ in snapshot.pairs.names]])
-    return of_pair > 0.5, of_pair > 0.75
+def near_retention_warning(scrape: Scrape, _firing: Set[Series]) -> Set[Series]:
+    return _nearer_than(thresholds.WARNING_WINDOW_SHARE, scrape)
 
 
-OURS = Rule("KafkaLagNearRetention", _near_retention)
-COMPARED = (
-    OURS,
-    Rule("Lag over 10,000 and 100,000", _fixed_lag),
-    Rule("Offset ratio over 0.5 and 0.75", _offset_ratio),
-)
+def near_retention_page(scrape: Scrape, firing: Set[Series]) -> Set[Series]:
+    """It is held while the exporter is off or blind. The rule lets go after a day, which no outage here lasts."""
+    near, left = _nearer_than(thresholds.CRITICAL_WINDOW_SHARE, scrape), scrape[TIME_TO_LOSS]
+    due = {series for series in near if series.label != "tombstones" and left[series] < thresholds.CRITICAL_SECONDS}
+    return due if 1 in scrape["kafka_headroom_up"].values() else due | set(firing)
 
 
-def shipped_waits() -> dict[str, float]:
-    """The `for` of each severity, which every rule is given."""
-    groups = (group for path in RULES.glob("*.y*ml") for group in yaml.safe_load(path.read_text()).get("groups", ()))
-    rules = (rule for group in groups for rule in group["rules"] if rule.get("alert") == OURS.name)
-    return {rule["labels"]["severity"]: parse_duration(rule["for"]) for rule in rules}
+def _lost_lately(scrape: Scrape) -> Set[Series]:
+    times = scrape["kafka_headroom_last_loss_timestamp_seconds"]
+    return _seen(scrape, {series for series, time in times.items() if scrape.time - time < HOUR})
 
 
-class Alert:
-    """When each run's alert first fired. Prometheus sees a poll's values until the next poll."""
+def records_lost_warning(scrape: Scrape, _firing: Set[Series]) -> Set[Series]:
+    return {series for series in _lost_lately(scrape) if series.label != "proven"}
 
-    def __init__(self, runs: int, wait: float) -> None:
-        self._wait = wait
-        self._pending_since = np.full((len(Cause), runs), np.nan)
-        self.fired_at: Floats = np.full(runs, np.nan)
 
-    def evaluate(self, condition: Flags, run_of_pair: Ints, now: float, next_poll: float) -> None:
-        holds = np.zeros(self._pending_since.shape, np.bool_)
-        holds[: len(condition), run_of_pair] = condition
-        self._pending_since = np.where(holds, np.fmin(self._pending_since, now), np.nan)
-        fires = np.fmin.reduce(self._pending_since, axis=0) + self._wait
-        self.fired_at = np.fmin(self.fired_at, np.where(fires < next_poll, fires, np.nan))
+def records_lost_page(scrape: Scrape, _firing: Set[Series]) -> Set[Series]:
+    return {series for series in _lost_lately(scrape) if series.label == "proven"}
+
+
+EXPRESSIONS: dict[tuple[str, str], Expression] = {
+    (NEAR_RETENTION, WARNING): near_retention_warning,
+    (NEAR_RETENTION, PAGE): near_retention_page,
+    (RECORDS_LOST, WARNING): records_lost_warning,
+    (RECORDS_LOST, PAGE): records_lost_page,
+}
+
+
+def shipped(name: str, severity: str) -> Alert:
+    """With the `for` and `keep_firing_for` of the rule file."""
+    rules = (rule for group in yaml.safe_load(RULES.read_text())["groups"] for rule in group["rules"])
+    (rule,) = (rule for rule in rules if rule.get("alert") == name and rule["labels"]["severity"] == severity)
+    return Alert(name, severity, *(parse_duration(rule.get(key, "0s")) for key in ("for", "keep_firing_for")))

@@ -1,49 +1,11 @@
-"""The kinds of run. Each draws one topic, one group and what happens to them, for a window of any length."""
+"""The design families: the plain cases for which the rules were written. The golden files replay them."""
 
-import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from random import Random
-from typing import Any
 
 from kafka_headroom.text.units import DAY, HOUR, MINUTE
+from lab.backtest.run import RECORD_BYTES, Family, Run
 
-HISTORY = 1.5  # windows of traffic before the first poll
-WATCHED = 3.0  # windows of polling
-RECORD_BYTES = 200
 SEGMENTS = 4  # in a window, where a run needs to know when they go
-
-Fields = dict[str, Any]
-
-
-@dataclass
-class Run:
-    """Times are seconds after the first poll. The topic and the group share the run's name."""
-
-    window: float
-    rng: Random
-    config: Fields = field(default_factory=dict)
-    producer: Fields = field(default_factory=dict)
-    group: Fields = field(default_factory=dict)
-    joins_at: float | None = None  # None: it has always been there
-    records_grow_at: float | None = None
-    changes: list[tuple[float, Fields]] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        rng = self.rng
-        self.partitions = rng.choice([1, 1, 2, 3])
-        self.producer = {"rate": math.exp(rng.uniform(math.log(1), math.log(300))), "record_bytes": RECORD_BYTES}
-        self.producer |= rng.choice([{}, {"noise": 0.3}, {"daily_swing": 0.5}])
-        segment = self.window * rng.choice([0.02, 0.1, 0.25])
-        self.config = {"retention.ms": int(self.window * 1000), "segment.ms": int(segment * 1000)}
-        self.group = {"commit_every": rng.choice([5, 5, 30, 60]), "reset": rng.choice(["latest", "earliest"])}
-
-    def share(self, low: float, high: float) -> float:
-        return self.rng.uniform(low, high) * self.window
-
-    def steady(self) -> None:
-        """For readers whose speed is a multiple of the write rate."""
-        self.producer = {key: self.producer[key] for key in self.producer.keys() - {"noise", "daily_swing"}}
 
 
 def healthy(run: Run) -> None:
@@ -157,14 +119,6 @@ def by_tombstones(family: Callable[[Run], None]) -> Callable[[Run], None]:
         }
 
     return draw
-
-
-@dataclass(frozen=True)
-class Family:
-    name: str
-    draw: Callable[[Run], None]
-    loses: bool
-    tombstones: bool = False
 
 
 FAMILIES = (

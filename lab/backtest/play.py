@@ -1,113 +1,66 @@
 """Playing many runs side by side in one simulated cluster, as `replay` does."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from random import Random
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-import numpy as np
-
-from kafka_headroom.cli.replaying import Replay
+from kafka_headroom.cli.replaying import ZERO, Replay
 from kafka_headroom.config.model import Settings
-from kafka_headroom.model.forecast.loss import Certainty, LossCause
-from kafka_headroom.simulator.scenario.file import scenario_from
-from kafka_headroom.simulator.scenario.model import Scenario
-from kafka_headroom.text.units import YEAR
-from lab.backtest.alerts import COMPARED, Alert, shipped_waits
-from lab.backtest.families import FAMILIES, HISTORY, RECORD_BYTES, WATCHED, Family, Run
+from lab.backtest import other_exporters
+from lab.backtest.alerts import EXPRESSIONS, NEAR_RETENTION, TIME_TO_LOSS, shipped
+from lab.backtest.drawing import draw, events_of, scenario_of
+from lab.backtest.outcome import OURS, Outcome
+from lab.backtest.prometheus import Scrape
+from lab.backtest.run import Family, Site
+
+RULES = (OURS, other_exporters.FIXED_LAG, other_exporters.OFFSET_RATIO)
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """Times are NaN for never. What was lost, and when, is the simulator's own record."""
-
-    name: str
-    family: Family
-    window: float
-    lost_at: float
-    warned_at: dict[str, float]  # by rule
-    paged_at: dict[str, float]
-    in_ledger: bool  # a row overlaps what retention really deleted unread
-    proven: bool
-
-    @property
-    def loses(self) -> bool:
-        return not math.isnan(self.lost_at)
-
-    def notice(self, rule: str) -> float:
-        """Tombstones never page."""
-        return self.lost_at - (self.warned_at if self.family.tombstones else self.paged_at)[rule]
+def play(seed: int, window: float, interval: float, each: int, families: Sequence[Family]) -> list[Outcome]:
+    by_site: dict[Site, dict[str, Outcome]] = {}
+    for name, (family, run) in draw(seed, window, each, families).items():
+        events_at = [event["at"] for event in events_of(name, run)]
+        by_site.setdefault(family.site, {})[name] = Outcome(name, family, run, interval, events_at=events_at)
+    for site, outcomes in by_site.items():
+        runs = {name: outcome.run for name, outcome in outcomes.items()}
+        settings = Settings.model_construct(interval=interval, down=site.down(window))
+        replay = Replay(scenario_of(runs, window, site), settings)
+        _watch(replay, interval, outcomes)
+        _note_losses(replay, outcomes)
+    return [outcome for outcomes in by_site.values() for outcome in outcomes.values()]
 
 
-def scenario_of(runs: dict[str, Run], window: float) -> Scenario:
-    topics, groups = {}, {}
-    events: list[dict[str, Any]] = []
-    for name, run in runs.items():
-        topics[name] = {"partitions": run.partitions, "config": run.config, "producer": run.producer}
-        group = {"topics": [name], **run.group}
-        if run.joins_at is None:
-            groups[name] = group
-        else:
-            events.append({"at": run.joins_at, "do": "add_group", "group": name, **group})
-        if run.records_grow_at is not None:
-            events.append(
-                {"at": run.records_grow_at, "do": "change_producer", "topic": name, "record_bytes": RECORD_BYTES}
-            )
-        events += [{"at": at, "do": "change_group", "group": name, **change} for at, change in run.changes]
-    broker = {"offsets.retention.minutes": YEAR // 60}  # so that each run has the one cause
-    times = {"history": HISTORY * window, "duration": WATCHED * window}
-    return scenario_from(times, broker_config=broker, topics=topics, groups=groups, events=events)
-
-
-def draw(seed: int, window: float, each: int, families: Sequence[Family]) -> dict[str, tuple[Family, Run]]:
-    drawn = {}
-    for family in families:
-        for number in range(each):
-            run = Run(window, Random(f"{seed}/{window}/{family.name}/{number}"))
-            family.draw(run)
-            drawn[f"run-{FAMILIES.index(family)}-{number}"] = (family, run)
-    return drawn
-
-
-def play(seed: int, window: float, interval: float, each: int, families: Sequence[Family] = FAMILIES) -> list[Outcome]:
-    drawn = draw(seed, window, each, families)
-    scenario = scenario_of({name: run for name, (_, run) in drawn.items()}, window)
-    replay = Replay(scenario, Settings.model_construct(interval=interval))
-    simulator, store, waits = replay.simulator, replay.store, shipped_waits()
-    number = {name: index for index, name in enumerate(drawn)}
-    warnings = {rule.name: Alert(len(drawn), waits["warning"]) for rule in COMPARED}
-    pages = {rule.name: Alert(len(drawn), waits["critical"]) for rule in COMPARED}
+def _watch(replay: Replay, interval: float, outcomes: Mapping[str, Outcome]) -> None:
+    ours = {key: shipped(*key) for key in EXPRESSIONS}
+    others = {(rule, severity): shipped(NEAR_RETENTION, severity) for rule, severity in other_exporters.LIMITS}
     for poll in replay.polls():
-        snapshot = poll.snapshot
-        assert snapshot
-        run_of_pair = np.array([number[group] for group, _, _ in snapshot.pairs.names], np.int64)
-        for rule in COMPARED:
-            for alert, condition in zip(
-                (warnings[rule.name], pages[rule.name]), rule.conditions(snapshot), strict=True
-            ):
-                alert.evaluate(condition, run_of_pair, snapshot.now, snapshot.now + interval)
+        scrape, until = Scrape(poll.metrics, ZERO + poll.at), poll.at + interval
+        for key, alert in ours.items():
+            alert.evaluate(EXPRESSIONS[key](scrape, alert.firing.keys()), poll.at, until)
+        lags = other_exporters.lags(replay.simulator) if poll.metrics else []
+        for (rule, severity), alert in others.items():
+            alert.evaluate(other_exporters.over_limit(rule, severity, lags), poll.at, until)
+        for group, seconds in _least_times_to_loss(scrape).items():
+            outcomes[group].readings.append((poll.at, seconds))
+    for rule, alert in [*((OURS, alert) for alert in ours.values()), *((key[0], each) for key, each in others.items())]:
+        for firing in alert.firings:
+            outcomes[firing.series.group].firings.setdefault(rule, []).append(firing)
 
-    deleted = [loss for loss in simulator.true_losses() if loss.cause in (LossCause.TIME, LossCause.SIZE)]
-    lost_at = {each.group: each.at for each in reversed(simulator.missed_tombstones())}
-    lost_at |= {loss.group: loss.first_at for loss in reversed(deleted)}
-    rows = {name: [loss for loss in store.losses() if loss.group == name] for name in drawn}
-    recorded = {
-        true.group
-        for true in deleted
-        for row in rows[true.group]
-        if row.partition == true.partition and row.start_offset < true.end_offset and true.start_offset < row.end_offset
-    }
-    return [
-        Outcome(
-            name=name,
-            family=family,
-            window=window,
-            lost_at=lost_at.get(name, math.nan),
-            warned_at={rule: float(alert.fired_at[number[name]]) for rule, alert in warnings.items()},
-            paged_at={rule: float(alert.fired_at[number[name]]) for rule, alert in pages.items()},
-            in_ledger=name in recorded,
-            proven=any(row.certainty is Certainty.PROVEN for row in rows[name]),
+
+def _least_times_to_loss(scrape: Scrape) -> dict[str, float]:
+    least: dict[str, float] = {}
+    for series, seconds in scrape[TIME_TO_LOSS].items():
+        least[series.group] = min(seconds, least.get(series.group, math.inf))
+    return least
+
+
+def _note_losses(replay: Replay, outcomes: Mapping[str, Outcome]) -> None:
+    for loss in replay.simulator.true_loss_steps():
+        at = round(loss.first_at - ZERO, 3)
+        outcomes[loss.group].true_losses.append(replace(loss, first_at=at, last_at=at))
+    for missed in replay.missed_tombstones():
+        outcomes[missed["group"]].missed_tombstones_at.append(missed["at"])
+    for row in replay.store.losses():
+        outcomes[row.group].ledger.append(
+            replace(row, first_seen=row.first_seen - ZERO, last_seen=row.last_seen - ZERO)
         )
-        for name, (family, _) in drawn.items()
-    ]

@@ -15,8 +15,8 @@ from kafka_headroom.report.replay import Timeline
 from kafka_headroom.report.status_json import status_json
 from kafka_headroom.report.terminal import console
 from kafka_headroom.simulator.scenario.file import built_in_names, load_scenario
+from lab.backtest.drawing import draw, scenario_of
 from lab.backtest.families import FAMILIES
-from lab.backtest.play import draw, scenario_of
 
 GOLDEN = Path(__file__).with_name("golden")
 NAMES = [*built_in_names(), "faults", "backtest"]
