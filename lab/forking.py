@@ -21,7 +21,7 @@ _STARTED_WITH = dict(os.environ)
 
 def start_server():
     """From the root, since multiprocessing silently passes over a module that it cannot find."""
-    _CONTEXT.set_forkserver_preload(["lab.preloaded"])
+    _CONTEXT.set_forkserver_preload(["lab.preloaded", "pytest"])  # tests that fork by themselves share this server
     with contextlib.chdir(ROOT):
         forkserver.ensure_running()
 
