@@ -19,7 +19,6 @@ from kafka_headroom.text.printable import printable
 
 
 def demonstrate(settings: Settings, name: str) -> None:
-
     scenario = load_scenario(name)
     speed = settings.speed or scenario.speed
 

@@ -1,4 +1,4 @@
-"""Wires up `serve`: HTTP in front, polls behind."""
+"""Wires up `serve`: the HTTP server, the polls and the audit."""
 
 import logging
 import time
@@ -34,7 +34,6 @@ log = logging.getLogger(__name__)
 
 
 def serve(settings: Settings) -> None:
-
     cluster = open_cluster(settings)
     simulator = cast("Simulator", cluster) if settings.scenario else None
     audit = audit_job(settings, simulator.connect if simulator else lambda: open_cluster(settings))

@@ -61,11 +61,11 @@ def _consumers(pairs: Pairs) -> list[dict[str, Any]]:
 
 def _causes(pairs: Pairs) -> list[dict[str, Any]]:
     deadlines, order = pairs.deadlines, pairs.riskiest_first
-    figures = (deadlines.partition, deadlines.headroom, deadlines.time_to_loss, deadlines.used_ratio)
+    tables = (deadlines.partition, deadlines.headroom, deadlines.time_to_loss, deadlines.used_ratio)
     causes: list[dict[str, Any]] = [{} for _ in order]
     for cause in Cause:
         (places,) = deadlines.applies[cause, order].nonzero()
-        label, columns = cause.label, [figure[cause, order[places]].tolist() for figure in figures]
+        label, columns = cause.label, [table[cause, order[places]].tolist() for table in tables]
         for place, partition, headroom, time_to_loss, used_ratio in zip(places.tolist(), *columns, strict=True):
             causes[place][label] = {
                 "partition": None if partition < 0 else partition,

@@ -46,7 +46,9 @@ def oidc_tokens(properties: Properties, login: jaas.Jaas) -> TokenCache:
     extensions = _extensions(properties, login)
     url = values.get(URL, "")
     if url.startswith("file:"):
-        return TokenCache(_token_file(properties, url).fetch, extensions)
+        path = Path(unquote(url.removeprefix("file:").removeprefix("//")))
+        text = decode(properties.read(URL, path)).strip()
+        return TokenCache(lambda: _token(text, None, str(path)), extensions)
     if not re.fullmatch(
         r"https?://(\[[0-9a-fA-F:]+\]|[\w.-]+)(:(\d{1,4}|[1-5]\d{4}|6[0-5]\d{3}))?([/?][!-~]*)?", url, re.ASCII
     ):
@@ -83,20 +85,6 @@ def _token(value: object, lifetime: object, source: str) -> Token:
         return Token(value, time.time() + float(str(lifetime)))
     expires = claims(value).get("exp")
     return Token(value, expires if isinstance(expires, int | float) else time.time() + _UNSTATED_LIFETIME)
-
-
-@dataclass(frozen=True)
-class _TokenFile:
-    data: bytes = field(repr=False)
-    path: Path
-
-    def fetch(self) -> Token:
-        return _token(decode(self.data).strip(), None, str(self.path))
-
-
-def _token_file(properties: Properties, url: str) -> _TokenFile:
-    path = Path(unquote(url.removeprefix("file:").removeprefix("//")))
-    return _TokenFile(properties.read(URL, path), path)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from kafka_headroom.errors import UserError
-from kafka_headroom.kafka.auth import known_keys as known_keys
+from kafka_headroom.kafka.auth import known_keys
 from kafka_headroom.kafka.auth.files import WatchedFiles
 from kafka_headroom.kafka.auth.placeholders import Placeholders
 from kafka_headroom.kafka.auth.properties_file import Entry, parse_entries, unescape

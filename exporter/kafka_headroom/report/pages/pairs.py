@@ -13,7 +13,7 @@ from kafka_headroom.report.pages.listing import PAGE_SIZE, Json, Query, paged, s
 _NAME_COLUMNS = {"group": 0, "topic": 1}
 
 
-def figure(value: float) -> float | str | None:
+def number_or_infinite(value: float) -> float | str | None:
     """Unlike the public JSON, the pages tell never from unknown."""
     return "infinite" if value == math.inf else number(value)
 
@@ -51,9 +51,9 @@ def pair_json(pairs: Pairs, index: int) -> Json:
         "lost_offsets": consumer.lost_offsets,
         "cause": None if consumer.cause is None else consumer.cause.label,
         "partition": worst.partition if worst else None,
-        "headroom": figure(worst.headroom_seconds if worst else without_cause),
+        "headroom": number_or_infinite(worst.headroom_seconds if worst else without_cause),
         # A deadline keeps running while the pair cannot be seen, but "never" was true only of a pace that was seen.
-        "time_to_loss": number(time_to_loss) if consumer.stale else figure(time_to_loss),
+        "time_to_loss": number(time_to_loss) if consumer.stale else number_or_infinite(time_to_loss),
         "window": number(worst.window_seconds) if worst else None,
         "used_ratio": number(worst.used_ratio) if worst else None,
     }
@@ -78,10 +78,10 @@ def _sorted(pairs: Pairs, indexes: Sequence[int], by: str, *, descending: bool) 
     if by == "lag":
         keys = np.where(pairs.stale, np.nan, pairs.lag_seconds)[chosen]
     elif by in ("headroom", "loss"):
-        figures = pairs.deadlines.headroom if by == "headroom" else pairs.deadlines.time_to_loss
+        seconds = pairs.deadlines.headroom if by == "headroom" else pairs.deadlines.time_to_loss
         cause = pairs.cause[chosen]
         unlimited = (cause < 0) & (pairs.risk[chosen] == Risk.OK)
-        keys = np.where(unlimited, np.inf, np.where(cause < 0, np.nan, figures[cause, chosen]))
+        keys = np.where(unlimited, np.inf, np.where(cause < 0, np.nan, seconds[cause, chosen]))
     else:
         return indexes[::-1] if descending else indexes
     # NaN sorts last either way, so that what is unknown never heads a list of figures.

@@ -13,7 +13,7 @@ from kafka_headroom.model.poll.observation import Logs
 from kafka_headroom.report.json_text import number
 from kafka_headroom.report.pages.edge import retention_edge
 from kafka_headroom.report.pages.listing import Json, Query, paged, searched
-from kafka_headroom.report.pages.pairs import figure, first_unread_ages, pairs_page
+from kafka_headroom.report.pages.pairs import first_unread_ages, number_or_infinite, pairs_page
 
 PARTITIONS_DRAWN = 8
 READERS_DRAWN = 6
@@ -38,7 +38,7 @@ def topics_page(logs: Logs, pairs: Pairs, query: Query) -> Json:
 
     def row(name: str) -> Json:
         risk = Risk(worst[name]).label if name in worst else None
-        return {**_facts(logs, name), "readers": readers[name], "risk": risk}
+        return {**_topic_json(logs, name), "readers": readers[name], "risk": risk}
 
     found = searched(names, query, lambda name: [name])
     return paged(sorted(found, key=lambda name: worst.get(name, len(Risk))), query.get("page"), row)
@@ -64,7 +64,7 @@ def topic_page(snapshot: Snapshot, query: Query) -> Json:
         return {"partition": at, **_partition(logs, int(rows[at]), config, snapshot.now, own, known)}
 
     return page | {
-        "topic": _facts(logs, name),
+        "topic": _topic_json(logs, name),
         "settings": config and settings_json(config.values, config.sources),
         "behind": [number(share, 2) for share in behind.tolist()],
         "partitions": paged(order.tolist(), query.get("from"), partition, PARTITIONS_DRAWN),
@@ -80,15 +80,15 @@ def settings_json(values: Mapping[str, str], sources: Mapping[str, Source]) -> l
     ]
 
 
-def _facts(logs: Logs, name: str) -> Json:
+def _topic_json(logs: Logs, name: str) -> Json:
     config, rows = logs.configs[logs.topology.topic_index[name]], logs.topology.rows_of(name)
     sizes = logs.size_bytes[rows]
     return {
         "name": name,
         "partitions": len(rows),
         "policy": config and config.values.get("cleanup.policy"),
-        "retention_seconds": config and figure(config.limits.retention_seconds),
-        "retention_bytes": config and figure(config.limits.retention_bytes),
+        "retention_seconds": config and number_or_infinite(config.limits.retention_seconds),
+        "retention_bytes": config and number_or_infinite(config.limits.retention_bytes),
         "size_bytes": int(sizes.sum()) if (sizes >= 0).all() else None,
         "offsets_per_second": number(float(logs.offsets_per_second[rows].sum())),
     }
