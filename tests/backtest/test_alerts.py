@@ -11,6 +11,7 @@ from lab.backtest.families import FAMILIES
 from lab.backtest.field import FIELD_FAMILIES
 from lab.backtest.prometheus import EVALUATION_SECONDS, Scrape
 from lab.backtest.run import Site
+from lab.programs import program
 from lab.prometheus import promtool
 
 INTERVAL = 2 * EVALUATION_SECONDS
@@ -50,6 +51,7 @@ def expectation(alerts, at):
 
 
 def test_each_evaluation_agrees_with_promtool(tmp_path):
+    program("promtool")  # first, so that `make check` leaves the test out before it has played anything
     families = [family for family in (*FAMILIES, *FIELD_FAMILIES) if family.name in CHOSEN]
     runs = {name: run for name, (_, run) in draw(seed=7, window=3600, each=1, families=families).items()}
     assert len(runs) == len(CHOSEN)
