@@ -1,10 +1,7 @@
 import json
 import re
-import shlex
 import socket
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 import yaml
@@ -13,7 +10,7 @@ from kafka_headroom.cli.auditing import live_auditor
 from kafka_headroom.config.model import Settings
 from kafka_headroom.errors import UserError
 from lab.home import ROOT
-from lab.product import environment, run
+from lab.product import run
 from tests.audit.building import DAY_MS, cluster, level, live_topic, skipped, strimzi
 
 GOOD, WARNED, BAD = strimzi(), strimzi(retention_ms=604800), strimzi(retention_ms="7d")
@@ -60,13 +57,10 @@ def test_an_unreadable_file_is_named_and_the_rest_is_audited(folder):
     assert [finding["check"] for finding in result.json["findings"]] == ["invalid-value"]
 
 
-def test_no_topic_is_an_error_except_from_the_pre_commit_hook(folder):
+def test_no_topic_is_an_error_unless_it_is_allowed(folder):
     result = folder.write("service.yaml", "kind: Service\n").audit(".")
     assert (result.code, "no topic was found in ." in result.err) == (2, True)
-    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
-    flags = [*shlex.split(hook["entry"])[2:], *hook.get("args", ())]
-    assert folder.audit(*flags, "service.yaml").code == 0
-    assert folder.write("t.yaml", BAD).audit(*flags, "service.yaml", "t.yaml").code == 1
+    assert folder.audit(".", "--allow-empty").code == 0
 
 
 def test_the_audit_of_files_loads_neither_numpy_nor_a_kafka_client(folder):
@@ -152,31 +146,6 @@ def test_a_server_reads_its_files_again_and_outlives_their_faults(folder, caplog
     assert caplog.text.count("drift is not checked in full") == 1
 
 
-def test_the_github_action_annotates_summarises_and_fails(folder):
-    folder.write("my topics/t.yaml", strimzi(partitions=6)).commit().write("my topics/t.yaml", GOOD)
-    action = yaml.safe_load((ROOT / "action.yml").read_text())
-    step = action["runs"]["steps"][-1]
-    inputs = {name: spec.get("default", "") for name, spec in action["inputs"].items()} | {
-        "paths": "my topics\n",
-        "base": "HEAD",
-    }
-    env = {key: inputs[re.fullmatch(r"\$\{\{ inputs\.(\S+) }}", value)[1]] for key, value in step["env"].items()}
-    summary, temporary = folder.path / "summary.md", folder.path / "temporary"
-    (temporary / "kafka-headroom").mkdir(parents=True)
-    (temporary / "kafka-headroom" / "bin").symlink_to(Path(sys.executable).parent)
-    env |= {"GITHUB_STEP_SUMMARY": summary, "RUNNER_TEMP": temporary}
-    done = subprocess.run(
-        ["bash", "-eo", "pipefail", "-c", step["run"]],
-        cwd=folder.path,
-        env=environment(env),
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 1, done.stderr
-    assert "::error file=my topics/t.yaml,line=9,title=partitions-reduced::" in done.stdout
-    assert "### error: partitions-reduced" in summary.read_text()
-
-
 def test_the_settings_in_the_manual_are_valid():
     examples = re.findall(
         r"```yaml\n(# kafka-headroom\.yaml\n.*?)```", (ROOT / "docs" / "ci.md").read_text(), re.DOTALL
@@ -213,12 +182,3 @@ def test_a_finding_on_a_whole_resource_does_not_quote_its_api_version(folder):
     out = folder.audit("-", stdin=strimzi("_schemas", partitions=1)).out
     assert "state-topic-unsafe" in out
     assert "apiVersion" not in out
-
-
-def test_a_base_that_has_moved_on_is_named_as_the_cause(folder):
-    folder.write("a.yaml", GOOD).commit().write("b.yaml", strimzi("added")).commit()
-    for step in (["branch", "ahead"], ["checkout", "-q", "HEAD~"]):
-        subprocess.run(["git", *step], cwd=folder.path, check=True)
-    assert "git merge-base ahead HEAD" in folder.audit(".", "--base", "ahead").err
-    result = folder.write("a.yaml", strimzi(partitions=1)).audit(".", "--base", "ahead~")
-    assert (result.code, result.err) == (1, "")

@@ -7,9 +7,10 @@ from dataclasses import replace
 from kafka_headroom.audit.checks.catalog import CHECKS
 from kafka_headroom.audit.engine.audit import Auditor
 from kafka_headroom.audit.engine.path_rules import PathRules
+from kafka_headroom.audit.sources.request import Request
 from kafka_headroom.config.model import Settings
 from kafka_headroom.errors import UserError
-from kafka_headroom.model.audit.definition import BrokerDefinition, Declared, Location, TopicDefinition
+from kafka_headroom.model.audit.definition import BrokerDefinition, Declared, Doubt, Location, TopicDefinition
 from kafka_headroom.model.audit.finding import AuditResult, Skipped
 from kafka_headroom.model.audit.live import LiveCluster
 from kafka_headroom.model.names import NameFilter
@@ -27,21 +28,35 @@ def selected(declared: Declared, settings: Settings) -> Declared:
         return declared
     rules, names = PathRules(settings), NameFilter(settings.topics, settings.exclude_topics)
 
-    def skipped(at: Location | None) -> bool:
-        return at is not None and rules.at(at.path).skip
+    def skipped(at: Location | None, variant: str | None = None) -> bool:
+        return at is not None and rules.at(at.path, variant).skip
+
+    def kept(doubt: Doubt) -> Doubt:
+        excerpts = (each for each in doubt.excerpts if not (rules.at(each.path).skip or rules.at(doubt.path).skip))
+        return replace(doubt, excerpts=frozenset(excerpts))
 
     def wanted(topic: TopicDefinition) -> bool:
         in_cluster = settings.cluster in (None, _cluster_of(topic, rules))
-        return in_cluster and not skipped(topic.location) and (topic.name is None or names.allows(topic.name))
+        return (
+            in_cluster
+            and not skipped(topic.location, topic.variant)
+            and (topic.name is None or names.allows(topic.name))
+        )
+
+    def is_for_cluster(path: str) -> bool:
+        return None in (cluster := rules.at(path).cluster, settings.cluster) or cluster == settings.cluster
 
     def serves(broker: BrokerDefinition) -> bool:
         cluster = _cluster_of(broker, rules)
-        return not skipped(broker.location) and (cluster is None or settings.cluster in (None, cluster))
+        return not skipped(broker.location, broker.variant) and (cluster is None or settings.cluster in (None, cluster))
 
     return replace(
         declared,
         topics=list(filter(wanted, declared.topics)),
         brokers=list(filter(serves, declared.brokers)),
+        deletions=[each for each in declared.deletions if wanted(replace(each, cluster=settings.cluster))],
+        doubts=[kept(doubt) for doubt in declared.doubts if is_for_cluster(doubt.path)],
+        changed={path: digest for path, digest in declared.changed.items() if not rules.at(path).skip},
         planned=[change for change in declared.planned if wanted(change.before)],
         unreadable=[entry for entry in declared.unreadable if not skipped(entry.location)],
         texts={path: text for path, text in declared.texts.items() if not rules.at(path).skip},
@@ -69,6 +84,8 @@ def no_topic_error(paths: Sequence[str], found: Declared, settings: Settings) ->
         return UserError(f"no topic in {where} is on the cluster {settings.cluster}; {known}")
     if found.topics:
         return UserError(f"every topic in {where} is left out by --topics, --exclude-topics or `skip` under `paths`")
+    if doubt := next((doubt for doubt in found.doubts if doubt.excerpts), None):
+        return UserError(f"no topic could be read in {where}; in {doubt.path}, {doubt.reason}")
     return UserError(
         f"no topic was found in {where}; check the path, render templates first, describe a schema of your own under"
         " `mappings` in the settings file, or give `audit` the flag --allow-empty"
@@ -112,7 +129,7 @@ class _DeclaredFiles:
     def _read(self) -> Declared:
         from kafka_headroom.audit.sources.read import read_paths  # a server without files need not hold every reader
 
-        found = read_paths(self._settings.declared, self._settings.schema_mappings())
+        found = read_paths(self._settings.declared, Request(self._settings.schema_mappings()))
         declared = selected(found, self._settings)
         if not declared.topics:
             problems = _unreadable(declared)
@@ -126,4 +143,5 @@ def _unreadable(declared: Declared) -> list[str]:
 
 
 def _cluster_of(definition: TopicDefinition | BrokerDefinition, rules: PathRules) -> str | None:
-    return rules.at(definition.location.path if definition.location else None).cluster or definition.cluster
+    path = definition.location.path if definition.location else None
+    return rules.at(path, definition.variant).cluster or definition.cluster

@@ -45,7 +45,11 @@ Down = Annotated[
 ]
 Url = Annotated[Text, _option("URL", "Ask a running `serve`, such as http://127.0.0.1:9797.")]
 Since = Annotated[Text, _option("DURATION", "Only losses that grew within this time.")]
-Base = Annotated[Text, _option("REV", "A Git revision to compare the files with.")]
+Base = Annotated[Text, _option("REV", "Compare the files with the merge base of this Git revision and HEAD.")]
+Before = Annotated[Text, _option("PATH", "Compare the files with this earlier file or folder.")]
+Values = Annotated[list[str] | None, _option("FILE", "Values for the Helm charts. May be repeated.")]
+VarFile = Annotated[list[str] | None, _option("FILE", "Variables for Terraform. May be repeated.")]
+NewOnly = Annotated[bool | None, _option(None, "Leave out the findings that the base has too.", "--new-only")]
 Baseline = Annotated[Text, _option("FILE", "Leave out the findings that this file lists.")]
 WriteBaseline = Annotated[Text, _option("FILE", "Write today's findings to this file, and exit 0.")]
 Cluster = Annotated[Text, _option("NAME", "Only the files of this cluster.")]
@@ -61,7 +65,7 @@ Config = Annotated[
 # A command takes only the values in its option's metavar.
 _FORMAT, _FAIL_ON = "How to print the result.", "Exit 1 on anything this bad or worse."
 TableOrJson = Annotated[str, _option("table|json", _FORMAT)]
-AuditFormat = Annotated[str, _option("table|json|sarif|github|junit|markdown", _FORMAT)]
+AuditFormat = Annotated[str, _option("table|json|sarif|github|junit|gitlab|markdown", _FORMAT)]
 FailOnRisk = Annotated[str, _option("never|warning|critical", _FAIL_ON)]
 FailOnLevel = Annotated[str, _option("never|warning|error", _FAIL_ON)]
 
@@ -71,7 +75,7 @@ def argument(name: str) -> Any:
     return Argument(metavar=name, hidden=True)
 
 
-def read_settings(context: Context) -> Settings:
+def read_settings(context: Context, **replaced: str) -> Settings:
     """The running command's settings, from its flags, the environment and the file. Also starts the log."""
     from kafka_headroom.cli.logs import configure_logging
 
@@ -86,6 +90,6 @@ def read_settings(context: Context) -> Settings:
             defaults[key] = option.default
         if key in ("format", "fail_on"):
             choices[key] = str(option.metavar).split("|")
-    settings = load_settings(flags, choices, defaults)
+    settings = load_settings(flags | replaced, choices, defaults)
     configure_logging(settings.log_level, settings.log_format)
     return settings

@@ -1,8 +1,8 @@
 """The audit's keys in the settings file: the engine's options with their check names verified, and `mappings`."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, model_validator
 
 from kafka_headroom.audit.checks.catalog import CHECKS
 from kafka_headroom.audit.engine.check import check_named
@@ -18,6 +18,12 @@ class IgnoreSection(Ignore):
 
 class ApprovalSection(Approval):
     check: CheckName
+
+    @model_validator(mode="after")
+    def _names_its_subject(self) -> Self:
+        if self.topic is None and not CHECKS[self.check].on_unread:
+            raise ValueError("needs topic")
+        return self
 
 
 class PathSection(PathRule):

@@ -22,6 +22,7 @@ _ALTERNATIVES = (
     {"url", "scenario"},
     {"url", "at"},
     {"url", "state_dir"},
+    {"base", "before"},
 )
 
 Choices = Mapping[str, Collection[str]]  # one command's values for the settings whose values differ between commands

@@ -78,6 +78,10 @@ class Settings(AuditSections):
     since: Duration | None = None
 
     base: Text | None = None
+    before: Text | None = None
+    values: Texts = ()
+    var_file: Texts = ()
+    new_only: bool = False
     baseline: FilePath | None = None
     write_baseline: FilePath | None = None
     cluster: Text | None = None
@@ -85,7 +89,7 @@ class Settings(AuditSections):
     allow_empty: bool = False
     downtime: Duration | None = None
 
-    format: Literal["table", "json", "sarif", "github", "junit", "markdown"] = "table"
+    format: Literal["table", "json", "sarif", "github", "junit", "markdown", "gitlab"] = "table"
     fail_on: Literal["never", "warning", "critical", "error"] = "never"
     log_level: LogLevel = "warning"
     log_format: Literal["logfmt", "json"] = "logfmt"

@@ -7,6 +7,7 @@ import pytest
 
 from kafka_headroom.audit.checks import catalog
 from kafka_headroom.audit.checks.catalog import CHECKS
+from kafka_headroom.model.audit.definition import Declared, Doubt, Excerpt
 from kafka_headroom.model.audit.live import ReplicaSpread, StuckTransaction
 from kafka_headroom.model.forecast.consumer import Risk
 from kafka_headroom.text.units import DAY, HOUR, MINUTE, YEAR
@@ -56,6 +57,11 @@ def stopped_group(retention_days, risk=Risk.OK, **headrooms):
     return live(f"retention.ms={retention_days * DAY_MS}", readers_at_risk=[reader(risk, **headrooms)])
 
 
+def remote_module(*lines):
+    before, after = ([Doubt("main.tf", "it is remote", frozenset({Excerpt("main.tf", 3, line)}))] for line in lines)
+    return auditor().files(Declared(doubts=after, changed={"main.tf": "digest"}), Declared(doubts=before))
+
+
 PROSE = {
     "With `min_replication_factor: 3`, a topic with 2 replicas.": lambda: with_policy("replicas=2"),
     "The same topic with 3 replicas.": lambda: with_policy("replicas=3"),
@@ -86,6 +92,8 @@ PROSE = {
     ),
     "The group stopped an hour ago.": lambda: stopped_group(30, offsets=7 * DAY - HOUR, time=30 * DAY - HOUR),
     "The file says `retention.ms=604800000`, and the cluster has 86400000.": lambda: against_cluster(86_400_000),
+    "An argument of a remote Terraform module for topics changes.": lambda: remote_module("days = 7", "days = 1"),
+    "That module stays as it is.": lambda: remote_module("days = 7", "days = 7"),
     "Both say 604800000.": lambda: against_cluster(604_800_000),
 }
 # The example shows a group that is near a loss, and the check's own level is for one that has lost records.

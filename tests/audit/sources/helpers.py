@@ -2,6 +2,7 @@ from pathlib import Path
 from textwrap import dedent
 
 from kafka_headroom.audit.sources.read import read_paths
+from kafka_headroom.audit.sources.request import Request
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -37,7 +38,7 @@ def write(files):
 
 def read(files, mappings=()):
     write(files)
-    return read_paths(["."], mappings)
+    return read_paths(["."], Request(mappings))
 
 
 def only_topic(files):

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from kafka_headroom.audit.sources.limits import MAX_FILE_BYTES
 from kafka_headroom.audit.sources.read import read_paths
+from kafka_headroom.audit.sources.request import Request
 from kafka_headroom.model.audit.definition import SchemaMapping
 from tests.audit.sources.helpers import SAMPLES, names, read, strimzi
 
@@ -123,7 +124,7 @@ def test_no_damage_crashes_a_reader_and_every_line_given_exists(sample, data):
     content = data.draw(damaged((SAMPLES / sample).read_text()) | st.binary())
     Path(sample).write_bytes(content)
     for mappings in ([], [SchemaMapping("*.yaml", topics="*.*", configs="config", partitions="spec.partitions")]):
-        declared = read_paths([sample], mappings)
+        declared = read_paths([sample], Request(mappings))
         settings_read = [setting for topic in declared.topics for setting in topic.configs.values()]
         for item in (*declared.topics, *declared.unreadable, *settings_read):
             assert 1 <= item.location.line <= content.count(b"\n") + content.count(b"\r") + 1

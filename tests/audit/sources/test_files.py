@@ -6,9 +6,16 @@ from pathlib import Path
 
 import pytest
 
-from kafka_headroom.audit.sources.read import read_paths, read_revision
+from kafka_headroom.audit.sources.files.git import Revision
+from kafka_headroom.audit.sources.read import read_files, read_paths
+from kafka_headroom.audit.sources.request import Request
 from kafka_headroom.errors import UserError
 from tests.audit.sources.helpers import SAMPLES, names, read, strimzi, write
+
+
+def read_revision(revision, paths):
+    with Revision(revision, paths) as files:
+        return read_files(files, paths, Request()).declared
 
 
 def git(*arguments):
@@ -46,7 +53,6 @@ def test_links_are_followed_once_and_loops_end():
 def test_a_missing_path():
     with pytest.raises(UserError, match="typo: no such file"):
         read_paths(["typo"])
-    assert read_paths(["typo"], missing_ok=True).missing == ["typo"]
 
 
 def test_a_named_file_is_read_whatever_its_suffix():
@@ -97,7 +103,7 @@ def test_paths_that_exist_on_one_side_only():
     git("rm", "-r", "old")
     commit({"new/t.yaml": strimzi("new")})
     declared = read_revision("HEAD~1", ["old", "new"])
-    assert (names(declared), declared.missing) == (["old"], ["new"])
+    assert names(declared) == ["old"]
 
 
 def test_a_revision_takes_locals_from_its_own_time():

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from kafka_headroom.audit.sources.read import read_paths
+from kafka_headroom.audit.sources.request import Request
 from kafka_headroom.model.audit.definition import SchemaMapping
 from tests.audit.sources.helpers import summary
 
@@ -20,7 +21,7 @@ def cases(shared):
 def test_every_file_reads_as_expected(cases):
     assert len(cases) > 40
     for path, case in cases:
-        declared = read_paths([path], [OWN_SCHEMA] if case.get("needs_mapping") else [])
+        declared = read_paths([path], Request([OWN_SCHEMA] if case.get("needs_mapping") else []))
         assert [summary(topic) for topic in declared.topics] == case["topics"], path
         assert declared.unreadable == [], path
         assert bool(declared.brokers) or "broker_defaults" not in case, path

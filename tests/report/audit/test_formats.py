@@ -104,7 +104,7 @@ def test_a_line_that_may_hold_a_credential_is_not_shown():
 
 def test_json_has_the_promised_fields(report):
     document = audit_json(report.result)
-    assert list(document) == ["schema", "topics", "findings", "suppressed", "skipped"]
+    assert list(document) == ["schema", "topics", "findings", "suppressed", "skipped", "unread"]
     assert document["topics"][0] == {
         "name": "_schemas",
         "cluster": "main",

@@ -47,6 +47,7 @@ _MODULES = (
     "change.partitions_reduced",
     "change.keys_repartitioned",
     "change.topic_removed",
+    "change.unread_change",
     "change.config_drift",
 )
 _ALL: list[Check] = [import_module(f"{__package__}.{module}").CHECK for module in _MODULES]

@@ -7,8 +7,9 @@ from datetime import UTC, date, datetime
 from hashlib import blake2b
 
 from kafka_headroom.audit.engine.changes.comparisons import against_live, config_with, observed, planned
-from kafka_headroom.audit.engine.changes.matching import Matching
-from kafka_headroom.audit.engine.changes.patches import with_patches_applied
+from kafka_headroom.audit.engine.changes.revision import Revision
+from kafka_headroom.audit.engine.changes.touched import touched
+from kafka_headroom.audit.engine.changes.unread import unread_files
 from kafka_headroom.audit.engine.check import Check, Needs
 from kafka_headroom.audit.engine.inventory.declared import DeclaredInventory
 from kafka_headroom.audit.engine.inventory.live import LiveInventory
@@ -52,17 +53,24 @@ class Auditor:
             _against_cluster(runner, files.topics, cluster)
         else:
             runner.skip(files.topics, NO_CLUSTER, "on_live", "on_drift")
-        if base is not None:
-            matching = Matching(DeclaredInventory(base, rules, cluster).topics, files.topics, declared)
-            runner.changes(with_patches_applied(matching.changes(), files), "on_change", "on_removal")
-            runner.skip_count("on_removal", matching.in_doubt, "a file or a name could not be read")
+        revision = Revision(base, DeclaredInventory(base, rules, cluster), declared, files) if base else None
+        if base and revision:
+            runner.changes(revision.changes, "on_change", "on_removal")
+            runner.skip_count("on_removal", len(revision.matching.in_doubt), "a file or a name could not be read")
             runner.skip_count("on_removal", len(base.unreadable), "a file could not be read at the base")
         elif cluster and not declared.planned:
             runner.skip(files.topics, NO_BASE, "on_removal")
         elif not declared.planned:
             runner.skip(files.topics, NO_BASE_OR_CLUSTER, "on_change", "on_removal")
-        runner.changes(planned(declared, files), "on_change", "on_removal")
-        return self._result(runner, files.topics, declared, report_unused=True)
+        plan = list(planned(declared, files))
+        runner.changes(plan, "on_change", "on_removal")
+        runner.unread(unread := unread_files(declared, base, revision), rules)
+        result = replace(self._result(runner, files.topics, declared, report_unused=True, base=base), unread=unread)
+        if revision:
+            return replace(result, touched=[*touched([*revision.changes, *plan], revision.unapplied, revision.added)])
+        existing_now = {change.after.definition.identity for change in plan if change.after}
+        created = (topic for topic in files.topics if topic.definition.identity not in existing_now)
+        return replace(result, touched=[*touched(plan, (), created)]) if declared.has_plan else result
 
     def files_without_their_cluster(self, declared: Declared, base: Declared | None) -> AuditResult:
         """Audits the files alone, because the cluster that they were to be compared with cannot be read."""
@@ -98,8 +106,15 @@ class Auditor:
         rule = rules.at(None)
         return LiveInventory(live, rule.model_copy(update={"cluster": self.cluster or rule.cluster}))
 
-    def _result(self, runner: Runner, topics: Sequence[Topic], declared: Declared, report_unused: bool) -> AuditResult:
-        suppression = Suppression(self.options, declared, self.checks, self.today or datetime.now(UTC).date())
+    def _result(
+        self,
+        runner: Runner,
+        topics: Sequence[Topic],
+        declared: Declared,
+        report_unused: bool,
+        base: Declared | None = None,
+    ) -> AuditResult:
+        suppression = Suppression(self.options, declared, self.checks, self.today or datetime.now(UTC).date(), base)
         found = _worst_of_each(runner.found)
         kept = [each for each in found if not suppression.covers(each)]
         suppressed, skipped = len(found) - len(kept), runner.skipped()
@@ -135,11 +150,15 @@ def _against_cluster(runner: Runner, topics: Sequence[Topic], cluster: LiveInven
 
 
 def _worst_of_each(found: list[Located]) -> list[Located]:
-    """Keeps the worse finding where a change shows against both the base and the cluster."""
+    """Keeps the worse finding where a change shows against both the base and the cluster, or in several variants."""
     kept: dict[object, Located] = {}
     for index, each in enumerate(found):
         verdict = each.verdict
-        key = (verdict.check, each.topic, verdict.subject) if verdict.check.needs is Needs.CHANGE else index
+        key: object = index
+        if each.topic and each.topic.definition.variant:
+            key = verdict.check, each.topic.name, each.cluster, verdict.subject, each.location
+        elif each.topic and verdict.check.needs is Needs.CHANGE:
+            key = verdict.check, each.topic, verdict.subject
         if key not in kept or verdict.level.rank < kept[key].verdict.level.rank:
             kept[key] = each
     return list(kept.values())

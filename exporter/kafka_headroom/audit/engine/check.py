@@ -12,7 +12,7 @@ from kafka_headroom.audit.engine.subjects.settings import Settings
 from kafka_headroom.audit.engine.subjects.topics import Broker, Change, Topic
 from kafka_headroom.audit.engine.subjects.values import UnknownError
 from kafka_headroom.model.audit.definition import Location
-from kafka_headroom.model.audit.finding import Level
+from kafka_headroom.model.audit.finding import Level, Unread
 from kafka_headroom.model.audit.live import LiveCluster, LiveTopic
 
 
@@ -44,7 +44,9 @@ class UnusedIgnore(NamedTuple):
 
 
 Problems = Iterable[Problem]
-Hook = Literal["on_settings", "on_topic", "on_topics", "on_broker", "on_live", "on_change", "on_removal", "on_drift"]
+Hook = Literal[
+    "on_settings", "on_topic", "on_topics", "on_broker", "on_live", "on_change", "on_removal", "on_drift", "on_unread"
+]
 
 
 def each_alone(parts: Iterable[Callable[[], Problems]]) -> Problems:
@@ -84,11 +86,12 @@ class Check:
     on_change: Callable[[Change], Problems] | None = None  # any comparison of a topic with an earlier state
     on_removal: Callable[[Change], Problems] | None = None  # only with a base or a plan, where a topic can be gone
     on_drift: Callable[[Change], Problems] | None = None  # only files against a cluster, after every `on_change`
+    on_unread: Callable[[Unread], Problems] | None = None  # a file that changed in a way that could not be judged
     on_unused_ignore: Callable[[UnusedIgnore], Problems] | None = None  # after all other checks
 
     @cached_property
     def needs(self) -> Needs:
-        if self.on_change or self.on_removal or self.on_drift:
+        if self.on_change or self.on_removal or self.on_drift or self.on_unread:
             return Needs.CHANGE
         return Needs.LIVE if self.on_live else Needs.FILE
 

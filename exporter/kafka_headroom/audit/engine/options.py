@@ -114,7 +114,7 @@ class Ignore(Section):
 
 class Approval(Section):
     check: str
-    topic: Text
+    topic: Text | None = None  # None for a file
     change: Text  # as the finding spells it, so that a later, different change is not covered
     reason: Reason
     cluster: Text | None = None
@@ -146,6 +146,8 @@ class PathRule(Section):
     roles: Roles = {}
     checks: dict[str, Choice] = {}
     policy: Policy = Policy()
+    values: Texts = ()
+    var_files: Texts = ()
 
 
 class AuditOptions(BaseModel):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 from kafka_headroom.audit.engine.options import AuditOptions, PathRule
 
@@ -41,15 +42,23 @@ class PathRules:
         )
         self._merged: dict[tuple[int, ...], PathRule] = {}
 
-    def at(self, path: str | None) -> PathRule:
-        """The merged rule for a file, shared by all that the same rules match. None stands for a live topic."""
-        matching = tuple(index for index, rule in enumerate(self._rules) if matches(rule.files, path))
+    def at(self, path: str | None, variant: str | None = None) -> PathRule:
+        """The merged rule for a file, shared by all that the same rules match. None stands for a live topic.
+
+        A rule also matches a topic through the values, var file or kustomization that it is a `variant` of.
+        """
+        paths = (path, variant) if variant else (path,)
+        matching = tuple(at for at, rule in enumerate(self._rules) if any(matches(rule.files, each) for each in paths))
         if matching not in self._merged:
             merged = self._everywhere
             for index in matching:
                 merged = _overlaid(merged, self._rules[index])
             self._merged[matching] = merged
         return self._merged[matching]
+
+    def deployments(self, key: Literal["values", "var_files"], folder: str) -> list[tuple[str, ...]]:
+        """Each rule that gives files to a chart or a root module stands for one deployment of it."""
+        return [files for rule in self._rules if (files := getattr(rule, key)) and matches(rule.files, folder)]
 
 
 def _overlaid(under: PathRule, over: PathRule) -> PathRule:

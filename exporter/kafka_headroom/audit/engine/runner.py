@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from kafka_headroom.audit.engine.check import Check, Hook, Needs, Problem, Problems, UnusedIgnore
+from kafka_headroom.audit.engine.path_rules import PathRules
 from kafka_headroom.audit.engine.subjects.scope import Scope
 from kafka_headroom.audit.engine.subjects.settings import Settings
 from kafka_headroom.audit.engine.subjects.topics import Broker, Change, Topic
 from kafka_headroom.audit.engine.subjects.values import COUNTS, Origin, UnknownError, canonical, spelled
 from kafka_headroom.errors import describe_unexpected
 from kafka_headroom.model.audit.definition import Location
-from kafka_headroom.model.audit.finding import Level, Skipped
+from kafka_headroom.model.audit.finding import Level, Skipped, Unread
 from kafka_headroom.model.audit.live import LiveCluster
 
 log = logging.getLogger(__name__)
@@ -98,7 +99,8 @@ class Runner:
 
     def changes(self, changes: Iterable[Change], *hooks: Hook) -> None:
         for change, hook in ((change, hook) for change in changes for hook in hooks):
-            topic = change.after or change.before
+            # What a replacement destroys is the topic of the old name.
+            topic = change.before if change.destroyed and hook == "on_removal" else change.after or change.before
             for check in self._checks(topic.scope, hook):
                 for problem in self._attempt(check, getattr(check, hook), change):
                     if problem.keys and change.old.assumes(problem.keys[0]):
@@ -107,6 +109,15 @@ class Runner:
                     self._keep(verdict, topic)
                     if verdict.level is not Level.INFO or not self._watching:
                         change.reported.update(problem.keys)
+
+    def unread(self, files: Iterable[Unread], rules: PathRules) -> None:
+        for file in files:
+            scope = Scope(None, rules.at(file.location.path), {}, False, None)
+            for check in self._checks(scope, "on_unread") if file.digest else ():
+                for problem in self._attempt(check, check.on_unread, file):
+                    self.found.append(
+                        Located(_verdict(check, problem, scope), None, None, file.location, file.location)
+                    )
 
     def unused_ignores(self, ignores: Sequence[UnusedIgnore], choices: Mapping[str, str]) -> Iterator[Located]:
         """These findings are returned and not kept, since no ignore may cover them."""

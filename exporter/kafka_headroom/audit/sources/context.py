@@ -1,18 +1,22 @@
 """The state that the readers share during one audit: the files, the result, and references between files."""
 
 import posixpath
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from kafka_headroom.audit.sources.files.tree import STANDARD_INPUT, Files, folder_of, is_within
+from kafka_headroom.audit.sources.files.tree import STANDARD_INPUT, Disk, Files, folder_of, is_within
 from kafka_headroom.audit.sources.limits import MAX_FILE_BYTES, UnreadableError
+from kafka_headroom.audit.sources.request import Request
+from kafka_headroom.audit.sources.syntax.outline import Line, outline
 from kafka_headroom.audit.sources.syntax.values import Table
 from kafka_headroom.model.audit.definition import Declared, Location, TopicDefinition, Unreadable
 from kafka_headroom.text.decoding import decode
 
 
 class ReadContext:
-    def __init__(self, files: Files, roots: Sequence[str]) -> None:
+    def __init__(self, files: Files, roots: Sequence[str], request: Request) -> None:
+        self.request = request
         self.files = files
         self.declared = Declared()
         self.texts: dict[str, str] = {}  # of the files that may be about topics
@@ -20,9 +24,13 @@ class ReadContext:
         self.patches: dict[str, frozenset[str]] = {}  # by folder: the files that Kustomize applies as patches
         self.hidden_files: set[str] = set()  # files whose lines must not be shown
         self.postponed: list[Callable[[], None]] = []  # run once every file is read
+        self.outside: set[str] = set()  # files that were not asked for, and are read for what they do to the others
+        self.judged_files: set[str] = set()  # whose whole effect on topics is known
+        self.judged_lines: set[Location] = set()  # likewise, with all that is nested in them
+        self._outlines: dict[str, list[Line]] = {}
         self._roots = roots
         self._listings: dict[str, frozenset[str]] = {}
-        self._split: tuple[str, list[str]] = ("", [])
+        self._split: tuple[str, list[str]] = ("", [""])
         self._reported: set[Unreadable] = set()
 
     def add(self, topic: TopicDefinition) -> None:
@@ -49,9 +57,26 @@ class ReadContext:
         return found[0] if found else None
 
     def lines(self, path: str) -> list[str]:
-        if self._split[0] != path:
-            self._split = (path, self.texts[path].split("\n"))
+        if self._split[0] is not (text := self.texts[path]):
+            self._split = (text, text.split("\n"))
         return self._split[1]
+
+    def outline(self, path: str) -> list[Line]:
+        if path not in self._outlines:
+            self._outlines[path] = outline(self.texts.get(path, ""), path)
+        return self._outlines[path]
+
+    def line_at(self, location: Location) -> Line | None:
+        lines = self.outline(location.path)
+        index = bisect_left(lines, location.line, key=lambda line: line.last)
+        return lines[index] if index < len(lines) else None
+
+    def given(self, path: str) -> str | None:
+        """The text of a file that the user named, wherever it is; None if this side does not have it."""
+        data = (self.files if self.files.has_history(path) else Disk()).content(path)
+        if data is not None:
+            self.texts[path] = decode(data)
+        return self.texts.get(path)
 
     def find(self, needle: str, start: Location) -> Location:
         """The line of a list's item, which the parser keeps only for maps."""

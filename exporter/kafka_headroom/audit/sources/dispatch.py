@@ -2,27 +2,36 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
 from enum import Enum, auto
+from functools import cached_property
 
 from kafka_headroom.audit.sources.context import ReadContext
+from kafka_headroom.audit.sources.doubts.feeders import Feeders
+from kafka_headroom.audit.sources.doubts.marks import code_may_have_marks
+from kafka_headroom.audit.sources.doubts.references import CODE_SUFFIXES
 from kafka_headroom.audit.sources.formats import (
+    ansible,
+    argo,
     asyncapi,
     bitnami,
+    cloudformation,
+    connect,
     describe_output,
     julieops,
     kafka_gitops,
     server_properties,
+    spring,
     topicctl,
 )
 from kafka_headroom.audit.sources.formats.documents import Format, read_documents
 from kafka_headroom.audit.sources.formats.kubernetes import resources as kubernetes
 from kafka_headroom.audit.sources.formats.mapped import Mapped
 from kafka_headroom.audit.sources.limits import MAX_FILE_BYTES, UnreadableError
+from kafka_headroom.audit.sources.render.helm import render_charts
+from kafka_headroom.audit.sources.render.kustomize import render_kustomizations
 from kafka_headroom.audit.sources.shell import containers, script
 from kafka_headroom.audit.sources.syntax.templates import is_template
 from kafka_headroom.audit.sources.terraform import plan, resources
-from kafka_headroom.model.audit.definition import SchemaMapping
 from kafka_headroom.text.decoding import decode
 from kafka_headroom.text.units import format_bytes
 
@@ -33,10 +42,28 @@ class _Syntax(Enum):
     SHELL = auto()
     PROPERTIES = auto()
     ANY = auto()
+    DATA = auto()  # has no reader, but may set values for topics
+    CODE = auto()
     NONE = auto()
 
 
-_FORMATS: tuple[Format, ...] = (kubernetes, plan, topicctl, julieops, kafka_gitops, bitnami, asyncapi, containers)
+_FORMATS: tuple[Format, ...] = (
+    kubernetes,
+    plan,
+    topicctl,
+    julieops,
+    kafka_gitops,
+    bitnami,
+    asyncapi,
+    containers,
+    ansible,
+    argo,
+    cloudformation,
+    connect,
+    spring,
+)
+_IN_PROPERTIES: tuple[Format, ...] = (connect, spring)
+_LARGEST_KEPT = 2**21  # of a file that no reader knows
 _SUFFIXES = {
     suffix: syntax
     for syntax, suffixes in {
@@ -45,6 +72,8 @@ _SUFFIXES = {
         _Syntax.SHELL: "sh bash zsh ksh bat cmd ps1 mk env dockerfile",
         _Syntax.PROPERTIES: "properties",
         _Syntax.ANY: "txt out output log conf cfg config tpl tmpl template gotmpl tftpl j2 jinja jinja2 hbs erb",
+        _Syntax.DATA: "tfvars hcl toml ini csv tsv jsonnet libsonnet cue pkl sql ksql",
+        _Syntax.CODE: " ".join(CODE_SUFFIXES).replace(".", ""),
         _Syntax.NONE: "md mdx markdown rst adoc html patch diff orig rej bak swp snap tfstate",
     }.items()
     for suffix in suffixes.split()
@@ -53,14 +82,14 @@ _TOO_LARGE = f"it is larger than the limit of {format_bytes(MAX_FILE_BYTES)}; sp
 _DAMAGED = "it is cut short or mixes encodings; save it as UTF-8"
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
 _HEREDOC = re.compile(r"""<<-? *["']?\w""")
-_SCRIPT_NAME = re.compile(r"(?:GNU)?[Mm]akefile|Dockerfile|Containerfile|[Jj]ustfile|\.env")
+_SCRIPT_NAME = re.compile(r"(?:GNU)?[Mm]akefile|Dockerfile|Containerfile|[Jj]ustfile|\.env|Jenkinsfile")
 _YAML_START = re.compile(r"""\s*+(?:#.*+\s*+|\{[{%].*+\s*+)*+(?:---|[\[{]|(?:- )?["']?[\w.$/-]++["']?:(?:\s|$))""")
 
 
 class Dispatcher:
-    def __init__(self, context: ReadContext, mappings: Sequence[SchemaMapping]) -> None:
+    def __init__(self, context: ReadContext) -> None:
         self._context = context
-        self._mapped = [Mapped(mapping) for mapping in mappings]
+        self._mapped = [Mapped(mapping) for mapping in context.request.mappings]
         self._dumps = describe_output.Dumps(context)
         self._terraform: list[str] = []
 
@@ -77,6 +106,8 @@ class Dispatcher:
                 self._context.add_unreadable(path, UnreadableError(f"cannot be read: {error.strerror}; check the file"))
             return
         text = decode(data)
+        if syntax is _Syntax.CODE and not (len(data) < _LARGEST_KEPT and code_may_have_marks(text)):
+            return
         too_large = len(data) > MAX_FILE_BYTES
         # Damaged UTF-16 or -32 is read as Latin-1. It then has a NUL beside each letter, and no reader would notice it.
         damaged = text.count("\0", 0, 1000) > 5 and (named or syntax is not _Syntax.ANY)
@@ -88,17 +119,28 @@ class Dispatcher:
         self._context.texts[path] = text
         if mapped and syntax in (_Syntax.YAML, _Syntax.ANY):
             read_documents(text, path, mapped, self._context)
-        elif not self._read_text(text, path, _sniffed(text, named) if syntax is _Syntax.ANY else syntax):
-            del self._context.texts[path]
+            self._context.judged_files.add(path)
+        elif not self._read_text(text, path, syntax := _sniffed(text, named) if syntax is _Syntax.ANY else syntax):
+            is_note = syntax is _Syntax.NONE and "." not in posixpath.basename(path) and not text.startswith("#!")
+            if is_note or len(text) > _LARGEST_KEPT or "\0" in text:
+                del self._context.texts[path]
+
+    @cached_property
+    def feeders(self) -> Feeders:
+        """For use once every file is read."""
+        return Feeders(self._context)
 
     def finish(self) -> None:
         if self._terraform:
             from kafka_headroom.audit.sources.terraform import configuration
 
-            configuration.read(self._terraform, self._context)
+            configuration.read(self._terraform, self._context, self.feeders)
         self._dumps.finish()
         for step in self._context.postponed:
             step()
+        if self._context.request.renders:
+            render_charts(self._context, self.feeders)
+            render_kustomizations(self._context)
 
     def _read_text(self, text: str, path: str, syntax: _Syntax) -> bool:
         if syntax is _Syntax.YAML and (formats := [reader for reader in _FORMATS if reader.may_hold(text)]):
@@ -109,8 +151,12 @@ class Dispatcher:
             script.read(_as_shell(_COLOUR_CODE.sub("", text), path), path, self._context)
         elif syntax is _Syntax.PROPERTIES and server_properties.may_hold(text):
             server_properties.read(text, path, self._context)
+        elif syntax is _Syntax.PROPERTIES and (formats := [each for each in _IN_PROPERTIES if each.may_hold(text)]):
+            for reader in formats:
+                reader.read(server_properties.as_table(text, path), self._context)
         elif syntax is _Syntax.ANY:
             self._dumps.read(_COLOUR_CODE.sub("", text).replace("\xa0", " ").replace("\0", ""), path)
+            self._context.judged_files.add(path)
         else:
             return False
         return True
@@ -124,12 +170,15 @@ def _declares_topics(text: str) -> bool:
 
 def _syntax_of(path: str, named: bool) -> _Syntax:
     name = posixpath.basename(path)
+    if name.endswith(".tf.json"):
+        return _Syntax.HCL
     _, *suffixes = name.lower().lstrip(".").split(".")
     known = [_SUFFIXES[suffix] for suffix in reversed(suffixes) if suffix in _SUFFIXES]
     if known and (suffixes[-1] in _SUFFIXES or suffixes[-1] in ("dist", "example", "sample", "in")):
         # As in `topics.yaml.tpl`, the inner suffix tells more. HCL is a module's only under its own.
         inner = next((syntax for syntax in known if syntax is not _Syntax.ANY), _Syntax.ANY)
-        return _Syntax.ANY if inner is _Syntax.HCL and not name.endswith(resources.SUFFIXES) else inner
+        looked_into = named and inner in (_Syntax.DATA, _Syntax.CODE) and not name.endswith((".tfvars", *CODE_SUFFIXES))
+        return _Syntax.ANY if looked_into or (inner is _Syntax.HCL and not name.endswith(resources.SUFFIXES)) else inner
     if _SCRIPT_NAME.match(name):
         return _Syntax.SHELL
     return _Syntax.ANY if named or not suffixes else _Syntax.NONE

@@ -1,39 +1,35 @@
-"""Reading everything that a set of paths declares, on disk or at a Git revision."""
+"""Reading everything that a set of paths declares."""
 
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from kafka_headroom.audit.sources.context import ReadContext
 from kafka_headroom.audit.sources.dispatch import Dispatcher
-from kafka_headroom.audit.sources.files.tree import STANDARD_INPUT, Disk, Files, spelled, walk
+from kafka_headroom.audit.sources.doubts.find import find_doubts
+from kafka_headroom.audit.sources.doubts.references import CODE_SUFFIXES
+from kafka_headroom.audit.sources.files.tree import Disk, Files, is_fixture, spelled, walk
 from kafka_headroom.audit.sources.limits import UnreadableError
+from kafka_headroom.audit.sources.request import Request
 from kafka_headroom.errors import UserError
-from kafka_headroom.model.audit.definition import Declared, Location, SchemaMapping
+from kafka_headroom.model.audit.definition import DATA_KEYS, Declared, Location
 
 
-def read_paths(paths: Sequence[str], mappings: Sequence[SchemaMapping] = (), *, missing_ok: bool = False) -> Declared:
-    """`-` is standard input. A path that does not exist is an error, or with `missing_ok` is listed in the result."""
+def read_paths(paths: Sequence[str], request: Request | None = None) -> Declared:
+    """`-` is standard input."""
     disk = Disk()
     for path in paths:
-        if not missing_ok and not disk.exists(path):
+        if not disk.exists(path):
             raise UserError(f"{path}: no such file or folder; check the path")
-    return _read(disk, paths, mappings)
+    return read_files(disk, paths, request or Request()).declared
 
 
-def read_revision(revision: str, paths: Sequence[str], mappings: Sequence[SchemaMapping] = ()) -> Declared:
-    """The same paths as they were at a revision. Those that did not exist then are listed in the result."""
-    from kafka_headroom.audit.sources.files.git import Revision
-
-    paths = [path for path in paths if path != STANDARD_INPUT]
-    with Revision(revision, paths) as files:
-        return _read(files, paths, mappings)
-
-
-def _read(files: Files, paths: Sequence[str], mappings: Sequence[SchemaMapping]) -> Declared:
+def read_files(files: Files, paths: Sequence[str], request: Request, around: Sequence[str] = ()) -> ReadContext:
+    """`around` are folders whose other files are read too, and listed in the result's `outside`."""
     roots = [spelled(path) for path in paths if files.exists(path)]
-    context = ReadContext(files, roots)
-    dispatcher = Dispatcher(context, mappings)
+    context = ReadContext(files, [*roots, *around], request)
+    dispatcher = Dispatcher(context)
     named, walked = set(roots), []
     with _collector_paused():
         for path, error in walk(files, roots):
@@ -44,11 +40,26 @@ def _read(files: Files, paths: Sequence[str], mappings: Sequence[SchemaMapping])
             else:
                 walked.append(path)
                 dispatcher.read(path, named=path in named)
+        seen = set(map(files.real, walked)) if around else set()
+        for path, error in walk(files, around):
+            if not (error or path.endswith(CODE_SUFFIXES) or files.real(path) in seen):
+                context.outside.add(path)
+                dispatcher.read(path, named=False)
         dispatcher.finish()
-        declared = context.declared
-        declared.missing = [path for path in paths if not files.exists(path)]
-        _finish(declared, context.texts | dict.fromkeys(context.hidden_files, ""), walked)
-    return declared
+        if not any(map(is_fixture, (f"{root}/" for root in roots))):
+            _set_fixtures_aside(context.declared)
+        find_doubts(context, dispatcher.feeders)
+        _finish(context.declared, context.texts | dict.fromkeys(context.hidden_files, ""), walked)
+    return context
+
+
+def _set_fixtures_aside(declared: Declared) -> None:
+    """They are checked like any file, but no cluster has their topics, so no change to them loses data."""
+    for index, topic in enumerate(declared.topics):
+        if topic.location and is_fixture(topic.location.path):
+            aside = replace(topic, inactive=True, kept_on_removal=True, creation_only=DATA_KEYS, addressed=False)
+            declared.topics[index] = aside
+    declared.deletions = [each for each in declared.deletions if not (each.location and is_fixture(each.location.path))]
 
 
 def _finish(declared: Declared, texts: dict[str, str], walked: list[str]) -> None:
@@ -65,7 +76,7 @@ def _finish(declared: Declared, texts: dict[str, str], walked: list[str]) -> Non
 
 
 def _locations(declared: Declared) -> Iterator[Location | None]:
-    for topic in (*declared.topics, *(change.before for change in declared.planned)):
+    for topic in (*declared.topics, *declared.deletions, *(change.before for change in declared.planned)):
         yield topic.location
         for setting in (topic.partitions, topic.replication_factor, *topic.configs.values()):
             if setting:

@@ -6,8 +6,10 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
+from kafka_headroom.audit.sources.limits import UnreadableError
 from kafka_headroom.audit.sources.syntax.placeholders import is_placeholder
-from kafka_headroom.audit.sources.syntax.values import Bare, Table, Unknown, Value, parse_number, text_of
+from kafka_headroom.audit.sources.syntax.values import UNKNOWN, Bare, Table, Unknown, Value, parse_number, text_of
+from kafka_headroom.audit.sources.syntax.yaml_parser import parse_documents
 from kafka_headroom.model.audit.definition import Location, Setting
 
 Rename = Callable[[str, Setting], tuple[str, Setting] | None]
@@ -71,6 +73,35 @@ def config_fields(parent: Table, key: str, rename: Rename | None = None) -> dict
                 earlier.put(name, first_value, line)
         fields["shadowed"] = settings_of(earlier, rename)
     return fields
+
+
+def from_json(text: str, place: Location) -> Value:
+    """A map that stands in a string. Anything else is unknown."""
+    try:
+        value = next(parse_documents(text, place.path, place.line), None)
+    except UnreadableError:
+        return UNKNOWN
+    return value if isinstance(value, Table) else UNKNOWN
+
+
+def flattened(table: Table, prefix: str = "") -> Table:
+    """Nested maps as one, with dots between the keys."""
+    flat = Table(table.path, table.line)
+    for key, value in table.items():
+        inner = flattened(value, f"{prefix}{key}.") if isinstance(value, Table) else None
+        for name, item, place in [(name, inner[name], inner.where(name)) for name in inner] if inner else ():
+            flat.put(name, item, place)
+        if inner is None:
+            flat.put(prefix + key.strip("[]"), value, table.where(key))
+    return flat
+
+
+def below(table: Table, prefix: str) -> Table:
+    """The entries whose keys have this prefix, without it."""
+    inner = Table(table.path, table.line)
+    for key in (key for key in table if key.startswith(prefix)):
+        inner.put(key.removeprefix(prefix), table[key], table.where(key))
+    return inner
 
 
 def from_snake_case(key: str, setting: Setting) -> tuple[str, Setting]:

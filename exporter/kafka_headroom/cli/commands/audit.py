@@ -1,27 +1,29 @@
 import gc
 import sys
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
 from kafka_headroom.audit.checks.catalog import CHECKS
 from kafka_headroom.audit.engine.check import Needs
-from kafka_headroom.audit.engine.suppression.baseline import without_baseline
-from kafka_headroom.audit.sources.read import read_paths, read_revision
+from kafka_headroom.audit.engine.suppression.baseline import Entry, without_baseline
 from kafka_headroom.cli import baseline_file, options
+from kafka_headroom.cli.audit_files import Sides, read_sides
 from kafka_headroom.cli.auditing import auditor, no_topic_error, require_one_cluster, selected
 from kafka_headroom.cli.source import Polled, has_source, one_poll
 from kafka_headroom.config.model import Settings
 from kafka_headroom.errors import ClusterError, UserError
 from kafka_headroom.model.audit.definition import Declared
-from kafka_headroom.model.audit.finding import AuditResult
+from kafka_headroom.model.audit.finding import AuditResult, Finding, Level
 from kafka_headroom.model.audit.live import LiveCluster
-from kafka_headroom.report.audit.audit_report import AuditReport, place
+from kafka_headroom.report.audit.audit_report import AuditReport, approval, place
 from kafka_headroom.report.audit.formats import print_report
 from kafka_headroom.report.terminal import progress
 from kafka_headroom.text.printable import printable
 from kafka_headroom.text.units import plural
 
+_LENIENCE = ("warning", "error", "never")
 _MOST_SAMPLES = 50  # each reads up to 10,000 records
 
 
@@ -39,6 +41,10 @@ def command(
     expect_groups: options.ExpectGroups = None,
     at: options.At = None,
     base: options.Base = None,
+    before: options.Before = None,
+    values: options.Values = None,
+    var_file: options.VarFile = None,
+    new_only: options.NewOnly = None,
     baseline: options.Baseline = None,
     write_baseline: options.WriteBaseline = None,
     cluster: options.Cluster = None,
@@ -52,8 +58,8 @@ def command(
 ) -> None:
     """Check topic settings, and changes to them, for what will hurt.
 
-    Checks files, a cluster (-b), files against a Git revision (--base), or files against a cluster. PATH is a file, a
-    folder, or - for standard input.
+    Checks files, a cluster (-b), files against an earlier state (--base, --before), or files against a cluster. PATH
+    is a file, a folder, or - for standard input.
     """
     settings = options.read_settings(context)
     paths = paths or (["."] if settings.base else [])
@@ -62,7 +68,20 @@ def command(
     accepted = (
         baseline_file.read_baseline(settings.baseline) if settings.baseline and not settings.write_baseline else None
     )
-    result, declared, problems = _audit_files(settings, paths) if paths else _audit_cluster(settings)
+    if paths:
+        if not has_source(settings):
+            gc.disable()  # all that this run builds lives until it ends, so collecting would only cost time
+        with progress("Reading files"):
+            sides = read_sides(paths, settings, lambda path: options.read_settings(context, config=path))
+        result, declared, problems = _audit_files(sides, paths)
+        if sides.unswitched and any(
+            _is_of_a_change(each) and each.reaches(sides.unswitched.fail_on) for each in result.findings
+        ):
+            settings = settings.model_copy(
+                update={"fail_on": min(settings.fail_on, sides.unswitched.fail_on, key=_LENIENCE.index)}
+            )
+    else:
+        result, declared, problems = _audit_cluster(settings)
     if settings.write_baseline and not problems:
         baseline_file.write_baseline(settings.write_baseline, result.findings)
         print(f"Wrote {plural(len(result.findings), 'finding')} to {settings.write_baseline}.", file=sys.stderr)
@@ -72,8 +91,8 @@ def command(
     report = AuditReport(result, declared.texts, declared.files_skipped, settings.show_info, settings.fail_on)
     print_report(report, settings.format)
     sys.stdout.flush()
-    if settings.base:
-        _warn_if_behind(settings.base, paths[0], result)
+    for warning in _warnings(sides, result) if paths else ():
+        print("warning:", printable(warning), file=sys.stderr)
     if problems and settings.write_baseline:
         problems.append(f"{settings.write_baseline} was not written, since it would be incomplete")
     for problem in problems:
@@ -84,50 +103,85 @@ def command(
         raise typer.Exit(1)
 
 
-def _audit_files(settings: Settings, paths: list[str]) -> tuple[AuditResult, Declared, list[str]]:
+def _audit_files(sides: Sides, paths: list[str]) -> tuple[AuditResult, Declared, list[str]]:
     """The result, what was read, and why the job is not done in full."""
-    if not has_source(settings):
-        gc.disable()  # all that this run builds lives until it ends, so collecting would only cost time
-    with progress("Reading files"):
-        found = read_paths(paths, settings.schema_mappings(), missing_ok=bool(settings.base))
-        base = selected(_at_base(settings.base, settings, paths, found), settings) if settings.base else None
-    declared = selected(found, settings)
-    problems = [f"{place(entry.location)}: {entry.message}" for entry in declared.unreadable]
-    if not (declared.topics or declared.planned or (base and base.topics) or problems or settings.allow_empty):
-        problems.append(str(no_topic_error(paths, found, settings)))
-    if not has_source(settings):
-        return auditor(settings).files(declared, base), declared, problems
-
-    require_one_cluster(declared, settings)
-    try:
-        with one_poll(settings) as polled:
-            polled.step("Comparing the files with the cluster")
-            live = _live(settings, polled)
-            result = auditor(settings).files(declared, base, live)
-    except ClusterError as error:
-        return auditor(settings).files_without_their_cluster(declared, base), declared, [*problems, str(error)]
-    names = {topic.name for topic in declared.topics}
-    return result, declared, problems + _hidden([t.name for t in live.topics if t.config is None and t.name in names])
-
-
-def _at_base(revision: str, settings: Settings, paths: list[str], now: Declared) -> Declared:
-    if "-" in paths:
-        raise UserError("standard input has no history to compare with; leave out --base, or name the files")
-    base = read_revision(revision, paths, settings.schema_mappings())
-    if absent := [path for path in now.missing if path in base.missing]:
-        raise UserError(f"{absent[0]}: no such file or folder, here or at {revision}")
-    return base
-
-
-def _warn_if_behind(revision: str, path: str, result: AuditResult) -> None:
-    from kafka_headroom.audit.sources.files.git import has_moved_on
-
-    if any(CHECKS[finding.check].needs is Needs.CHANGE for finding in result.findings) and has_moved_on(revision, path):
-        note = (
-            f"{revision} has commits that this branch lacks, and what they changed looks undone here; merge it first,"
-            f' or give --base "$(git merge-base {revision} HEAD)"'
+    settings, found = sides.settings, sides.declared
+    declared, base = selected(found, settings), sides.base and selected(sides.base, settings)
+    broken = [
+        entry
+        for entry in declared.unreadable
+        if base is None or entry.location.path in declared.changed or entry not in base.unreadable
+    ]
+    problems = [f"{place(entry.location)}: {entry.message}" for entry in broken]
+    live = None
+    if has_source(settings):
+        require_one_cluster(declared, settings)
+        try:
+            with one_poll(settings) as polled:
+                polled.step("Comparing the files with the cluster")
+                live = _live(settings, polled)
+                result = auditor(settings).files(declared, base, live)
+        except ClusterError as error:
+            result = auditor(settings).files_without_their_cluster(declared, base)
+            problems.append(str(error))
+    else:
+        result = auditor(settings).files(declared, base)
+    if base and settings.new_only:
+        result = without_baseline(result, [*map(Entry.of, auditor(settings).files(base).findings)])
+    if sides.unswitched and sides.base:
+        unswitched = auditor(sides.unswitched).files(
+            selected(found, sides.unswitched), selected(sides.base, sides.unswitched)
         )
-        print("warning:", printable(note), file=sys.stderr)
+        result = _with_hidden_changes(result, unswitched)
+
+    compared = base and (base.topics or result.unread or result.findings)
+    if not (declared.topics or declared.has_plan or compared or problems or settings.allow_empty):
+        problems.append(str(no_topic_error(paths, found, settings)))
+    if live:
+        names = {topic.name for topic in declared.topics}
+        problems += _hidden([topic.name for topic in live.topics if topic.config is None and topic.name in names])
+    for finding in result.findings:
+        if CHECKS[finding.check].on_unread and finding.level is Level.ERROR:
+            # The table has said all this just above.
+            more = f"{finding.message} To accept it, add this to `approve`, with a reason: {approval(finding)}"
+            problems.append(
+                f"{place(finding.location)}: {'the change is not judged' if settings.format == 'table' else more}"
+            )
+    return replace(result, unreadable=broken), declared, problems
+
+
+def _is_of_a_change(finding: Finding) -> bool:
+    return CHECKS[finding.check].needs is Needs.CHANGE
+
+
+def _with_hidden_changes(result: AuditResult, unswitched: AuditResult) -> AuditResult:
+    """Adds the findings on the change that only its own edit of the settings would hide or lower."""
+    hidden = {Entry.of(each): each for each in unswitched.findings if _is_of_a_change(each)}
+    findings = [
+        each
+        for each in result.findings
+        if Entry.of(each) not in hidden or each.level.rank <= hidden[Entry.of(each)].level.rank
+    ]
+    shown = set(map(Entry.of, findings))
+    note = " This change's own edit of the settings does not count until it is merged."
+    findings += [replace(each, message=each.message + note) for entry, each in hidden.items() if entry not in shown]
+    unread = {
+        each.location.path: each for each in (*result.unread, *(each for each in unswitched.unread if each.digest))
+    }
+    findings.sort(key=lambda finding: finding.level.rank)
+    return replace(result, findings=findings, unread=[*unread.values()], touched=unswitched.touched)
+
+
+def _warnings(sides: Sides, result: AuditResult) -> list[str]:
+    open_findings = {(finding.check, finding.label, finding.subject) for finding in result.findings}
+    warnings = sides.warnings + [
+        f"the approval of {each.check} on {each.topic} is spent, as its change has landed; give a new reason"
+        for each in sides.spent
+        if (each.check, each.topic, each.change) in open_findings
+    ]
+    if sides.settings.new_only and sides.base is None:
+        warnings.append("--new-only leaves nothing out without --base or --before")
+    return warnings
 
 
 def _audit_cluster(settings: Settings) -> tuple[AuditResult, Declared, list[str]]:

@@ -1,7 +1,12 @@
 """Topics and broker settings as files declare them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from typing import NamedTuple
+
+# What can lose data when it changes. The first is not among Kafka's settings.
+PARTITIONS = "partition count"
+DATA_KEYS = frozenset({PARTITIONS, "cleanup.policy", "retention.ms", "retention.bytes", "delete.retention.ms"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +22,23 @@ class Setting:
     value: str | None
     location: Location | None = None
     written_key: str | None = None  # the file's own name for it, if that is not Kafka's
+
+
+class Excerpt(NamedTuple):
+    """A line with the keys above it, free of layout and comments."""
+
+    path: str
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Lines that bear on topics in a way that cannot be worked out. A change to them is not judged."""
+
+    path: str  # the file that declares the topics; the lines may stand in others
+    reason: str  # the cause, and what gets it judged
+    excerpts: frozenset[Excerpt]
 
 
 @dataclass(frozen=True)
@@ -41,6 +63,24 @@ class TopicDefinition:
     kept_on_removal: bool = False  # the operator keeps the data when the definition goes
     redpanda: bool = False  # declared through one of Redpanda's own tools
     recreated_on_partition_cut: bool = False  # Terraform destroys the topic instead of failing
+    creation_only: frozenset[str] = frozenset()  # those of DATA_KEYS that are not applied to a topic that exists
+    unsets: frozenset[str] = frozenset()  # the settings that a patch removes
+    addressed: bool = False  # its tool knows it by `identity`, and destroys it if that changes
+    inactive: bool = False  # a test's fixture, or in a template that renders nothing with the known values
+    variant: str | None = None  # the values, var file or kustomization that this is the result of
+    inputs: Set[str] = frozenset()  # the files that went into it
+    block: Location | None = None  # the Terraform resource, where `location` is the call of its module
+    doubts: Sequence[Doubt] = ()  # what its unknown values depend on
+
+    def places(self) -> list[Location]:
+        """The lines that it was read from."""
+        settings = (self.partitions, self.replication_factor, *self.configs.values(), *self.misplaced.values())
+        return [
+            *filter(None, (self.location, *(each.location for each in (*settings, *self.shadowed.values()) if each)))
+        ]
+
+    def setting(self, key: str) -> Setting | None:
+        return self.partitions if key == PARTITIONS else self.configs.get(key)
 
 
 @dataclass(frozen=True)
@@ -50,6 +90,7 @@ class BrokerDefinition:
     cluster: str | None = None
     broker_count: int | None = None
     kafka_version: str | None = None
+    variant: str | None = None
 
 
 @dataclass(frozen=True)
@@ -73,6 +114,15 @@ class TopicRelease:
 
 
 @dataclass(frozen=True)
+class TopicMove:
+    """A Terraform `moved` block. Its addresses have a dot before each key, as in `kafka_topic.all.0`."""
+
+    origin: str
+    target: str
+    location: Location
+
+
+@dataclass(frozen=True)
 class Unreadable:
     location: Location
     message: str  # the cause and the fix
@@ -88,8 +138,13 @@ class Declared:
     unreadable: list[Unreadable] = field(default_factory=list)
     texts: dict[str, str] = field(default_factory=dict)  # by path: each file that a Location points into
     files_skipped: int = 0  # not about topics
-    missing: list[str] = field(default_factory=list)  # paths that were asked for and do not exist
     released: list[TopicRelease] = field(default_factory=list)
+    moves: list[TopicMove] = field(default_factory=list)
+    deletions: list[TopicDefinition] = field(default_factory=list)  # the topics that a command or task deletes
+    doubts: list[Doubt] = field(default_factory=list)  # besides those of the topics
+    roots: set[str] = field(default_factory=set)  # every kustomization that was built, and folder of Terraform
+    has_plan: bool = False
+    changed: dict[str, str] = field(default_factory=dict)  # the files that differ from the base's, with a digest
 
 
 @dataclass(frozen=True)

@@ -53,12 +53,33 @@ class Skipped:
 
 
 @dataclass(frozen=True)
+class Unread:
+    """A file that declares or shapes topics, and could not be judged."""
+
+    location: Location
+    reason: str
+    digest: str | None = None  # of the file before and after, if the part that could not be judged changed
+
+
+@dataclass(frozen=True)
+class Touched:
+    """A topic that a change adds, alters or removes."""
+
+    before: TopicDefinition | None
+    after: TopicDefinition | None
+    values: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # before and after, as people read them
+    note: str = ""
+
+
+@dataclass(frozen=True)
 class AuditResult:
     topics: Sequence[TopicDefinition] = ()
     findings: Sequence[Finding] = ()
     suppressed: int = 0
     skipped: Sequence[Skipped] = ()
     unreadable: Sequence[Unreadable] = ()
+    unread: Sequence[Unread] = ()
+    touched: Sequence[Touched] | None = None  # None if there was nothing to compare with
 
     def reaches(self, fail_on: str) -> bool:
         return any(finding.reaches(fail_on) for finding in self.findings)

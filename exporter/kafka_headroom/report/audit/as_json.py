@@ -15,6 +15,10 @@ def audit_json(result: AuditResult) -> dict[str, Any]:
         "findings": [finding_json(finding) for finding in result.findings],
         "suppressed": result.suppressed,
         "skipped": [{"check": skip.check, "count": skip.count, "reason": skip.reason} for skip in result.skipped],
+        "unread": [
+            {"path": file.location.path, "reason": file.reason, "changed": file.digest is not None}
+            for file in result.unread
+        ],
     }
 
 

@@ -12,6 +12,8 @@ def audit_junit(report: AuditReport) -> str:
     suite = SubElement(root, "testsuite", name="kafka-headroom")
     for entry in report.result.unreadable:
         SubElement(_case(suite, "unreadable", "", entry.location), "error", message=printable(entry.message))
+    for file in report.unread:
+        SubElement(_case(suite, "unread", "", file.location), "skipped", message=printable(file.reason))
     listed = report.listed
     for finding in listed:
         case = _case(suite, finding.check, f"{finding.label or ''} {finding.subject}", finding.location)

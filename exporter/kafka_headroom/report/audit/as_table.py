@@ -11,7 +11,7 @@ from rich.style import Style
 
 from kafka_headroom.audit.checks.catalog import CHECKS
 from kafka_headroom.model.audit.finding import Finding, Level
-from kafka_headroom.report.audit.audit_report import AuditReport, approval, fix_words, grouped, place, prose
+from kafka_headroom.report.audit.audit_report import AuditReport, approval, by_reason, fix_words, grouped, place, prose
 from kafka_headroom.text.printable import printable
 
 Line = Sequence[tuple[str, str]]  # pieces of text with their styles
@@ -27,8 +27,22 @@ _CREDENTIAL = re.compile(r"(?:password|secret|token|jaas)[\w.-]{0,40}[\"']?\s*[=
 
 def print_audit(out: Console, report: AuditReport) -> None:
     print_findings(out, report.listed, report.texts)
+    for reason, paths in by_reason(report.unread).items():
+        shown = paths[:_REPEATS_ON_A_TERMINAL] if out.is_terminal else paths
+        more = [[(f"  and {len(paths) - len(shown):,} more", "")]] if len(shown) < len(paths) else []
+        files = [[("  ", ""), (path, "underline")] for path in shown]
+        _print(
+            out,
+            [
+                [("not judged", "bold")],
+                *files,
+                *more,
+                *_wrapped(out, "    ", f"{reason[0].upper()}{reason[1:]}.", "dim"),
+                [],
+            ],
+        )
     worst = min((finding.level for finding in report.listed), key=lambda level: level.rank, default=None)
-    clean = "bold" if report.result.unreadable or not report.result.topics else "bold green"
+    clean = "bold" if report.result.unread or not report.result.topics else "bold green"
     _print(out, [[(report.tally(), _STYLES[worst] if worst else clean)]])
     _print(out, [line for text in report.coverage() for line in _wrapped(out, "", text, "dim")])
 
@@ -61,8 +75,9 @@ def _finding(out: Console, finding: Finding, source: Sequence[str], approvals: b
     parts = (place(finding.location), "underline"), (finding.label, "bold"), (cluster, "dim"), (finding.owner, "dim")
     if heading := [piece for text, style in parts if text for piece in (("  ", ""), (text, style))]:
         yield heading
-    # A removed topic's line is the base's; today something else may stand there.
-    number = finding.location.line if finding.location and finding.check != "topic-removed" else 0
+    # A removed topic's line may be the base's; today something else may stand there.
+    check = CHECKS[finding.check]
+    number = finding.location.line if finding.location and not (check.on_removal or check.on_unread) else 0
     text = source[number - 1].strip() if 0 < number <= len(source) else ""
     text = text[:_WIDEST_SOURCE].expandtabs(1) + "…" * (len(text) > _WIDEST_SOURCE)
     if not (_SAYS_NOTHING.fullmatch(text) or _CREDENTIAL.search(text)):

@@ -31,7 +31,9 @@ def _cut(change: Change, key: str) -> Problems:
             raise UnknownError(UNRESOLVED)
         return
     before, after = old.limit(key), new.limit(key)
-    if key == TOMBSTONES:
+    if change.basis is Basis.REVISION and old.value(POLICY).text is None:
+        applies = after < before  # under most policies it does
+    elif key == TOMBSTONES:
         applies = after < before and old.compacts and new.compacts
     elif old.value(POLICY).text == "":
         before, applies = math.inf, new.deletes and math.isfinite(after)  # an empty policy kept everything

@@ -25,7 +25,8 @@ def against_live(after: Topic, live: LiveTopic, cluster: LiveInventory) -> Chang
 def planned(declared: Declared, files: DeclaredInventory) -> Iterator[Change]:
     for plan in declared.planned:
         after = files.topic(plan.after) if plan.after else None
-        yield Change(Basis.REVISION, files.topic(plan.before), after, plan.destroyed)
+        destroyed = f"The plan {'replaces' if after else 'removes'} the topic" if plan.destroyed else ""
+        yield Change(Basis.REVISION, files.topic(plan.before), after, destroyed)
 
 
 def observed(cluster: LiveInventory) -> Iterator[Change]:

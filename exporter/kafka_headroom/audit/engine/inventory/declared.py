@@ -19,9 +19,9 @@ from kafka_headroom.audit.engine.subjects.scope import ASSUMED, Scope, inherited
 from kafka_headroom.audit.engine.subjects.settings import Layer, Settings
 from kafka_headroom.audit.engine.subjects.topics import Broker, Topic
 from kafka_headroom.audit.engine.subjects.values import PARTITIONS, REPLICAS, Origin, Value, canonical
-from kafka_headroom.model.audit.definition import Declared, TopicDefinition
+from kafka_headroom.model.audit.definition import DATA_KEYS, Declared, Setting, TopicDefinition
 from kafka_headroom.model.audit.live import LiveTopic
-from kafka_headroom.model.cluster.kafka_settings import parse_integer, parse_version
+from kafka_headroom.model.cluster.kafka_settings import broker_synonym, parse_integer, parse_version
 
 _FORMAT_COUNTS = {"partitions": PARTITIONS, "replication_factor": REPLICAS}
 
@@ -31,10 +31,10 @@ class DeclaredInventory:
 
     def __init__(self, declared: Declared, rules: PathRules, live: LiveInventory | None = None) -> None:
         self._live = live
-        self._place = cache(lambda path: (rules.at(path), folder_of(path)))
+        self._place = cache(lambda path, variant: (rules.at(path, variant), variant or folder_of(path)))
         self._placed = []
         for broker in declared.brokers:
-            rule, folder = self._place(broker.location.path)
+            rule, folder = self._place(broker.location.path, broker.variant)
             self._placed.append(PlacedBroker(broker, rule.cluster or broker.cluster, folder))
         self._broker_paths = {broker.location.path for broker in declared.brokers}
         self._nearest = cache(partial(nearest_brokers, self._placed))
@@ -52,7 +52,9 @@ class DeclaredInventory:
         brokers = []
         for placed, topics in self._served.items():
             at = placed.definition.location
-            scope = self._scope(self._place(at.path)[0], placed.cluster, (placed,), replicated=True)
+            scope = self._scope(
+                self._place(at.path, placed.definition.variant)[0], placed.cluster, (placed,), replicated=True
+            )
             brokers.append(Broker("The broker", placed.definition.settings, scope, topics, at))
         described: dict[Hashable, list[Topic]] = defaultdict(list)
         for topic in self.topics:
@@ -62,6 +64,30 @@ class DeclaredInventory:
             scope = topics[0].scope
             brokers.append(Broker("The broker in the settings file", declared_defaults(scope.rule), scope, topics))
         return brokers
+
+    def defaults(self) -> list[Topic]:
+        """For each broker, a topic that stands for all that are declared nowhere and so take its defaults."""
+        topics = []
+        for broker in (placed.definition for placed in self._placed):
+            configs = {
+                key: Setting(value.text, broker.settings[broker_synonym(key, broker.settings) or ""].location)
+                for key, value in inherited_from(broker.settings, "").items()
+                if key in DATA_KEYS - {PARTITIONS}
+            }
+            topics.append(
+                self.topic(
+                    TopicDefinition(
+                        None,
+                        broker.cluster,
+                        configs=configs,
+                        identity="the broker's defaults",
+                        location=broker.location,
+                        variant=broker.variant,
+                        kept_on_removal=True,
+                    )
+                )
+            )
+        return topics
 
     def topic(self, definition: TopicDefinition) -> Topic:
         rule, cluster, folder = self._locate(definition)
@@ -80,7 +106,7 @@ class DeclaredInventory:
         return topic
 
     def _locate(self, definition: TopicDefinition) -> tuple[PathRule, str | None, str]:
-        rule, folder = self._place(definition.location.path if definition.location else "")
+        rule, folder = self._place(definition.location.path if definition.location else "", definition.variant)
         return rule, rule.cluster or definition.cluster, folder
 
     def _scope(

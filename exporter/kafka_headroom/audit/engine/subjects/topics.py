@@ -19,7 +19,7 @@ class Topic:
     definition: TopicDefinition
     settings: Settings
     role: TopicRole
-    folder: str = ""
+    folder: str = ""  # for a rendered topic, its variant
     live: LiveTopic | None = None  # the topic of that name on the cluster
 
     @property
@@ -33,7 +33,11 @@ class Topic:
     @property
     def namespace(self) -> tuple[str | None, str]:
         """Where its name must be unique. Dev and prod often share a label, so only `paths` can join two folders."""
-        return self.scope.cluster, "" if self.scope.rule.cluster else self.folder
+        return self.scope.cluster, self.folder if self.definition.variant or not self.scope.rule.cluster else ""
+
+    @property
+    def path(self) -> str:
+        return self.definition.location.path if self.definition.location else ""
 
     def location_of(self, key: str | None) -> Location | None:
         definition = self.definition
@@ -62,7 +66,7 @@ class Change:
     basis: Basis
     before: Topic
     after: Topic | None  # None if it is gone
-    destroyed: bool = False  # a plan deletes or replaces it
+    destroyed: str = ""  # what deletes or replaces it, as a clause
     empty: bool = False  # known to hold no records
     measure: Callable[[Limits], Impact | None] = lambda limits: None
     sample: Callable[[], RecordSample | None] = lambda: None

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from kafka_headroom.model.audit import definition
 from kafka_headroom.model.cluster.kafka_settings import (
     LONG_MAX,
     NO_LIMIT,
@@ -30,7 +31,7 @@ TIERED = "remote.storage.enable"
 LOCAL_LIMITS = {"local.retention.ms": RETENTION, "local.retention.bytes": RETENTION_BYTES}
 DISKLESS = ("diskless.enable", "inkless.enable")  # Aiven's topics in object storage, which must have one replica
 # Not among Kafka's topic settings, but inherited like them.
-PARTITIONS = "partition count"
+PARTITIONS = definition.PARTITIONS
 REPLICAS = "replication factor"
 COUNTS = (PARTITIONS, REPLICAS)
 

@@ -1,10 +1,10 @@
 """Ignores and approvals: which findings they cover, and which of them cover nothing."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 
-from kafka_headroom.audit.engine.check import Check, UnusedIgnore
+from kafka_headroom.audit.engine.check import Check, Needs, UnusedIgnore
 from kafka_headroom.audit.engine.options import Approval, AuditOptions, Ignore
 from kafka_headroom.audit.engine.path_rules import matches
 from kafka_headroom.audit.engine.runner import Located
@@ -16,9 +16,18 @@ Entry = Ignore | Approval | InlineIgnore
 
 
 class Suppression:
-    def __init__(self, options: AuditOptions, declared: Declared, checks: Mapping[str, Check], today: date) -> None:
+    def __init__(
+        self,
+        options: AuditOptions,
+        declared: Declared,
+        checks: Mapping[str, Check],
+        today: date,
+        base: Declared | None = None,
+    ) -> None:
         self._today = today
         self._entries: list[Entry] = [*options.ignore, *options.approve, *inline_ignores(declared, checks)]
+        if base is not None:
+            self._entries = _without_new_comments(self._entries, base, checks)
         self._used: set[int] = set()
         self._index: dict[tuple[str, Location | None], list[Entry]] = defaultdict(list)
         for entry in self._entries:
@@ -33,11 +42,13 @@ class Suppression:
             return False
         name = (found.topic.name or found.topic.definition.identity) if found.topic else None
         anchor = found.anchor or (self._declared_at.get(name) if name else None)
+        variant = found.topic and found.topic.definition.variant
+        places = [anchor, Location(variant, 1)] if variant else [anchor]
         covering = [
             id(entry)
             for at in {None, found.location, anchor}
             for entry in self._index.get((found.verdict.check.name, at), ())
-            if _reaches(entry, name, found.cluster, anchor)
+            if any(_reaches(entry, name, found.cluster, place) for place in places)
             and (not isinstance(entry, Approval) or entry.change == found.verdict.subject)
         ]
         self._used.update(covering)
@@ -57,6 +68,19 @@ class Suppression:
         return entry.expires is not None and entry.expires < self._today
 
 
+def _without_new_comments(entries: list[Entry], base: Declared, checks: Mapping[str, Check]) -> list[Entry]:
+    """A comment that comes with a change cannot switch off the checks of that change."""
+    earlier = Counter((each.location.path, each.check) for each in inline_ignores(base, checks))
+    kept = []
+    for entry in entries:
+        if isinstance(entry, InlineIgnore) and entry.check and checks[entry.check].needs is Needs.CHANGE:
+            earlier[entry.location.path, entry.check] -= 1
+            if earlier[entry.location.path, entry.check] < 0:
+                entry = InlineIgnore(entry.location, fault="it counts once it is merged; until then use an approval")
+        kept.append(entry)
+    return kept
+
+
 def _reaches(entry: Entry, name: str | None, cluster: str | None, at: Location | None) -> bool:
     if isinstance(entry, InlineIgnore):
         return True
@@ -73,5 +97,7 @@ def _described(entry: Entry) -> str:
     if isinstance(entry, InlineIgnore):
         return f"This ignore of {entry.check}"
     if isinstance(entry, Approval):
-        return f"The settings file's approval of {entry.check} on {entry.topic} ({entry.change})"
+        return (
+            f"The settings file's approval of {entry.check} on {entry.topic or ', '.join(entry.files)} ({entry.change})"
+        )
     return f"The settings file's ignore of {entry.check}" + (f" on {entry.topics.pattern}" if entry.topics else "")

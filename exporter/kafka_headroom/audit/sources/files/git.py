@@ -18,7 +18,7 @@ _MAX_LINK_HOPS = 40
 
 
 class Revision(Files, ExitStack):
-    """Close it to end the Git processes that it reads from."""
+    """The merge base of a revision and HEAD. Close it to end the Git processes that it reads from."""
 
     def __init__(self, revision: str, paths: Sequence[str]) -> None:
         ExitStack.__init__(self)
@@ -27,9 +27,52 @@ class Revision(Files, ExitStack):
         self._folders: dict[str, set[str]] = defaultdict(set)
         self._readers: dict[str, subprocess.Popen[bytes]] = {}
         self._working_folder = Path.cwd().as_posix()
-        self._repositories = {_repository_of(folder) for folder in {_nearest_folder(path) for path in paths}}
-        for repository in self._repositories:
-            self._list(repository, _tree_of(repository, revision))
+        self._real_folders: dict[str, str] = {}
+        self.repositories = {_repository_of(folder) for folder in {_nearest_folder(path) for path in paths}}
+        self.ignored = {path for repository in self.repositories for path in _ignored_in(repository)}
+        self.warnings: list[str] = []
+        self._commits: dict[str, str] = {}
+        for repository in self.repositories:
+            self._folders[repository] = set()
+            if revision == "HEAD" and _git(repository, "rev-parse", "--verify", "--quiet", "HEAD").returncode:
+                continue  # before the first commit
+            _check_revision(repository, revision)
+            if not (fork := _merge_base(repository, revision)):
+                self.warnings.append(
+                    f"this clone has no merge base of {revision} and HEAD, so the files are compared with {revision}"
+                    " itself, and what it gained meanwhile looks undone; fetch more history (git fetch --unshallow)"
+                )
+            self._commits[repository] = fork or revision
+            self._list(repository, fork or revision)
+
+    def has_history(self, path: str) -> bool:
+        real = self.real(path)
+        return self._repository_with(real) is not None and not any(is_within(real, each) for each in self.ignored)
+
+    def is_tracked(self, path: str) -> bool:
+        """Whether the revision has the file, or Git has been told of it since."""
+        repository = self._repository_with(real := self.real(path))
+        return real in self._blobs or bool(repository and _git(repository, "ls-files", "--", real).stdout)
+
+    def changed_since(self, name: str, file: str, paths: Sequence[str]) -> bool:
+        """Whether `paths` changed since `file` last gained this name, or another file gained or lost it from then on.
+
+        A shallow clone cannot tell, and says yes.
+        """
+        repository = self._repository_with(real := self.real(file))
+        if repository is None or _is_shallow(repository):
+            return True
+        base = self._commits[repository]
+        gained = _git(repository, "log", "--format=%H %P", f"-S{name}", base, "--", real).stdout.decode().splitlines()
+        if not gained:
+            return True
+        commit, *parents = gained[0].split()
+        later = paths and _git(repository, "rev-list", "-1", f"{commit}..{base}", "--", *map(self.real, paths)).stdout
+        since = f"{parents[0] if parents else commit}..{base}"
+        return bool(later or _git(repository, "log", "-1", f"-S{name}", since, "--", f":(exclude){real}").stdout)
+
+    def _repository_with(self, real: str) -> str | None:
+        return next((repository for repository in self.repositories if is_within(real, repository)), None)
 
     def exists(self, path: str) -> bool:
         return self.real(path) in self._blobs or self.is_folder(path)
@@ -53,6 +96,13 @@ class Revision(Files, ExitStack):
         return self._blob(real)
 
     def real(self, path: str) -> str:
+        folder, name = posixpath.split(path)
+        if folder not in self._real_folders:
+            self._real_folders[folder] = self._resolved(folder)
+        plain = f"{self._real_folders[folder]}/{name}"
+        return plain if plain in self._blobs and plain not in self._links else self._resolved(path)
+
+    def _resolved(self, path: str) -> str:
         parts = posixpath.join(self._working_folder, path).split("/")[::-1]
         real, hops = parts.pop(), 0
         while parts:
@@ -64,14 +114,13 @@ class Revision(Files, ExitStack):
                 target = os.fsdecode(self._blob(step))
                 parts += target.split("/")[::-1]
                 real, hops = "" if target.startswith("/") else real, hops + 1
-            elif any(is_within(step, repository) for repository in self._repositories):
+            elif self._repository_with(step):
                 real = step
             else:  # the way to the repository may itself lead through links
                 real = Path(os.path.realpath(step or "/")).as_posix().rstrip("/")
         return real
 
     def _list(self, repository: str, tree: str) -> None:
-        self._folders[repository] = set()
         listing = _git(repository, "ls-tree", "-r", "-t", "-z", "--full-tree", tree)
         if listing.returncode:
             raise UserError(f"Git cannot list the base revision: {_error_text(listing)}")
@@ -107,11 +156,18 @@ class Revision(Files, ExitStack):
         return data
 
 
-def has_moved_on(revision: str, path: str) -> bool:
-    """Whether the revision has commits that the checked-out branch lacks. A shallow clone may not know."""
-    folder = str(_nearest_folder(path))
-    fork = _git(folder, "merge-base", revision, "HEAD").stdout
-    return bool(fork) and fork != _git(folder, "rev-parse", f"{revision}^{{commit}}").stdout
+def _merge_base(repository: str, revision: str) -> str | None:
+    result = _git(repository, "merge-base", revision, "HEAD")
+    return result.stdout.decode().strip() if result.returncode == 0 else None
+
+
+def _ignored_in(repository: str) -> set[str]:
+    listing = _git(repository, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory").stdout
+    return {f"{repository}/{os.fsdecode(name).rstrip('/')}" for name in listing.split(b"\0") if name}
+
+
+def _is_shallow(repository: str) -> bool:
+    return _git(repository, "rev-parse", "--is-shallow-repository").stdout.strip() == b"true"
 
 
 def _nearest_folder(path: str) -> Path:
@@ -129,12 +185,10 @@ def _repository_of(folder: Path) -> str:
     raise UserError(f"Git cannot read the repository at {folder}: {_error_text(result)}")
 
 
-def _tree_of(repository: str, revision: str) -> str:
-    if not revision.startswith("-"):
-        result = _git(repository, "rev-parse", "--verify", "--quiet", f"{revision}^{{tree}}")
-        if result.returncode == 0:
-            return result.stdout.decode().strip()
-    if _git(repository, "rev-parse", "--is-shallow-repository").stdout.strip() == b"true":
+def _check_revision(repository: str, revision: str) -> None:
+    if revision[:1] != "-" and _git(repository, "rev-parse", "--verify", "--quiet", f"{revision}^{{tree}}").stdout:
+        return
+    if _is_shallow(repository):
         raise UserError(
             f"the revision {revision!r} is not in this shallow clone; fetch it (git fetch --unshallow), or check out "
             "with `fetch-depth: 0` on GitHub or `GIT_DEPTH: 0` on GitLab"

@@ -2,10 +2,11 @@
 
 import os
 import posixpath
+import re
 import sys
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,9 @@ _SKIPPED_FOLDERS = frozenset(
     {".git", ".hg", ".svn", ".terraform", ".terragrunt-cache", "node_modules", "site-packages", "__pycache__"}
 )
 _ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
+_FIXTURE = re.compile(
+    r"(?:^|/)(?:src/(?:test|it|\w+Test)|tests|test/resources|test-?data|(?:__)?fixtures(?:__)?|__tests__|__snapshots__)/"
+)
 
 
 class Entry(NamedTuple):
@@ -45,8 +49,23 @@ class Files(ABC):
     def real(self, path: str) -> str:
         """The absolute path, without links."""
 
+    def content(self, path: str) -> bytes | None:
+        """None if it is absent or cannot be read."""
+        try:
+            return None if path == STANDARD_INPUT else self.read(path)
+        except (OSError, ValueError):
+            return None
+
+    def has_history(self, path: str) -> bool:
+        """False for a file that is no part of what is compared, so that only the disk can have it."""
+        return True
+
 
 class Disk(Files):
+    def __init__(self, ignored: Collection[str] = ()) -> None:
+        """`ignored` are the real paths that folders do not list."""
+        self._ignored = ignored
+
     def exists(self, path: str) -> bool:
         return path == STANDARD_INPUT or os.access(path, os.F_OK)
 
@@ -55,7 +74,9 @@ class Disk(Files):
 
     def entries(self, folder: str) -> list[Entry]:
         with os.scandir(folder) as listing:
-            return sorted(filter(None, map(_entry, listing)))
+            entries = sorted(filter(None, map(_entry, listing)))
+        real = self._ignored and self.real(folder)
+        return [entry for entry in entries if f"{real}/{entry.name}" not in self._ignored] if real else entries
 
     def read(self, path: str) -> bytes:
         if path == STANDARD_INPUT:
@@ -66,6 +87,30 @@ class Disk(Files):
 
     def real(self, path: str) -> str:
         return Path(os.path.realpath(path)).as_posix()
+
+
+class Copy(Disk):
+    """A file or folder that stands in for another, as the earlier state of it."""
+
+    def __init__(self, original: str, copy: str) -> None:
+        super().__init__()
+        self._original, self._copy = super().real(original), super().real(copy)
+
+    def exists(self, path: str) -> bool:
+        return super().exists(self._copied(path))
+
+    def is_folder(self, path: str) -> bool:
+        return super().is_folder(self._copied(path))
+
+    def entries(self, folder: str) -> list[Entry]:
+        return super().entries(self._copied(folder))
+
+    def read(self, path: str) -> bytes:
+        return super().read(self._copied(path))
+
+    def _copied(self, path: str) -> str:
+        real = self.real(path)
+        return self._copy + real.removeprefix(self._original) if is_within(real, self._original) else path
 
 
 def _entry(found: os.DirEntry[str]) -> Entry | None:
@@ -86,6 +131,11 @@ def joined(folder: str, name: str) -> str:
 
 def folder_of(path: str) -> str:
     return posixpath.dirname(path) or "."
+
+
+def is_fixture(path: str) -> bool:
+    """Whether a file belongs to a program's tests. A folder named `test` alone is often an environment."""
+    return _FIXTURE.search(path) is not None
 
 
 def walk(files: Files, roots: Sequence[str]) -> Iterator[tuple[str, OSError | None]]:

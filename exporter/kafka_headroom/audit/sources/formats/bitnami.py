@@ -36,8 +36,9 @@ def read(document: Value, context: ReadContext, depth: int = 0) -> None:
                 **config_fields(topic, "config"),
             )
         )
-    for child in document.values():
-        read(child, context, depth + 1)
+    for key, child in document.items():
+        if key != "valuesObject":  # which the reader of Argo CD's files hands over
+            read(child, context, depth + 1)
 
 
 def _is_off(values: Table) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from kafka_headroom.audit.sources.context import ReadContext
 from kafka_headroom.audit.sources.settings import literal_setting, without_secrets
+from kafka_headroom.audit.sources.syntax.values import Table
 from kafka_headroom.model.audit.definition import BrokerDefinition, Location
 
 _BROKER_KEY = re.compile(
@@ -30,6 +31,14 @@ def read(text: str, path: str, context: ReadContext, first_line: int = 1) -> Non
     if roles and roles.value == "controller":
         return
     context.declared.brokers.append(BrokerDefinition(without_secrets(settings), Location(path, first_line)))
+
+
+def as_table(text: str, path: str) -> Table:
+    """Any file of properties."""
+    table = Table(path)
+    for key, value, line in _pairs(text, 1):
+        table.put(key, value, line)
+    return table
 
 
 def _pairs(text: str, first_line: int) -> Iterator[tuple[str, str, int]]:

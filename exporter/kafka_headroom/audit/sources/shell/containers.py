@@ -7,10 +7,10 @@ from kafka_headroom.audit.sources.context import ReadContext
 from kafka_headroom.audit.sources.settings import has_keys
 from kafka_headroom.audit.sources.shell import script
 from kafka_headroom.audit.sources.shell.tools import CREATE_TOPICS, listed_topics
-from kafka_headroom.audit.sources.syntax.values import Table, Value, text_of
+from kafka_headroom.audit.sources.syntax.values import Table, Value, tables_in, text_of
 from kafka_headroom.model.audit.definition import Location
 
-_RUNS = re.compile(r"command|args|entrypoint|script|cmd|shell|^run$|^exec$|\.sh$|^content$", re.IGNORECASE)
+_RUNS = re.compile(r"command|args|entrypoint|script|cmd|shell|^run$|^exec$|\.sh$|^content$|^test$", re.IGNORECASE)
 
 may_hold = script.may_hold
 
@@ -21,26 +21,23 @@ def declares_topics(text: str) -> bool:
 
 
 def read(document: Value, context: ReadContext) -> None:
-    pending = [document]
-    seen: set[int | Location] = set()
-    while pending:
-        value = pending.pop()
-        if id(value) in seen or not isinstance(value, Table | list):
-            continue
-        seen.add(id(value))  # services often share one definition through an anchor
-        if isinstance(value, Table):
-            _read_environment(value, context)
-            for key in filter(_RUNS.search, value):
-                if (place := value.where(key)) not in seen:
-                    seen.add(place)
-                    _read_command(value[key], place, context)
-        pending += reversed(value.values()) if isinstance(value, Table) else value[::-1]
+    seen: set[Location] = set()  # services often share one definition through an anchor
+    for table in tables_in(document):
+        _read_environment(table, context)
+        for key in filter(_RUNS.search, table):
+            if (place := table.where(key)) not in seen:
+                seen.add(place)
+                _read_command(table[key], place, context)
 
 
 def _read_command(value: Value, place: Location, context: ReadContext) -> None:
     words = [text_of(item) or "$UNKNOWN" for item in value] if isinstance(value, list) else [text_of(value) or ""]
     # A list holds either lines, or arguments for a program that may be the image's own.
-    text = f"$PROGRAM {shlex.join(words)}" if {"--create", "--alter"} & set(words) else "\n".join(words)
+    text = (
+        f"$PROGRAM {shlex.join(words)}"
+        if {"--create", "--alter", "--delete", "topic"} & set(words)
+        else "\n".join(words)
+    )
     if script.may_hold(text):
         script.read(text.replace("$$", "$"), place.path, context, place.line)
 

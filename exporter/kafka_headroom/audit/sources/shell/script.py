@@ -21,13 +21,14 @@ _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\[.*\])?(\+?)=")
 _KEYED_ITEM = re.compile(r"\[([^\]]*)\]=(.*)", re.DOTALL)
 _DECLARERS = ("export", "local", "readonly", "declare", "typeset")
 _PRINTERS = ("echo", "@echo", "printf", "log", "print", "grep", "rem", "REM", "Write-Host")
-_ACTION = re.compile(r"-(?:create|alter)(?![\w-])(?<!\w-create)")
+_ACTION = re.compile(r"-(?:create|alter|delete)(?![\w-])(?<!\w-create)(?<!\w-delete)")
+_SUBCOMMAND = re.compile(r"topic[\s\"',-]+(?:create|alter-config|update|delete)\b")
 _SUBJECT = re.compile(r"-(?:topic(?<!\w-topic)|-entity-name)(?![\w-])")
 _TOKEN = re.compile(r"[^\W_]+")
 
 
 def may_hold(text: str) -> bool:
-    return CREATE_TOPICS in text or bool(_ACTION.search(text) and _SUBJECT.search(text))
+    return CREATE_TOPICS in text or bool((_ACTION.search(text) and _SUBJECT.search(text)) or _SUBCOMMAND.search(text))
 
 
 def read(script: str, path: str, context: ReadContext, first_line: int = 1) -> None:
@@ -43,6 +44,7 @@ def read(script: str, path: str, context: ReadContext, first_line: int = 1) -> N
         context.add_unreadable(path, refusal)
     else:
         context.declared.topics += interpreter.topics.found
+        context.declared.deletions += interpreter.topics.deleted
 
 
 class _Interpreter:

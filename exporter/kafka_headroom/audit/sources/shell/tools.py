@@ -7,12 +7,13 @@ from itertools import pairwise, takewhile
 
 from kafka_headroom.audit.sources.settings import literal_setting, name_of
 from kafka_headroom.audit.sources.shell.expansion import Argument
+from kafka_headroom.audit.sources.shell.other_tools import as_kafka_options
 from kafka_headroom.audit.sources.syntax.placeholders import MASK, is_placeholder
-from kafka_headroom.model.audit.definition import Location, Setting, TopicDefinition
+from kafka_headroom.model.audit.definition import DATA_KEYS, PARTITIONS, Location, Setting, TopicDefinition
 
 CREATE_TOPICS = "KAFKA_CREATE_TOPICS"
 _TOOL = re.compile(r"kafka-(?:topics|configs)(?:\.sh|\.bat)?$|(?:Topic|Config)Command$")
-_SWITCHES = ("--create", "--alter", "--if-not-exists", "--if-exists", "--force")
+_SWITCHES = ("--create", "--alter", "--delete", "--if-not-exists", "--if-exists", "--force")
 _OPTIONS = ("--topic", "--partitions", "--replication-factor", "--replica-assignment", "--config", "--add-config")
 _ADDED_PAIR = re.compile(r"([^=,\s]+)\s*=\s*(\[[^\]]*\]|[^,]*)")
 
@@ -22,10 +23,15 @@ class Topics:
 
     def __init__(self, path: str) -> None:
         self.found: list[TopicDefinition] = []
+        self.deleted: list[TopicDefinition] = []
         self._path = path
         self._latest: dict[str, int] = {}
 
     def apply(self, arguments: list[Argument], conditional: bool) -> None:
+        if commands := as_kafka_options(arguments):
+            for line, options in commands:
+                self._apply_one(options, Location(self._path, line), conditional)
+            return
         starts = [index for index, argument in enumerate(arguments) if _TOOL.search(argument.text[-30:])]
         # A program whose name is unknown is told by its options.
         if not starts:
@@ -39,8 +45,14 @@ class Topics:
         last = {name: literal_setting(value.text, Location(self._path, value.line)) for name, value in options}
         altered_entity = "--entity-type" in last and last["--entity-type"].value in ("topics", "topic")
         name = last.get("--topic") or (last.get("--entity-name") if altered_entity else None)
-        if name is None or name.value == "" or ("--create" in last) == ("--alter" in last):
+        if name is None or name.value == "" or len(last.keys() & {"--create", "--alter", "--delete"}) != 1:
             return
+        if "--delete" in last:
+            self.deleted.append(TopicDefinition(name.value, location=location, format="shell"))
+            return
+        unsets = {
+            key.strip() for option, value in options if option == "--delete-config" for key in value.text.split(",")
+        }
         configs, complete = self._configs(options)
         is_patch = "--alter" in last
         unstated = Setting(None, location) if "" in last or "--replica-assignment" in last else None
@@ -54,13 +66,16 @@ class Topics:
             format="shell",
             conditional=conditional,
             patch=is_patch,
+            configs_opaque=is_patch and not (complete or configs),
+            unsets=frozenset(unsets),
+            creation_only=frozenset() if is_patch else DATA_KEYS,
+            redpanda="--redpanda" in last,
             kept_on_removal=True,
         )
         if is_patch and not conditional and name.value in self._latest:
             index = self._latest[name.value]
-            deleted = (last["--delete-config"].value or "").split(",") if "--delete-config" in last else []
-            self.found[index] = _altered(self.found[index], topic, deleted, complete)
-        elif not is_patch or configs or topic.partitions:
+            self.found[index] = _altered(self.found[index], topic, complete)
+        elif not is_patch or configs or topic.partitions or unsets or not complete:
             if name.value and not conditional:
                 self._latest[name.value] = len(self.found)
             self.found.append(topic)
@@ -100,13 +115,15 @@ def _options(arguments: list[Argument]) -> Iterator[tuple[str, Argument]]:
         yield name, Argument(value, line)
 
 
-def _altered(topic: TopicDefinition, patch: TopicDefinition, deleted: list[str], complete: bool) -> TopicDefinition:
-    kept = {key: setting for key, setting in topic.configs.items() if key not in deleted}
+def _altered(topic: TopicDefinition, patch: TopicDefinition, complete: bool) -> TopicDefinition:
+    kept = {key: setting for key, setting in topic.configs.items() if key not in patch.unsets}
+    altered = {*patch.configs, *patch.unsets, *([PARTITIONS] if patch.partitions else [])}
     return replace(
         topic,
         partitions=patch.partitions if patch.partitions and patch.partitions.value else topic.partitions,
         configs=kept | dict(patch.configs),
         configs_complete=topic.configs_complete and complete,
+        creation_only=topic.creation_only - altered if complete else frozenset(),
     )
 
 
@@ -128,5 +145,6 @@ def listed_topics(text: str, separator: str | None, location: Location) -> Itera
             configs_complete=unstated is None,
             location=location,
             format="docker-compose",
+            creation_only=DATA_KEYS,
             kept_on_removal=True,
         )

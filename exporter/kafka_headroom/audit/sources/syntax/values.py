@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from typing import TypeAlias
@@ -79,6 +80,18 @@ class Table(dict[str, Value]):
 
     def text(self, key: str) -> str | None:
         return text_of(self.get(key))
+
+
+def tables_in(document: Value) -> Iterator[Table]:
+    """Every map at any depth, in the order of the file. One that aliases repeat comes once."""
+    pending, seen = [document], set()
+    while pending:
+        value = pending.pop()
+        if isinstance(value, Table | list) and id(value) not in seen:
+            seen.add(id(value))
+            if isinstance(value, Table):
+                yield value
+            pending += reversed(value.values()) if isinstance(value, Table) else value[::-1]
 
 
 def text_of(value: Value) -> str | None:

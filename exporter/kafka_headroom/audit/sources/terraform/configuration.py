@@ -1,22 +1,26 @@
 """The topics of Terraform source files. Importing this loads the HCL parser."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from kafka_headroom.audit.sources.context import ReadContext
+from kafka_headroom.audit.sources.doubts.feeders import Feeders
+from kafka_headroom.audit.sources.doubts.reasons import TERRAGRUNT, VAR_FILE
+from kafka_headroom.audit.sources.doubts.references import var_file_references
 from kafka_headroom.audit.sources.files.tree import STANDARD_INPUT, folder_of
 from kafka_headroom.audit.sources.limits import UnreadableError, too_deep
 from kafka_headroom.audit.sources.syntax.values import Table, Unknown
 from kafka_headroom.audit.sources.terraform import resources
-from kafka_headroom.audit.sources.terraform.expressions import Constant, Located, Reference
+from kafka_headroom.audit.sources.terraform.expressions import Constant, Expression, ListOf, Located, Reference
 from kafka_headroom.audit.sources.terraform.module_files import ModuleFiles, ModuleLoader, called_folder, is_override
 from kafka_headroom.audit.sources.terraform.modules import Instance, Module
 from kafka_headroom.audit.sources.terraform.syntax import Block
-from kafka_headroom.model.audit.definition import Location, TopicRelease
+from kafka_headroom.model.audit.definition import Doubt, Location, TopicMove, TopicRelease
 
 
-def read(paths: Sequence[str], context: ReadContext) -> None:
+def read(paths: Sequence[str], context: ReadContext, feeders: Feeders) -> None:
     """A module that another of the paths calls is read once for each call, and not on its own."""
     loader = ModuleLoader(context)
     by_folder: dict[str, set[str]] = defaultdict(set)
@@ -25,14 +29,32 @@ def read(paths: Sequence[str], context: ReadContext) -> None:
         text = context.texts[path]
         if path == STANDARD_INPUT or not path.endswith(resources.SUFFIXES):
             roots.append((loader.of_texts(folder_of(path), [(path, text)]), {path}))
-        elif loader.leads_to_topics(folder_of(path), text) or "removed" in text:
+        elif loader.leads_to_topics(folder_of(path), text) or "moved" in text:  # or `removed`
             by_folder[folder_of(path)].add(path)
+    context.declared.roots.update(map(folder_of, paths))
     roots += [(loader.load(folder), audited) for folder, audited in by_folder.items()]
     called = {folder for source, audited in roots for folder in _called_folders(source, audited, context)}
     for source, audited in roots:
         if context.files.real(source.folder) not in called:
-            reader = _RootReader(loader)
-            reader.read(Module(source, loader), [block for block in source.blocks if block.path in audited])
+            _read_root(source, [block for block in source.blocks if block.path in audited], loader, feeders)
+
+
+def _read_root(source: ModuleFiles, blocks: list[Block], loader: ModuleLoader, feeders: Feeders) -> None:
+    context, variables, judged = loader.context, set(), set()
+    for var_files in context.request.var_files(source.folder) or [()]:
+        loader.used = set()
+        module, reader = Module(source, loader, var_files=var_files), _RootReader(loader, var_files)
+        reader.read(module, blocks)
+        variables.update(module.variables_read)
+        judged |= loader.used
+    context.judged_files |= judged
+    if variables:
+        # A variable with a default looks resolved, yet a file that was not given may set it.
+        wanted = [reference for name in variables for reference in var_file_references(name)]
+        lines = [line for line in feeders.lines(wanted, source.texts.keys()) if line.path not in judged]
+        for reason, is_terragrunt in ((VAR_FILE, False), (TERRAGRUNT, True)):
+            excerpts = frozenset(line.excerpt for line in lines if line.path.endswith(".hcl") == is_terragrunt)
+            context.declared.doubts.append(Doubt(blocks[0].path, reason, excerpts))
 
 
 def _called_folders(source: ModuleFiles, audited: set[str], context: ReadContext) -> set[str]:
@@ -41,7 +63,8 @@ def _called_folders(source: ModuleFiles, audited: set[str], context: ReadContext
 
 
 class _RootReader:
-    def __init__(self, loader: ModuleLoader) -> None:
+    def __init__(self, loader: ModuleLoader, var_files: Sequence[str]) -> None:
+        self._variant = var_files[-1] if var_files else None
         self._loader = loader
         self._context = loader.context
 
@@ -62,6 +85,7 @@ class _RootReader:
         """`call` is the root's module block that led here. A topic stands there, where dev and prod differ."""
         match block.type, block.labels:
             case "resource", [kind, name] if kind in resources.TOPIC_RESOURCES or kind in resources.MANIFEST_RESOURCES:
+                ignored = _ignored_changes(block)
                 for instance in module.instances(block):
                     topic = resources.topic_of(
                         kind,
@@ -70,16 +94,24 @@ class _RootReader:
                         format="terraform",
                         identity=f"{prefix}{kind}.{name}{instance.key}",
                         conditional=conditional or instance.conditional,
+                        addressed=True,
+                        block=call and block.location,
+                        variant=self._variant,
+                        inputs=self._loader.used,
+                        creation_only=resources.ignored_keys(kind, ignored) if ignored else frozenset(),
                     )
                     if topic and is_override(block.path):
                         topic = replace(topic, patch=True, configs_complete=False)
                     if topic:
                         self._context.add(topic)
+                        self._context.judged_lines.update(filter(None, (topic.location, topic.block)))
             case "resource", [resources.SERVICE_RESOURCE as kind, name]:
                 for instance in module.instances(block):
                     arguments = module.table(block, instance.names, resources.SERVICE_KEYS)
                     broker = resources.broker_of(arguments, f"{kind}.{name}")
-                    self._context.declared.brokers.append(replace(broker, location=call or block.location))
+                    self._context.declared.brokers.append(
+                        replace(broker, location=call or block.location, variant=self._variant)
+                    )
             case "module", [name] if self._leads_to_topics(module, block):
                 for instance in module.instances(block):
                     called = module.called(block, instance)
@@ -89,6 +121,10 @@ class _RootReader:
                         self._block(
                             called, inner, inner_prefix, call or block.location, conditional or instance.conditional
                         )
+            case "moved", [] if block.attributes.keys() >= {"from", "to"}:
+                origin, target = (".".join(_steps(block.attributes[key].expression)) for key in ("from", "to"))
+                within = re.sub(r'\["?|"?\]', lambda found: "." * ("[" in found[0]), prefix)
+                self._context.declared.moves.append(TopicMove(within + origin, within + target, call or block.location))
             case "removed", []:
                 self._removed(module, block, prefix, call or block.location)
 
@@ -117,7 +153,18 @@ class _RootReader:
     def _removed(self, module: Module, block: Block, prefix: str, location: Location) -> None:
         origin = block.attributes.get("from")
         destroys = module.table(block, {}, ("lifecycle",)).table("lifecycle").get("destroy")
-        if destroys is False and origin and isinstance(origin.expression, Reference):
-            names = [str(step.value) for step in origin.expression.steps if isinstance(step, Constant)]
-            address = ".".join([str(origin.expression.root), *names])
+        if destroys is False and origin and (address := ".".join(_steps(origin.expression))):
             self._context.declared.released.append(TopicRelease(prefix + address, location))
+
+
+def _ignored_changes(block: Block) -> list[tuple[str, ...]]:
+    lifecycles = (inner.attributes for inner in block.blocks if inner.type == "lifecycle")
+    listed = next((each["ignore_changes"].expression for each in lifecycles if "ignore_changes" in each), None)
+    return [*map(_steps, listed.items if isinstance(listed, ListOf) else filter(None, [listed]))]
+
+
+def _steps(expression: Expression) -> tuple[str, ...]:
+    """An address such as `kafka_topic.all["a"]`, in its parts."""
+    if not isinstance(expression, Reference):
+        return ()
+    return (str(expression.root), *(str(step.value) for step in expression.steps if isinstance(step, Constant)))

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
@@ -13,11 +13,12 @@ from kafka_headroom.audit.sources.syntax.values import UNKNOWN, Table, Value
 from kafka_headroom.audit.sources.syntax.yaml_parser import parse_documents
 from kafka_headroom.audit.sources.terraform.conversions import as_text
 from kafka_headroom.audit.sources.terraform.expressions import Constant, Located
+from kafka_headroom.audit.sources.terraform.json_syntax import parse_json
 from kafka_headroom.audit.sources.terraform.resources import SUFFIXES, may_hold
 from kafka_headroom.audit.sources.terraform.syntax import Attribute, Block, parse
 from kafka_headroom.model.audit.definition import Location
 
-_LOCAL_SOURCE = re.compile(r'\bsource\s*=\s*"(\.\.?(?:/[^"\n]*)?)"')
+_LOCAL_SOURCE = re.compile(r'\bsource"?\s*[=:]\s*"(\.\.?(?:/[^"\n]*)?)"')
 _AUTOMATIC_VALUES = re.compile(r"(terraform|.*\.auto)\.tfvars(\.json)?")
 
 
@@ -26,7 +27,7 @@ class ModuleFiles:
     """The blocks, locals and variables of every file in one module's folder."""
 
     folder: str
-    texts: list[str]
+    texts: dict[str, str]  # by path
     blocks: list[Block] = field(default_factory=list)
     named: dict[tuple[str, ...], Block] = field(default_factory=dict)  # by type and labels
     local_values: dict[str, Attribute] = field(default_factory=dict)
@@ -36,6 +37,7 @@ class ModuleFiles:
 class ModuleLoader:
     def __init__(self, context: ReadContext) -> None:
         self.context = context
+        self.used: set[str] = set()  # the files that the root module in hand has needed
         self._loaded: dict[str, ModuleFiles] = {}
         self._leading: dict[str, bool] = {}
         self._decoded: dict[tuple[str, int, str], Value] = {}
@@ -57,9 +59,9 @@ class ModuleLoader:
         return self._loaded[folder]
 
     def of_texts(self, folder: str, texts: list[tuple[str, str]]) -> ModuleFiles:
-        source = ModuleFiles(folder, [text for _, text in texts])
+        source = ModuleFiles(folder, dict(texts))
         for path, text in texts:
-            file, error = parse(text, path)
+            file, error = parse_json(text, path) if path.endswith(".json") else parse(text, path)
             source.blocks += file.blocks
             for block in file.blocks:
                 source.named[block.type, *block.labels] = block
@@ -71,14 +73,15 @@ class ModuleLoader:
                     self.context.add_unreadable(path, error)
         return source
 
-    def automatic_values(self, folder: str, budget: Budget) -> Iterator[Block | Table]:
-        """The variable files that Terraform loads without being told to, the strongest last."""
-        names = filter(_AUTOMATIC_VALUES.fullmatch, self.context.names_in(folder))
-        for name in sorted(names, key=lambda name: (not name.startswith("terraform."), name)):
-            path = joined(folder, name)
-            text = self.context.neighbour(path) or ""
+    def var_files(self, folder: str, given: Sequence[str], budget: Budget) -> Iterator[Block | Table]:
+        """Those that Terraform loads without being told to, and then the given ones: the strongest last."""
+        names = sorted(filter(_AUTOMATIC_VALUES.fullmatch, self.context.names_in(folder)))
+        automatic = [joined(folder, name) for name in sorted(names, key=lambda name: not name.startswith("terraform."))]
+        for path in (*automatic, *given):
+            text = (self.context.given(path) if path in given else self.context.neighbour(path)) or ""
+            self.used.add(path)
             budget.allow_for(text)
-            if name.endswith(".json"):
+            if path.endswith(".json"):
                 values = self.decoded(Located.at(text, path, 1), Location(path, 1))
                 yield values if isinstance(values, Table) else Table(is_open=True)
             else:
@@ -88,7 +91,8 @@ class ModuleLoader:
                 yield Table(is_open=True) if error else file
 
     def file(self, path: str) -> Value:
-        text = self.context.neighbour(path)
+        text = self.context.neighbour(path) if self.context.is_audited(path) else None
+        self.used.add(path)
         return UNKNOWN if text is None else Located.at(text, path, 1)
 
     def file_set(self, folder: str, pattern: str) -> Value:

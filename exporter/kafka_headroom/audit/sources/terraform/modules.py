@@ -32,16 +32,27 @@ class Instance(NamedTuple):
 
 class Module:
     def __init__(
-        self, source: ModuleFiles, loader: ModuleLoader, caller: Module | None = None, inputs: Table | None = None
+        self,
+        source: ModuleFiles,
+        loader: ModuleLoader,
+        caller: Module | None = None,
+        inputs: Table | None = None,
+        var_files: Sequence[str] = (),
     ):
         self.source = source
         self.budget: Budget = caller.budget if caller else Budget(MAX_TERRAFORM_STEPS)
         self._loader = loader
         self._folders: tuple[str, ...] = (*(caller._folders if caller else ()), source.folder)
         self._inputs = inputs
-        for text in source.texts:
+        self._var_files = var_files
+        loader.used.update(source.texts)
+        for text in source.texts.values():
             self.budget.allow_for(text)
         self._resolved: dict[tuple[str, ...], Value] = {}
+
+    @property
+    def variables_read(self) -> list[str]:
+        return [key[1] for key in self._resolved if key[0] == "var" and key[1:]]
 
     def value(self, attribute: Attribute, names: Names) -> Value:
         return Evaluator(self, attribute.path, names).value(attribute.expression)
@@ -108,11 +119,10 @@ class Module:
         return self._loader.decoded(arguments[0], place) if function in ("jsondecode", "yamldecode") else UNKNOWN
 
     def origin(self, expression: Expression) -> Location | None:
-        if self._inputs is None:
-            return None
+        given = self._given_values if self._inputs is None else self._inputs
         match expression:
-            case Reference("var", [step]) if step and (name := str(step[0])) in self._inputs:
-                return self._inputs.where(name)
+            case Reference("var", [step]) if step and (name := str(step[0])) in given:
+                return given.where(name)
             case Call(arguments=parts) | Operation(operands=parts) | Template(parts=parts):
                 return next(filter(None, map(self.origin, parts)), None)
         return None
@@ -144,7 +154,7 @@ class Module:
 
     def _variable(self, name: str, block: Block) -> Value:
         declared = self.table(block, {}, ("default", "nullable", "sensitive"))
-        given = self._automatic_values if self._inputs is None else self._inputs
+        given = self._given_values if self._inputs is None else self._inputs
         value = given.find(name)
         if value is None and (name not in given or declared.get("nullable") is False):
             value = declared.get("default", UNKNOWN)
@@ -153,15 +163,18 @@ class Module:
         return conformed(value, block.attributes["type"].expression, Evaluator(self, block.path, {}), self.budget)
 
     @cached_property
-    def _automatic_values(self) -> Table:
+    def _given_values(self) -> Table:
         values = Table()
-        for file in self._loader.automatic_values(self.source.folder, self.budget):
+        for file in self._loader.var_files(self.source.folder, self._var_files, self.budget):
             if isinstance(file, Block):
-                values.update((name, self.value(attribute, {})) for name, attribute in file.attributes.items())
+                for name, attribute in file.attributes.items():
+                    constants = Module(ModuleFiles(self.source.folder, {}), self._loader, self, Table())
+                    values.put(name, constants.value(attribute, {}), Location(attribute.path, attribute.line))
             elif file.open:
                 values = Table(is_open=True)
             else:
-                values.update(file)
+                for name, value in file.items():
+                    values.put(name, value, file.where(name))
         return values
 
     def _resource(self, block: Block) -> Value:

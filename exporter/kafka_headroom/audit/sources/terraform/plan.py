@@ -1,15 +1,19 @@
 """A plan, as `terraform show -json` prints it."""
 
+import re
 from dataclasses import replace
 
 from kafka_headroom.audit.sources.context import ReadContext
+from kafka_headroom.audit.sources.limits import UnreadableError
 from kafka_headroom.audit.sources.syntax.values import UNKNOWN, Table, Value
 from kafka_headroom.audit.sources.terraform import resources
 from kafka_headroom.model.audit.definition import PlannedChange, TopicDefinition
 
+_UNKNOWN_TOPIC = re.compile(r"(?:kafka|msk|event_streams)_topic(?:_v\d)?$")
+
 
 def may_hold(text: str) -> bool:
-    return '"resource_changes"' in text
+    return '"resource_changes"' in text or '"planned_values"' in text
 
 
 def declares_topics(text: str) -> bool:
@@ -20,8 +24,10 @@ def read(document: Value, context: ReadContext) -> None:
     if not isinstance(document, Table):
         return
     plan = document.table("plan") if "plan" in document else document  # as Terraform Cloud wraps it
-    for resource in plan.tables("resource_changes"):
+    if "resource_changes" in plan or "planned_values" in plan:
         context.hidden_files.add(document.path)  # a plan holds secrets, often all on one line
+        context.declared.has_plan = True
+    for resource in plan.tables("resource_changes"):
         kind, change = resource.text("type") or "", resource.table("change")
         if resource.get("mode") == "data" or resource.get("deposed"):
             continue
@@ -29,6 +35,13 @@ def read(document: Value, context: ReadContext) -> None:
         if kind == resources.SERVICE_RESOURCE and isinstance(after, Table):
             context.declared.brokers.append(resources.broker_of(_without_zeroes(after), resource.text("address") or ""))
         if kind not in resources.TOPIC_RESOURCES and kind not in resources.MANIFEST_RESOURCES:
+            if (
+                _UNKNOWN_TOPIC.search(kind)
+                and change.get("before")
+                and change.get("actions") not in (["no-op"], ["forget"])
+            ):
+                message = f"the plan changes {resource.text('address')}, and its type is not read; review that by hand"
+                context.add_unreadable(document.path, UnreadableError(message, resource.line))
             continue
         old, new = _topic(kind, change.get("before"), resource), _topic(kind, after, resource)
         actions = change.get("actions")

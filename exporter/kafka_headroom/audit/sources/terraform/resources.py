@@ -1,7 +1,7 @@
 """Where each provider's resource keeps a topic. The same table serves source files and plans."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -11,6 +11,7 @@ from kafka_headroom.audit.sources.formats.kubernetes.kinds import KeyPath
 from kafka_headroom.audit.sources.settings import (
     Rename,
     config_fields,
+    from_json,
     from_snake_case,
     in_milliseconds,
     name_of,
@@ -19,10 +20,11 @@ from kafka_headroom.audit.sources.settings import (
     value_at,
 )
 from kafka_headroom.audit.sources.syntax.values import Table, Unknown, Value
-from kafka_headroom.model.audit.definition import BrokerDefinition, Setting, TopicDefinition
+from kafka_headroom.model.audit.definition import DATA_KEYS, PARTITIONS, BrokerDefinition, Setting, TopicDefinition
 from kafka_headroom.text.units import HOUR
 
-SUFFIXES = (".tf", ".tofu")
+SUFFIXES = (".tf", ".tofu", ".tf.json")
+_ID_ATTRIBUTE = re.compile(r"(.+\..+)\.(?:id|arn|cluster_id|service_name|cluster_api_url)$")
 _ENUM_PREFIX = re.compile(r"^(?:CLEANUP_POLICY|COMPRESSION_TYPE)_")
 
 
@@ -76,6 +78,7 @@ TOPIC_RESOURCES = {
             "minimum_in_sync_replicas": "min.insync.replicas",
         },
     ),
+    "aws_msk_topic": TopicResource(partitions=("partition_count",), configs=(("configs",),), cluster=("cluster_arn",)),
     "redpanda_topic": TopicResource(
         partitions=("partition_count",), configs=(("configuration",),), cluster=("cluster_api_url",)
     ),
@@ -100,14 +103,17 @@ MANIFEST_RESOURCES = {"kubernetes_manifest": "manifest", "kubectl_manifest": "ya
 SERVICE_RESOURCE = "aiven_kafka"
 SERVICE_KEYS = ("service_name", "kafka_user_config")
 
-_DECLARATION = re.compile(rf'^[ \t]*resource\s+"?(?:{"|".join([*TOPIC_RESOURCES, SERVICE_RESOURCE])})\b', re.MULTILINE)
+_TYPES = "|".join([*TOPIC_RESOURCES, SERVICE_RESOURCE])
+_DECLARATION = re.compile(rf'^[ \t]*resource\s+"?(?:{_TYPES})\b', re.MULTILINE)
+_IN_JSON = re.compile(rf'"(?:{_TYPES})"\s*:')
 
 
 def may_hold(text: str) -> bool:
     """Whether HCL may have a resource that is read here."""
     if "resource" not in text:
         return False
-    return bool(_DECLARATION.search(text)) or ("_manifest" in text and "Topic" in text and kubernetes.may_hold(text))
+    declares = _DECLARATION.search(text) or ('"resource"' in text and _IN_JSON.search(text))
+    return bool(declares) or ("_manifest" in text and "Topic" in text and kubernetes.may_hold(text))
 
 
 def topic_of(resource_type: str, arguments: Table, **fields: Any) -> TopicDefinition | None:
@@ -128,6 +134,20 @@ def topic_of(resource_type: str, arguments: Table, **fields: Any) -> TopicDefini
     )
 
 
+def ignored_keys(resource_type: str, paths: Sequence[KeyPath]) -> frozenset[str]:
+    """The settings that these entries of `ignore_changes` cover."""
+    resource = TOPIC_RESOURCES.get(resource_type)
+    if ("all",) in paths or resource is None:
+        return DATA_KEYS if ("all",) in paths else frozenset()
+    covered = {resource.partitions: PARTITIONS} | {(argument,): key for argument, key in resource.arguments.items()}
+    for key in DATA_KEYS - {PARTITIONS}:
+        covered |= {(*path, key.replace(".", "_") if resource.rename else key): key for path in resource.configs}
+    plain = [tuple(step for step in path if step != "0") for path in paths]
+    return DATA_KEYS & {
+        key for path, key in covered.items() if any(each and path[: len(each)] == each for each in plain)
+    }
+
+
 def broker_of(arguments: Table, address: str) -> BrokerDefinition:
     config = arguments.table("kafka_user_config")
     service = arguments.get("service_name")
@@ -143,7 +163,10 @@ def _config_fields(resource: TopicResource, arguments: Table) -> dict[str, Any]:
     fields: dict[str, Any] = {"configs": {}, "configs_complete": False}
     if resource.configs:
         path = next((path for path in resource.configs if value_at(arguments, path)), resource.configs[0])
-        fields = config_fields(arguments.table(*path[:-1]), path[-1], resource.rename)
+        parent = arguments.table(*path[:-1])
+        if isinstance(text := parent.get(path[-1]), str) and text.lstrip().startswith("{"):  # as MSK takes them
+            parent[path[-1]] = from_json(text, parent.where(path[-1]))
+        fields = config_fields(parent, path[-1], resource.rename)
     for argument, key in resource.arguments.items():
         if (setting := setting_at(arguments, (argument,))) and setting.value != "":
             setting = in_milliseconds(setting, HOUR * 1000) if argument.endswith("_hours") else setting
@@ -155,5 +178,5 @@ def _config_fields(resource: TopicResource, arguments: Table) -> dict[str, Any]:
 def _cluster(value: Value) -> str | None:
     """A cluster whose id only Terraform will learn goes by the reference to it."""
     if isinstance(value, Unknown):
-        return name_of(re.sub(r"\.(?:id|cluster_id|service_name|cluster_api_url)$", "", value.hint)) or None
+        return name_of(_ID_ATTRIBUTE.sub(r"\1", value.hint)) or None
     return name_of(value) or None

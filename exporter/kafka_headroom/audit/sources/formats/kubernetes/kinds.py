@@ -1,7 +1,7 @@
 """Where each operator's custom resource keeps a topic."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kafka_headroom.audit.sources.formats.kubernetes import nais
 from kafka_headroom.audit.sources.settings import Rename, from_snake_case
@@ -126,3 +126,16 @@ TOPIC_KINDS = {
         keeps_data=lambda _: True,
     ),
 }
+
+_CONDUKTOR = TopicKind(
+    "conduktor",
+    "Topic",
+    name=(),
+    partitions=("spec", "partitions"),
+    replication_factor=("spec", "replicationFactor"),
+    configs=("spec", "configs"),
+    cluster=("metadata", "cluster"),
+    keeps_data=lambda _: True,
+)
+# These only look like Kubernetes resources, and have no group of their own.
+UNGROUPED_KINDS = {"kafka": _CONDUKTOR, "v2": _CONDUKTOR, "v1": replace(_CONDUKTOR, format="ns4kafka")}

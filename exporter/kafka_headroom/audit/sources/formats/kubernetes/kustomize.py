@@ -8,7 +8,7 @@ from kafka_headroom.audit.sources.limits import UnreadableError
 from kafka_headroom.audit.sources.syntax.values import Table
 from kafka_headroom.audit.sources.syntax.yaml_parser import parse_documents
 
-_FILE_NAMES = frozenset({"kustomization.yaml", "kustomization.yml", "Kustomization"})
+FILE_NAMES = frozenset({"kustomization.yaml", "kustomization.yml", "Kustomization"})
 _LEVELS_SEARCHED = 4
 
 
@@ -23,7 +23,7 @@ def is_patch(path: str, context: ReadContext) -> bool:
 
 def _patches_of(folder: str, context: ReadContext) -> list[str]:
     paths = []
-    for name in _FILE_NAMES & context.names_in(folder):
+    for name in FILE_NAMES & context.names_in(folder):
         with suppress(UnreadableError):
             for document in parse_documents(context.neighbour(joined(folder, name)) or "", name):
                 for key in ("patches", "patchesStrategicMerge"):

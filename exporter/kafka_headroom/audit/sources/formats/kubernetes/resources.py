@@ -9,7 +9,7 @@ from unicodedata import normalize
 from kafka_headroom.audit.sources.context import ReadContext
 from kafka_headroom.audit.sources.formats.kubernetes import brokers as kubernetes_brokers
 from kafka_headroom.audit.sources.formats.kubernetes import jikkou, kustomize, nais
-from kafka_headroom.audit.sources.formats.kubernetes.kinds import TOPIC_KINDS, TopicKind, annotation
+from kafka_headroom.audit.sources.formats.kubernetes.kinds import TOPIC_KINDS, UNGROUPED_KINDS, TopicKind, annotation
 from kafka_headroom.audit.sources.limits import UnreadableError
 from kafka_headroom.audit.sources.settings import config_fields, name_of, setting_at, settings_of, value_at
 from kafka_headroom.audit.sources.syntax.values import Table, Unknown, Value
@@ -22,7 +22,7 @@ _OPAQUE_KINDS = frozenset({"CustomResourceDefinition", "Composition", "Kustomiza
 
 
 def may_hold(text: str) -> bool:
-    return any(mark in text for mark in _MARKS)
+    return any(mark in text for mark in _MARKS) or ("partitions" in text and _TOPIC_KIND.search(text) is not None)
 
 
 def declares_topics(text: str) -> bool:
@@ -31,7 +31,7 @@ def declares_topics(text: str) -> bool:
 
 def read(document: Value, context: ReadContext) -> None:
     for group, kind, resource in _resources(document, False, set()):
-        topic_kind = TOPIC_KINDS.get(group)
+        topic_kind = TOPIC_KINDS.get(group) or (UNGROUPED_KINDS.get(group) if kind == "Topic" else None)
         if topic_kind and kind == topic_kind.kind:
             _read_topic(resource, topic_kind, context)
         elif topic_kind and _is_mistyped(kind, topic_kind.kind):
