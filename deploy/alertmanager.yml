@@ -19,9 +19,7 @@ inhibit_rules:
   - source_matchers: [alertname="KafkaLagNearRetention", severity="critical"]
     target_matchers: [alertname=~"KafkaLagNearRetention|KafkaLagWithoutMargin", severity="warning"]
     equal: [job, namespace, kafka_cluster, consumergroup, topic, cause]
-  - source_matchers: [alertname="KafkaRecordsLost", severity="critical"]
-    target_matchers: [alertname="KafkaRecordsLost", severity="warning"]
-    equal: [job, namespace, kafka_cluster, consumergroup, topic]
+  # A suspected loss is not inhibited: it is news, often with a rewind, and would be sent when the page is long over.
   # An exporter that is down is also blind. It must not inhibit the alerts on pairs: their deadlines still run.
   - source_matchers: [alertname="KafkaHeadroomDown"]
     target_matchers: [alertname="KafkaHeadroomBlind"]

@@ -202,5 +202,8 @@ class _Link:
     def exchange(self, api, _version, body, _deadline):
         return self._brokers.answer(self._node, api, body)
 
+    def exchange_all(self, api, _version, bodies, _deadline):
+        return [self._brokers.answer(self._node, api, body) for body in bodies]
+
     def close(self):
         pass

@@ -3,28 +3,47 @@
 groups:
   - name: kafka-headroom.consumers
     rules:
+      # A firing warning lasts until time to loss is half as much again, unless it has become a page. The last branch
+      # holds it while no replica can see the cluster, with the value -1.
       - alert: KafkaLagNearRetention
         expr: |
           min by (job, namespace, kafka_cluster, consumergroup, topic, owner, cause) (
             kafka_headroom_time_to_loss_seconds < ${warningWindowShare} * kafka_headroom_window_seconds
           )
           and on (job, namespace, kafka_cluster, consumergroup, topic) kafka_headroom_last_active_timestamp_seconds
+          or
+          min by (job, namespace, kafka_cluster, consumergroup, topic, owner, cause) (
+            kafka_headroom_time_to_loss_seconds < 1.5 * ${warningWindowShare} * kafka_headroom_window_seconds
+          )
+          and on (job, namespace, kafka_cluster, consumergroup, topic) kafka_headroom_last_active_timestamp_seconds
+          and on (job, namespace, kafka_cluster, consumergroup, topic, cause)
+            ALERTS{alertname="KafkaLagNearRetention", severity="warning", alertstate="firing"}
+          unless on (job, namespace, kafka_cluster, consumergroup, topic, cause)
+            ALERTS{alertname="KafkaLagNearRetention", severity="critical", alertstate="firing"}
+          or
+          -max by (job, namespace, kafka_cluster, consumergroup, topic, owner, cause) (
+            ALERTS{alertname="KafkaLagNearRetention", severity="warning", alertstate="firing"}
+            and on (job, namespace, kafka_cluster) last_over_time(kafka_headroom_up[1d])
+            unless on (job, namespace, kafka_cluster) kafka_headroom_up == 1
+          )
         for: 5m
-        keep_firing_for: 15m
+        keep_firing_for: 5m
         labels:
           severity: warning
         annotations:
           summary: Group {{ $labels.consumergroup }} is losing ground on {{ $labels.topic }}
           description: >-
-            At its present pace it has {{ $value | humanizeDuration }} until
+            {{ if lt $value 0.0 }}The exporter can no longer see it, so it is not known how long it has
+            {{- else }}At its present pace it has {{ $value | humanizeDuration }}{{ end }} until
             {{ if eq $labels.cause "size" }}retention.bytes can delete unread records. Raise retention.bytes
-            {{- else if eq $labels.cause "tombstones" }}compaction can drop deletes that it has not read. Raise delete.retention.ms
+            {{- else if eq $labels.cause "tombstones" }}compaction can drop deletes that it has not read. Raise delete.retention.ms to save those that are not compacted yet
             {{- else if eq $labels.cause "offsets" }}its commits can expire. Save its offsets
             {{- else }}retention.ms can delete unread records. Raise retention.ms{{ end }},
             then restart the consumer or add capacity.
           runbook_url: ${runbookBase}/KafkaLagNearRetention.md
 
       # The second branch holds a firing page while no replica can see the cluster. Its value is -1.
+      # It ends later than its warning, which would otherwise be sent once the page no longer inhibits it.
       - alert: KafkaLagNearRetention
         expr: |
           min by (job, namespace, kafka_cluster, consumergroup, topic, owner, cause) (
@@ -40,7 +59,7 @@ groups:
             unless on (job, namespace, kafka_cluster) kafka_headroom_up == 1
           )
         for: 2m
-        keep_firing_for: 5m
+        keep_firing_for: 10m
         labels:
           severity: critical
         annotations:
@@ -62,7 +81,7 @@ groups:
           )
           and on (job, namespace, kafka_cluster, consumergroup, topic) kafka_headroom_last_active_timestamp_seconds
         for: 1h
-        keep_firing_for: 15m
+        keep_firing_for: 5m
         labels:
           severity: warning
         annotations:
@@ -72,13 +91,22 @@ groups:
             records. Raise the topic's limit, or add capacity until the group has caught up.
           runbook_url: ${runbookBase}/KafkaLagWithoutMargin.md
 
-      # By timestamp, because increase() misses a counter's first value.
+      # By timestamp, because increase() misses a counter's first value. It lasts an hour, and after that for as long
+      # as the group is heading for more of the same.
       - alert: KafkaRecordsLost
         expr: |
           time() - max by (job, namespace, kafka_cluster, consumergroup, topic, owner, certainty) (
             kafka_headroom_last_loss_timestamp_seconds{certainty="proven"}
           ) < 3600
           and on (job, namespace, kafka_cluster, consumergroup, topic) kafka_headroom_last_active_timestamp_seconds
+          or
+          time() - max by (job, namespace, kafka_cluster, consumergroup, topic, owner, certainty) (
+            kafka_headroom_last_loss_timestamp_seconds{certainty="proven"}
+          )
+          and on (job, namespace, kafka_cluster, consumergroup, topic)
+            ALERTS{alertname="KafkaRecordsLost", severity="critical", alertstate="firing"}
+          and on (job, namespace, kafka_cluster, consumergroup, topic)
+            ALERTS{alertname="KafkaLagNearRetention", severity="critical", alertstate="firing"}
         keep_firing_for: 5m
         labels:
           severity: critical
@@ -95,14 +123,22 @@ groups:
             kafka_headroom_last_loss_timestamp_seconds{certainty!="proven"}
           ) < 3600
           and on (job, namespace, kafka_cluster, consumergroup, topic) kafka_headroom_last_active_timestamp_seconds
+          or
+          time() - max by (job, namespace, kafka_cluster, consumergroup, topic, owner, certainty) (
+            kafka_headroom_last_loss_timestamp_seconds{certainty!="proven"}
+          )
+          and on (job, namespace, kafka_cluster, consumergroup, topic)
+            ALERTS{alertname="KafkaRecordsLost", severity="warning", alertstate="firing"}
+          and on (job, namespace, kafka_cluster, consumergroup, topic)
+            ALERTS{alertname="KafkaLagNearRetention", alertstate="firing"}
         keep_firing_for: 5m
         labels:
           severity: warning
         annotations:
           summary: Group {{ $labels.consumergroup }} may have lost or skipped records on {{ $labels.topic }}
           description: >-
-            Its commits jumped or vanished with records unread, {{ $value | humanizeDuration }} ago. Run
-            `kafka-headroom losses` soon: it gives the command that rewinds to whatever is still in the log.
+            Its commits jumped, or they or a part of the log vanished, with records unread {{ $value | humanizeDuration }} ago. Run
+            `kafka-headroom losses` soon: it says what to check, and how to rewind to whatever is still in the log.
           runbook_url: ${runbookBase}/KafkaRecordsLost.md
 
       - alert: KafkaDormantGroupsAtRisk

@@ -1,6 +1,6 @@
 """The expressions of the shipped alerts, in Python. A test holds them to what promtool makes of rules/."""
 
-from collections.abc import Callable, Set
+from collections.abc import Callable, Mapping, Set
 from pathlib import Path
 
 import yaml
@@ -14,7 +14,10 @@ NEAR_RETENTION, RECORDS_LOST = "KafkaLagNearRetention", "KafkaRecordsLost"
 WARNING, PAGE = "warning", "critical"
 TIME_TO_LOSS = "kafka_headroom_time_to_loss_seconds"
 
-Expression = Callable[[Scrape, Set[Series]], Set[Series]]  # from a scrape and the series that are firing
+STAYS_WARNING = 1.5  # times the warning's threshold
+
+Firing = Mapping[tuple[str, str], Set[Series]]  # by alert and severity
+Expression = Callable[[Scrape, Firing], Set[Series]]
 
 
 def _seen(scrape: Scrape, found: Set[Series]) -> Set[Series]:
@@ -27,28 +30,37 @@ def _nearer_than(share: float, scrape: Scrape) -> Set[Series]:
     return _seen(scrape, {series for series in left.keys() & window.keys() if left[series] < share * window[series]})
 
 
-def near_retention_warning(scrape: Scrape, _firing: Set[Series]) -> Set[Series]:
-    return _nearer_than(thresholds.WARNING_WINDOW_SHARE, scrape)
+def _held_while_blind(scrape: Scrape, firing: Set[Series]) -> Set[Series]:
+    """The rule lets go after a day, which no outage here lasts."""
+    return set() if 1 in scrape["kafka_headroom_up"].values() else set(firing)
 
 
-def near_retention_page(scrape: Scrape, firing: Set[Series]) -> Set[Series]:
-    """It is held while the exporter is off or blind. The rule lets go after a day, which no outage here lasts."""
+def near_retention_warning(scrape: Scrape, firing: Firing) -> Set[Series]:
+    own, share = firing[NEAR_RETENTION, WARNING], thresholds.WARNING_WINDOW_SHARE
+    staying = (_nearer_than(STAYS_WARNING * share, scrape) & own) - firing[NEAR_RETENTION, PAGE]
+    return _nearer_than(share, scrape) | staying | _held_while_blind(scrape, own)
+
+
+def near_retention_page(scrape: Scrape, firing: Firing) -> Set[Series]:
     near, left = _nearer_than(thresholds.CRITICAL_WINDOW_SHARE, scrape), scrape[TIME_TO_LOSS]
     due = {series for series in near if series.label != "tombstones" and left[series] < thresholds.CRITICAL_SECONDS}
-    return due if 1 in scrape["kafka_headroom_up"].values() else due | set(firing)
+    return due | _held_while_blind(scrape, firing[NEAR_RETENTION, PAGE])
 
 
-def _lost_lately(scrape: Scrape) -> Set[Series]:
-    times = scrape["kafka_headroom_last_loss_timestamp_seconds"]
-    return _seen(scrape, {series for series, time in times.items() if scrape.time - time < HOUR})
+def _lost(scrape: Scrape, own: Set[Series], near_retention: Set[Series]) -> Set[Series]:
+    times, at_risk = scrape["kafka_headroom_last_loss_timestamp_seconds"], {each.group for each in near_retention}
+    lately = _seen(scrape, {series for series, time in times.items() if scrape.time - time < HOUR})
+    return lately | {series for series in times.keys() & own if series.group in at_risk}
 
 
-def records_lost_warning(scrape: Scrape, _firing: Set[Series]) -> Set[Series]:
-    return {series for series in _lost_lately(scrape) if series.label != "proven"}
+def records_lost_warning(scrape: Scrape, firing: Firing) -> Set[Series]:
+    near_retention = firing[NEAR_RETENTION, WARNING] | firing[NEAR_RETENTION, PAGE]
+    return {each for each in _lost(scrape, firing[RECORDS_LOST, WARNING], near_retention) if each.label != "proven"}
 
 
-def records_lost_page(scrape: Scrape, _firing: Set[Series]) -> Set[Series]:
-    return {series for series in _lost_lately(scrape) if series.label == "proven"}
+def records_lost_page(scrape: Scrape, firing: Firing) -> Set[Series]:
+    lost = _lost(scrape, firing[RECORDS_LOST, PAGE], firing[NEAR_RETENTION, PAGE])
+    return {series for series in lost if series.label == "proven"}
 
 
 EXPRESSIONS: dict[tuple[str, str], Expression] = {

@@ -35,16 +35,17 @@ def _watch(replay: Replay, interval: float, outcomes: Mapping[str, Outcome]) -> 
     others = {(rule, severity): shipped(NEAR_RETENTION, severity) for rule, severity in other_exporters.LIMITS}
     for poll in replay.polls():
         scrape, until = Scrape(poll.metrics, ZERO + poll.at), poll.at + interval
+        firing = {key: alert.firing.keys() for key, alert in ours.items()}
         for key, alert in ours.items():
-            alert.evaluate(EXPRESSIONS[key](scrape, alert.firing.keys()), poll.at, until)
+            alert.evaluate(EXPRESSIONS[key](scrape, firing), poll.at, until)
         lags = other_exporters.lags(replay.simulator) if poll.metrics else []
         for (rule, severity), alert in others.items():
             alert.evaluate(other_exporters.over_limit(rule, severity, lags), poll.at, until)
         for group, seconds in _least_times_to_loss(scrape).items():
             outcomes[group].readings.append((poll.at, seconds))
     for rule, alert in [*((OURS, alert) for alert in ours.values()), *((key[0], each) for key, each in others.items())]:
-        for firing in alert.firings:
-            outcomes[firing.series.group].firings.setdefault(rule, []).append(firing)
+        for each in alert.firings:
+            outcomes[each.series.group].firings.setdefault(rule, []).append(each)
 
 
 def _least_times_to_loss(scrape: Scrape) -> dict[str, float]:

@@ -59,8 +59,9 @@ def test_each_evaluation_agrees_with_promtool(tmp_path):
     alerts, scrapes = {key: shipped(*key) for key in EXPRESSIONS}, []
     for poll in replay.polls():
         scrapes.append(poll.metrics)
+        firing = {key: alert.firing.keys() for key, alert in alerts.items()}
         for key, alert in alerts.items():
-            holds = EXPRESSIONS[key](Scrape(poll.metrics, ZERO + poll.at), alert.firing.keys())
+            holds = EXPRESSIONS[key](Scrape(poll.metrics, ZERO + poll.at), firing)
             alert.evaluate(holds, poll.at, poll.at + INTERVAL)
     assert all(alert.firings for alert in alerts.values())
 

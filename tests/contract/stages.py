@@ -46,14 +46,14 @@ class RealStage:
         write(self.traffic.producer, topic, records, partition)
 
     @contextmanager
-    def transaction(self, topic, records):
+    def transaction(self, topic, records, outcome="commit"):
         producer = Producer({**self.traffic.settings, "transactional.id": unique("writer")})
         producer.init_transactions(60)
         producer.begin_transaction()
         write(producer, topic, records)
         end = self.traffic.end(topic)
         yield
-        producer.commit_transaction(60)
+        (producer.commit_transaction if outcome == "commit" else producer.abort_transaction)(60)
         eventually(lambda: self.traffic.end(topic) == end + 1)
 
     @contextmanager
@@ -108,10 +108,10 @@ class SimulatedStage:
             self.cluster.commit(group, topic, offset, partition)
 
     @contextmanager
-    def transaction(self, topic, records):
+    def transaction(self, topic, records, outcome="commit"):
         self.write(topic, records, transactional=True)
         yield
-        self.cluster.write(topic, [{"marker": "commit"}])
+        self.cluster.write(topic, [{"marker": outcome}])
 
     @contextmanager
     def members(self, group, topic, count):

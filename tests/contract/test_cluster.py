@@ -148,6 +148,52 @@ def test_a_time_finds_the_first_record_that_is_not_older(stage, cluster, name, l
     assert pairs(cluster.offsets(rows, each_its_own)) == [(-1, -1), (3, T0 + 50_000), (0, -1)]
 
 
+def test_a_partition_can_be_asked_about_many_times_at_once(stage, cluster, name, look):
+    stage.create(name, partitions=2)
+    stage.write(name, seconds(*range(50)))
+    stage.write(name, seconds(7), partition=1)
+    look()
+    before = cluster.requests_sent().get("ListOffsets", 0)
+    reply = cluster.offsets(np.array([0] * 50 + [1]), T0 + 1000 * np.arange(50, -1, -1))
+    assert reply.offset.tolist() == [-1, *range(49, 0, -1), 0]
+    assert cluster.requests_sent()["ListOffsets"] - before == 50
+
+
+def test_a_logs_end_comes_with_its_leader_epoch_which_ends_there(stage, cluster, name, look):
+    stage.create(name, partitions=2)
+    stage.write(name, seconds(0, 1, 2))
+    stage.commit(name, name, 2)
+    rows = look().all_rows
+    assert cluster.offsets(rows, LATEST).epoch.tolist() == [0, 0]
+    assert pairs(cluster.epoch_ends(rows, np.array([0, 5]))) == [(3, -1), (-1, -1)]
+    assert cluster.commits([name]).epoch.tolist() == [-1]
+
+
+def test_aborted_records_and_markers_are_not_readable(stage, cluster, name, look):
+    stage.create(name)
+    rows = look().all_rows
+
+    def readable(offset):
+        reached, batch = cluster.first_readable(rows, np.array([offset]))
+        return reached[0], batch[0]
+
+    with stage.transaction(name, seconds(0, 1)):
+        pass
+    with stage.transaction(name, [(T0, "key", "x" * 30_000)] * 3, "abort"):
+        stage.settle(lambda: readable(2) == (3, Batch.RECORDS))
+    stage.settle(lambda: readable(2) == (7, Batch.UNKNOWN))
+    stage.write(name, seconds(9))
+    assert [readable(offset) for offset in (1, 2, 4)] == [(1, Batch.READABLE), *[(7, Batch.READABLE)] * 2]
+
+
+def test_a_deleted_topic_is_known_not_to_exist(stage, cluster, name, look):
+    stage.delete(stage.create(f"{name}-tmp"))
+    stage.create(name)
+    look()
+    assert cluster.missing_topics([name, f"{name}-tmp"]) == {name: Fault.UNAVAILABLE, f"{name}-tmp": Fault.NONE}
+    assert list(look().topics) == [name]
+
+
 def test_an_open_transaction_holds_the_stable_end_and_leaves_a_marker(stage, cluster, name, look):
     stage.create(name)
     stage.write(name, seconds(0))
@@ -195,10 +241,10 @@ def test_members_come_and_go_and_hold_only_what_they_read(stage, cluster, name, 
     stage.commit(name, read, {0: 0, 1: 0})
     look()
     with stage.members(name, read, 2):
-        stage.settle(lambda: cluster.memberships([name, f"{name}-never"]) == {name: Membership(2, frozenset([read]))})
+        stage.settle(lambda: cluster.memberships([name, f"{name}-never"]) == {name: Membership(2, {read: {0, 1}})})
         assert listed(cluster, name) == Group(name, GroupKind.CLASSIC, has_members=True)
     stage.settle(lambda: listed(cluster, name) == Group(name, GroupKind.CLASSIC, has_members=False))
-    assert cluster.memberships([name]) == {name: Membership(0, frozenset())}
+    assert cluster.memberships([name]) == {name: Membership(0, {})}
     assert len(cluster.commits([name]).row) == 3
 
 

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from confluent_kafka.admin import AclBinding
+from confluent_kafka.admin import AclBinding, AclBindingFilter
 from kafka.protocol.admin import AlterClientQuotasRequest
 
 from kafka_headroom.kafka.auth import load_security
@@ -17,8 +17,9 @@ from lab.kafka import Kafka
 from lab.traffic import Traffic
 from lab.waiting import eventually
 from tests.kafka.support import EVERYTHING, connect, lags, send
+from tests.monitor.real import Watch
 
-USERS = ("least", "partial", "rotating")
+USERS = ("least", "partial", "revoked", "rotating")
 LOGIN = "org.apache.kafka.common.security.plain.PlainLoginModule required"
 SETTINGS = {
     "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
@@ -86,7 +87,21 @@ def test_the_least_rights_give_lag_and_configs_and_the_rest_is_denied(kafka):
         assert cluster.batches(rows, np.array([4])).tolist() == [Batch.DENIED]
         assert cluster.first_records(rows, np.array([4])).fault.tolist() == [Fault.DENIED]
         assert cluster.sample(rows[0], 0, 9, 9) is Fault.DENIED
+        assert cluster.first_readable(rows, np.array([4]))[1].tolist() == [Batch.DENIED]
         assert cluster.offsets(rows, 0).offset.tolist() == [0]
+        assert cluster.epoch_ends(rows, np.array([0])).offset.tolist() == [9]
+
+
+def test_a_topic_hidden_by_a_revoked_right_is_not_taken_for_deleted(kafka):
+    with log_in(kafka, "revoked", ("topic", "secrets", "describe"), ("group", "team-a", "describe")) as cluster:
+        watch = Watch(cluster, "secrets")
+        watch.until(lambda _: watch.consumer("team-a"))
+        admin, granted = Traffic(kafka.bootstrap).admin, ("topic", "secrets", "literal", "User:revoked", "*")
+        for deleted in admin.delete_acls([AclBindingFilter(*granted, "describe", "allow")]).values():
+            deleted.result(60)
+        watch.until(lambda _: watch.consumer("team-a").stale)
+        assert (watch.poll(8).consumer("team-a").stale, watch.store.losses()) == (True, [])
+        assert "grant Describe" in watch.snapshot.unknown[-1].reason
 
 
 def test_one_forbidden_group_or_topic_hides_only_itself(kafka):

@@ -148,14 +148,16 @@ def test_a_deleted_group_is_suspected_only_if_it_left_records_unread():
 
 
 @pytest.mark.parametrize("recreated", [False, True])
-def test_a_deleted_topic_is_no_loss_and_its_pairs_go(recreated):
+def test_a_deleted_topic_takes_what_was_unread_and_its_pairs_go(recreated):
     rig = Rig.reading(keeps(HOUR), group={"delay": "20m"}).poll()
     rig.sim.delete_topic("t")
     if recreated:
         rig.sim.create_topic("t", config=keeps(HOUR), producer={"rate": 10})
         rig.sim.change_group("g", delay=0)
     rig.run(3 * MINUTE)
-    assert (rig.losses, rig.unknown, list(rig.consumers)) == ([], {}, [("g", "t")] if recreated else [])
+    assert rig.losses == [(60_000, 72_000, "suspected", "topic_deleted")]
+    assert (rig.unknown, list(rig.consumers)) == ({}, [("g", "t")] if recreated else [])
+    assert rig.snapshot.pairs.last_active[0] > 0, "or the alert on the loss would not fire"
 
 
 def stopped_at(offset, end):

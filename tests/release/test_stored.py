@@ -33,7 +33,11 @@ def test_the_memory_of_format_1(tmp_path):
         stored, history = store.recall(store.last_cluster_id()), recall(store, store.last_cluster_id(), WatchOptions())
     again = memory_of(history)
     assert {name: list(column) for name, column in again.names.items()} == stored.names
-    for name, column in stored.arrays.items():
+    arrays = dict(stored.arrays)
+    del arrays["pair.config_shown"]  # Metadata is asked whether a topic is hidden
+    record_size = np.nan_to_num(arrays.pop("commit.unread_bytes_per_offset"))
+    np.testing.assert_array_equal(again.arrays["commit.stretch_bytes_per_offset"][:, 0], record_size)
+    for name, column in arrays.items():
         np.testing.assert_array_equal(again.arrays[name], column, err_msg=name, strict=True)
     mailer = pairs_of(history).consumer(history.index.pairs.line["mailer", "orders"])
     assert (mailer.state, mailer.risk.label, mailer.lag_offsets) == (State.STOPPED, "critical", 6000)

@@ -37,6 +37,8 @@ _DEFAULTS = {
     "lag_offsets": 0.0,
     "lag_seconds": 0.0,
     "lost_offsets": 0.0,
+    "why_unknown": 0,
+    "uncommitted_partitions": 0.0,
     "lost_offsets_total": 0.0,
     "last_proven_loss": nan,
     "last_suspected_loss": nan,
@@ -101,7 +103,12 @@ def logs(topics, commits=None, members=None):
         offsets_per_second=np.zeros(len(rows)),
         oldest_timestamp=NOW - rows[:, 3],
         groups=list(commits),
-        commits=Commits(*np.array(entries, dtype=np.int64).reshape(-1, 3).T, np.zeros(len(commits), np.int8)),
+        commits=Commits(
+            *np.array(entries, dtype=np.int64).reshape(-1, 3).T,
+            np.full(len(entries), -1),
+            np.zeros(len(commits), np.int8),
+        ),
+        truncated_to=np.full(len(rows), -1),
         members=members or {},
     )
 

@@ -46,6 +46,8 @@ def test_json_has_the_worst_cause_on_top_and_null_for_the_infinite():
         "state": "stopped",
         "risk": "critical",
         "stale": False,
+        "why_unknown": None,
+        "uncommitted_partitions": 0,
         "last_active": "2026-01-05T03:00:00Z",
         "lag_offsets": 8000,
         "lag_seconds": 79200,
@@ -54,14 +56,14 @@ def test_json_has_the_worst_cause_on_top_and_null_for_the_infinite():
         **time,
         "causes": {"time": time, "size": size},
     }
-    assert status.pop("unknown")[0] == {"kind": "partition", "count": 1, "reason": "no leader"}
+    assert status.pop("unknown")[0] == {"kind": "partition", "count": 1, "reason": "no leader", "withheld": True}
     assert status == {"schema": 1, "cluster_id": "lab", "time": "2026-01-05T03:00:00Z", "error": None}
 
 
 def test_json_has_null_for_what_is_unknown_or_does_not_apply():
     blind = status_json(one_of_everything())["consumers"][3]
     nulls = {"owner", "last_active", "lag_offsets", "lag_seconds", "lost_offsets", *blind["causes"]["time"]}
-    assert {key for key, value in blind.items() if value is None} == nulls
+    assert {key for key, value in blind.items() if value is None} == nulls | {"why_unknown"}
     (safe,) = status_json(snapshot(pair("safe", causes={})))["consumers"]
     assert (safe["cause"], safe["partition"], safe["headroom_seconds"], safe["causes"]) == (None, None, None, {})
 

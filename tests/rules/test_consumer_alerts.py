@@ -103,8 +103,36 @@ def test_a_moment_of_good_pace_does_not_resolve_but_recovery_does(watched):
     watched.seen()
     watched.fires(11, WARNING, PAGE)
     watched.fires(13, WARNING, PAGE)
-    watched.fires(27, WARNING)
-    watched.fires(37)
+    watched.fires(25, WARNING, PAGE)
+    watched.fires(26, PAGE)
+    watched.fires(31)
+    watched.check()
+
+
+def test_a_warning_lasts_until_the_group_is_well_clear_of_its_threshold(watched):
+    watched.deadline("1700x9 2600x29 2800x20", window=HOUR)
+    watched.seen()
+    watched.fires(39, WARNING)
+    watched.fires(45)
+    watched.check()
+
+
+def test_a_page_that_is_fixed_leaves_no_warning_behind(watched):
+    watched.deadline("600x9 2600x50", window=HOUR)
+    watched.seen()
+    watched.fires(9, WARNING, PAGE)
+    watched.fires(19, PAGE)
+    for minute in range(20, 40):
+        watched.fires(minute)
+    watched.check()
+
+
+def test_the_alert_on_a_loss_lasts_while_the_group_is_about_to_lose_more(watched):
+    watched.metric("last_loss_timestamp_seconds", 0, certainty="suspected", **PAIR)
+    watched.deadline("0x89 700000x40")
+    watched.seen()
+    watched.fires(89, WARNING, PAGE, lost("warning", "suspected"))
+    watched.fires(106)
     watched.check()
 
 
@@ -124,9 +152,15 @@ def test_a_page_outlasts_an_exporter_outage_and_ends_when_the_group_is_seen_safe
     story.exporter(up="1x9 stale _x89 1x30", last_success="0+60x9 stale _x89 6000+60x30")
     story.deadline("3600x9 stale _x89 700000x30", window=f"{WEEK}x9 stale _x89 {WEEK}x30", used=None)
     story.seen("0x9 stale _x89 0x30")
-    story.fires(99, PAGE, ABSENT)
+    story.fires(99, WARNING, PAGE, ABSENT)
     story.says(
         99,
+        (
+            WARNING,
+            "Group billing is losing ground on orders",
+            "The exporter can no longer see it, so it is not known how long it has until retention.ms can delete "
+            "unread records. Raise retention.ms, then restart the consumer or add capacity.",
+        ),
         (
             PAGE,
             "Group billing is about to lose unread records on orders",
@@ -134,7 +168,7 @@ def test_a_page_outlasts_an_exporter_outage_and_ends_when_the_group_is_seen_safe
             "Raise retention.ms now, then restart the consumer or add capacity.",
         ),
     )
-    story.fires(106)
+    story.fires(111)
     story.check()
 
 

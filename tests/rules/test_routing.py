@@ -19,7 +19,7 @@ ROUTES = [
     (alert("KafkaLagNearRetention", "warning", cause="tombstones", **OWNED), "payments"),
     (alert("KafkaLagNearRetention", "warning", cause="time", **OWNED, kafka_cluster="other"), "payments"),
     (alert("KafkaRecordsLost", "critical", **PAIR, owner="unrouted"), "kafka-pager"),
-    (alert("KafkaRecordsLost", "warning", **PAIR, owner="unrouted"), None),
+    (alert("KafkaRecordsLost", "warning", **PAIR, owner="unrouted"), "kafka-team"),
     (alert("KafkaDormantGroupsAtRisk", "warning"), "kafka-team"),
     (alert("KafkaHeadroomDown", "critical"), "kafka-pager"),
     (alert("KafkaHeadroomBlind", "warning", kind="group"), None),

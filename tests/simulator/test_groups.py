@@ -92,7 +92,7 @@ def test_a_topic_that_the_group_left_keeps_its_commit_and_is_no_loss():
     simulator.advance(100)
     simulator.change_group("g", topics=["next"])
     simulator.advance(DAY)
-    assert simulator.memberships(["g"]) == {"g": Membership(1, frozenset({"next"}))}
+    assert simulator.memberships(["g"]) == {"g": Membership(1, {"next": {0}})}
     assert simulator.partition("t").readers[0].commit == 100
     assert losses(simulator) == []
     simulator.advance(6 * DAY + 10 * MINUTE)

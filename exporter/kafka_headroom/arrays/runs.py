@@ -35,6 +35,13 @@ class Runs:
         result[self.owner[flags]] = True
         return result
 
+    def count(self, flags: Flags) -> Ints:
+        return np.bincount(self.owner[flags], minlength=len(self.filled))
+
+    def all(self, flags: Flags) -> Flags:
+        """False for an owner without values."""
+        return self.filled & ~self.any(~flags)
+
     def first(self, flags: Flags) -> Ints:
         """The index of each owner's first flagged value, or -1."""
         flagged = np.append(np.flatnonzero(flags), len(flags))
@@ -54,3 +61,8 @@ def first_of_each_row(rows: Ints, priority: Floats, limit: int) -> Ints:
     if len(firsts) > limit:
         firsts = firsts[firsts <= np.partition(firsts, limit - 1)[limit - 1]]
     return urgent_first[firsts]
+
+
+def repeat_number(ascending: Ints) -> Ints:
+    """0 for the first of each value, 1 for its second, and so on."""
+    return np.arange(len(ascending)) - np.searchsorted(ascending, ascending)

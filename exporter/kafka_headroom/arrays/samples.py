@@ -23,9 +23,9 @@ def note_largest(largest: NDArray[Any], counts: NDArray[Any], lines: Ints, value
     counts[lines] += 1
 
 
-def reference_sample(times: Floats, now: float, span: Floats | float) -> Ints:
+def reference_sample(times: Floats, now: Floats | float, span: Floats | float) -> Ints:
     """For each line of sample times: the newest that is `span` old, else the oldest. NaN is no sample."""
-    ages = now - times
+    ages = np.reshape(now, (-1, 1)) - times
     old_enough = ages >= np.reshape(span, (-1, 1))
     oldest = np.argmax(np.nan_to_num(ages, nan=-1), axis=1)
     sample: Ints = np.where(old_enough.any(axis=1), np.argmax(old_enough, axis=1), oldest)

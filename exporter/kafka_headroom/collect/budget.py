@@ -1,13 +1,12 @@
-"""How much one poll may ask of the brokers."""
+"""How much one poll may ask of the brokers. What a right answer needs is asked for; these limits are for the rest."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from kafka_headroom.model.cluster.topology import Topology
 
-STEADY_REQUESTS = 12  # to each broker
-STEADY_ROUNDS = 5
-EXTRA_ROUNDS = 100  # for pairs that are new, or whose alerts depend on an age that is still open
+STEADY_REQUESTS = 12  # to each broker; within it, lookups that could wait are sent too
+SPARE_ROUNDS = 5
 COLD_POLLS = 2
 
 
@@ -16,14 +15,15 @@ class Budget:
     cold: bool  # nothing is known yet
     unlimited: bool  # there will be no later poll
     lookups: int  # a timestamp lookup costs a broker some 10 to 40 times what a log end does
-    extra_lookups: int
+    needed_lookups: int  # past this even a needed one waits, and its age is unknown
+    fetches: int  # each costs a whole batch
 
     @classmethod
     def of(cls, topology: Topology, *, polls: int, one_shot: bool) -> "Budget":
         steady = 2**62 if one_shot else max(2_000, topology.row_count // 2)
-        extra = steady if one_shot else max(50_000, 4 * topology.row_count)
+        needed = steady if one_shot else max(50_000, 4 * topology.row_count)
         cold = one_shot or polls <= COLD_POLLS
-        return cls(cold=cold, unlimited=one_shot, lookups=extra if cold else steady, extra_lookups=extra)
+        return cls(cold, one_shot, needed if cold else steady, needed, fetches=2_000 if cold else 100)
 
 
 def requests_left(before: Mapping[str, int], after: Mapping[str, int], brokers: int) -> int:

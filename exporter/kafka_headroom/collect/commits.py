@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from kafka_headroom.arrays import Codes, Flags, Ints, pick
 from kafka_headroom.arrays.table import ReadOnly
-from kafka_headroom.model.cluster.protocol import Batch, Commits
+from kafka_headroom.collect.expected import assumed_offsets
+from kafka_headroom.model.cluster.fault import Fault
+from kafka_headroom.model.cluster.protocol import Batch, Commits, Offsets
 from kafka_headroom.model.cluster.topology import Topology
-from kafka_headroom.model.poll.focus import CommitFocus
+from kafka_headroom.model.poll.focus import CommitFocus, Focus
 from kafka_headroom.model.poll.index import CommitIndex
-from kafka_headroom.model.poll.observation import CommitOffsets, Members
+from kafka_headroom.model.poll.observation import Basis, CommitOffsets, Members
 from kafka_headroom.model.watch_options import WatchOptions
 
 
@@ -49,6 +52,19 @@ class Placement(ReadOnly):
         topic = np.array([topology.topic_index.get(name, -1) for _, name, _ in index.pairs.names], np.int64)
         return cls(topology, groups, reply, index, lines, topic, topology.rows_at(topic[index.pair], index.partition))
 
+    def by_line(self, values: Ints) -> Ints:
+        """From one value for each commit of the reply to one for each line of the index, with -1 for the rest."""
+        result = np.full(len(self.index), -1, np.int64)
+        result[self.lines] = values
+        return result
+
+    @cached_property
+    def answered(self) -> Flags:
+        """The lines whose group's coordinator answered."""
+        pairs, faults = self.index.pairs, dict(zip(self.groups, self.reply.group_fault.tolist(), strict=True))
+        of_groups = np.array([faults.get(group) == Fault.NONE for group in pairs.groups], np.bool_)
+        return of_groups[pairs.group_of_pair][self.index.pair]
+
     def fits(self, index: CommitIndex, topology: Topology, groups: Sequence[str], reply: Commits) -> bool:
         """On most polls only the offsets differ."""
         return (
@@ -62,37 +78,95 @@ class Placement(ReadOnly):
 
 @dataclass(frozen=True)
 class Positions(ReadOnly):
-    """For each commit of the index."""
+    """For each line of the index. The fields that CommitOffsets has too are described there."""
 
     index: CommitIndex
     topic_of_pair: Ints
     row: Ints
     offset: Ints
+    basis: Codes
+    epoch: Ints
+    cut_off: Ints
     start: Ints
     end: Ints
+    end_epoch: Ints
+    answered: Flags
     past_the_end: Flags
     known: Flags
-    truncated: Flags  # its log ends before what the group had read, so nothing that was known of it holds
+    truncated_to: Ints
+    afresh: Flags
     first_sight: Flags
     moved: Flags
 
     @classmethod
-    def of(cls, placement: Placement, offsets: Ints, log_start: Ints, log_end: Ints, last: CommitFocus) -> "Positions":
-        index, row = placement.index, placement.row
-        offset, start, end = np.full(len(index), -1, np.int64), pick(log_start, row, -1), pick(log_end, row, -1)
-        offset[placement.lines] = offsets
+    def of(
+        cls, placement: Placement, focus: Focus, starts: Offsets, ends: Offsets, truncated_to: Ints, members: Members
+    ) -> "Positions":
+        row, last, answered = placement.row, focus.commits, placement.answered
+        start, end = pick(starts.answered, row, -1), pick(ends.answered, row, -1)
+        held = members.in_group & (members.assigned == 1)
+        commit, epoch = placement.by_line(placement.reply.offset), placement.by_line(placement.reply.epoch)
+        offset, basis = assumed_offsets(focus, commit, start, end, answered, held)
+        offset, cut_off = _before_the_cut(offset, epoch, truncated_to, last)
         readable = (offset >= 0) & (start >= 0) & (end >= start)
         known = readable & (offset <= end)
-        truncated = known & (end < last.covered)
-        first_sight = known & (truncated | (last.offset < 0))
-        moved = known & ~first_sight & (offset != last.offset)
+        began_to_count = (last.basis == Basis.HELD) & (basis != Basis.HELD)
+        began_earlier = (last.basis == Basis.EXPECTED) & (offset < last.offset)
+        afresh = (truncated_to >= 0) | (known & (began_to_count | began_earlier | (end < last.covered)))
+        first_sight = known & (afresh | (last.offset < 0))
         return cls(
-            index, placement.topic, row, offset, start, end, readable & ~known, known, truncated, first_sight, moved
+            index=placement.index,
+            topic_of_pair=placement.topic,
+            row=row,
+            offset=offset,
+            basis=basis,
+            epoch=epoch,
+            cut_off=cut_off,
+            start=start,
+            end=end,
+            end_epoch=pick(ends.epoch, row, -1),
+            answered=answered,
+            past_the_end=readable & ~known,
+            known=known,
+            truncated_to=truncated_to,
+            afresh=afresh,
+            first_sight=first_sight,
+            moved=known & ~first_sight & (offset != last.offset) & (basis == Basis.COMMIT),
         )
 
-    def observed(self, past_markers: Ints, batch: Codes, members: Members, absent: Flags) -> CommitOffsets:
-        lone_offset = self.known & (self.end - past_markers == 1) & (batch != Batch.RECORDS)
-        marker = lone_offset & members.on_topic[self.index.pair]
+    def observed(
+        self, past_markers: Ints, batch: Codes, members: Members, one_short: Flags, absent: Flags
+    ) -> CommitOffsets:
+        """`one_short` is for each pair."""
+        pair = self.index.pair
+        probably_marker = (batch < Batch.RECORDS) & members.on_topic[pair]
         return CommitOffsets(
-            self.index, self.row, self.offset, self.start, self.end, self.known, absent, past_markers, batch, marker
+            index=self.index,
+            row=self.row,
+            offset=self.offset,
+            basis=self.basis,
+            epoch=self.epoch,
+            cut_off=self.cut_off,
+            start=self.start,
+            end=self.end,
+            end_epoch=self.end_epoch,
+            known=self.known,
+            absent=absent,
+            truncated_to=self.truncated_to,
+            afresh=self.afresh,
+            past_markers=past_markers,
+            batch=batch,
+            probably_read=self.known & (self.end - past_markers == 1) & (probably_marker | one_short[pair]),
         )
+
+
+def _before_the_cut(offset: Ints, epoch: Ints, truncated_to: Ints, last: CommitFocus) -> tuple[Ints, Ints]:
+    """A commit in a tail that was lost says nothing of the records that have those offsets now.
+
+    Returns the offsets with the place of the cut for each such commit, and those commits themselves.
+    """
+    still = (offset >= 0) & (offset == last.cut_off)
+    position = np.where(still, last.offset, offset)
+    in_old_log = still | (offset == last.offset) | ((epoch >= 0) & (epoch <= last.end_epoch))
+    just_cut = (truncated_to >= 0) & (position > truncated_to) & in_old_log
+    return np.where(just_cut, truncated_to, position), np.where(still | just_cut, offset, -1)

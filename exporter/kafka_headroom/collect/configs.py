@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from kafka_headroom.arrays import Flags, pick
+from kafka_headroom.arrays import Flags
 from kafka_headroom.collect.commits import Positions
 from kafka_headroom.model.cluster.fault import Fault
 from kafka_headroom.model.cluster.protocol import Cluster
@@ -31,43 +31,25 @@ class Configs:
         self.faults: Counter[Fault] = Counter()
         self.brokers: dict[int, Mapping[str, str]] = {}
         self.shown: Flags = np.zeros(0, np.bool_)  # for each topic: by the cluster, and not only assumed
-        self.hidden: set[str] = set()
         self.full_reads = 0
 
-    def refresh(self, topology: Topology, focus: Focus, commits: Positions, *, everything: bool) -> Flags:
-        """On every poll for topics at risk, so that raising retention clears a page at once.
-
-        Returns for each pair whether the cluster showed its topic's config when it last had the topic.
-        """
-        names, last, topic = focus.index.pairs.names, focus.commits, commits.topic_of_pair
+    def refresh(self, topology: Topology, focus: Focus, commits: Positions, *, everything: bool) -> None:
+        """On every poll where a reader is behind, so that a cut shows at once and a raise clears a page at once."""
+        names, last = focus.index.pairs.names, focus.commits
         overtaken = (commits.offset >= 0) & (commits.start > np.maximum(last.covered, last.start))
         losing = {names[pair][1] for pair in np.unique(focus.index.pair[overtaken]).tolist()}
-        absent = np.flatnonzero(focus.index.by_pair.filled & (topic < 0))
-        missing = {names[pair][1]: bool(focus.pairs.config_shown[pair]) for pair in absent.tolist()}
-        self._read(topology, topology.topics if everything else {*focus.topics_at_risk, *losing}, missing)
+        self._read(topology, topology.topics if everything else {*focus.topics_behind, *losing})
         self.full_reads += everything
-        return np.where(topic >= 0, pick(self.shown, topic, False), focus.pairs.config_shown)
 
-    def _read(self, topology: Topology, wanted: Iterable[str], missing: Mapping[str, bool]) -> None:
-        """Read the wanted topics and any new ones.
-
-        Metadata omits a topic that we may no longer describe just as it omits a deleted one. DescribeConfigs tells
-        them apart, so the `missing` topics are asked about too, and those that are still there become `hidden`.
-        A refusal says that only of a topic whose config used to be shown, which is the value in `missing`.
-        """
+    def _read(self, topology: Topology, wanted: Iterable[str]) -> None:
+        """Read the wanted topics and any new ones."""
         same_rows = topology.has_rows_of(self._topology)
         asked = {*wanted, *(name for name, fault in self._faults.items() if fault is Fault.UNAVAILABLE)}
         if not same_rows:
             self._forget_others(topology)
             asked.update(name for name in topology.topics if name not in self._shown and name not in self._faults)
         asked &= topology.topic_index.keys()
-        replies = self._cluster.configs(sorted({*asked, *missing})) if asked or missing else {}
-        self.hidden = {
-            name
-            for name, was_shown in missing.items()
-            if isinstance(replies.get(name), TopicConfig) or (was_shown and replies.get(name) is Fault.DENIED)
-        }
-
+        replies = self._cluster.configs(sorted(asked)) if asked else {}
         changed = not same_rows
         for name in asked:
             reply, before = replies.get(name, Fault.UNAVAILABLE), self._shown.get(name)

@@ -1,19 +1,19 @@
 """Which groups to ask about, and whether anyone in them is reading each topic."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
 from kafka_headroom.arrays import Codes, Flags
-from kafka_headroom.collect.commits import Positions
 from kafka_headroom.model.cluster.fault import Fault
-from kafka_headroom.model.cluster.group import Group, GroupKind
+from kafka_headroom.model.cluster.group import Group, GroupKind, Membership
 from kafka_headroom.model.cluster.protocol import Cluster, Commits
-from kafka_headroom.model.poll.focus import Focus
 from kafka_headroom.model.poll.index import CommitIndex, PairIndex
 from kafka_headroom.model.poll.observation import UNDESCRIBED, Members
 from kafka_headroom.model.watch_options import WatchOptions
+
+Described = Mapping[str, Membership]
 
 _PLAIN_NAME = re.compile(r"(?:[^\\^$*+?{}\[\]()|]|\\\W)+")
 
@@ -24,6 +24,8 @@ class Groups:
         self._expected = [name for name in _spelled_out(options.expect_groups) if options.groups.allows(name)]
         self._listed: dict[str, Group] = {}
         self._had_members: set[str] = set()
+        self._holding: set[str] = set()  # their members were seen to hold partitions
+        self._streams: set[str] = set()
         self._all_listed: bool | None = None
         self._all_listed_before = False
         self.silent_brokers = 0
@@ -38,17 +40,33 @@ class Groups:
         self._all_listed = not self.silent_brokers and Fault.UNAVAILABLE not in commits.group_fault
         return names, commits
 
-    def read_members(self, focus: Focus, commits: Positions, *, all_of_them: bool) -> Members:
-        """Describes a group when a pair of it has lag and stands still."""
-        by_pair = focus.index.by_pair
-        standing = by_pair.any(commits.known & (commits.offset < commits.end)) & ~by_pair.any(commits.moved)
-        return self.members(
-            focus.index.pairs, self._assignments(focus.index, focus.pairs.assigned, standing | all_of_them)
-        )
+    def describe(self, index: CommitIndex, assigned: Codes, in_doubt: Flags, *, all_of_them: bool) -> Described:
+        """The groups of the pairs in doubt, and any whose members were never seen to hold a partition."""
+        pairs, listed = index.pairs, self._listed
+        live = {name for name, group in listed.items() if group.has_members and group.kind is not GroupKind.OTHER}
+        self._holding &= live
+        wanted = self._has_members(pairs) & index.by_pair.filled & (in_doubt | (assigned == UNDESCRIBED))
+        names = {pairs.groups[number] for number in np.unique(pairs.group_of_pair[wanted]).tolist()}
+        names |= live if all_of_them else live - self._holding
+        counted = [name for name, group in listed.items() if group.has_members and self._options.count_members]
+        memberships = self._cluster.memberships(sorted({*names, *counted})) if names or counted else {}
+        if self._options.count_members:
+            empty = {name: 0 for name, group in listed.items() if not group.has_members}
+            self.member_counts = empty | {name: each.members for name, each in memberships.items()}
+        described = {name: each for name in names if (each := memberships.get(name)) and each.members}
+        self._holding |= {name for name, each in described.items() if each.held}
+        self._streams = (self._streams & listed.keys()) | {name for name, each in described.items() if each.streams}
+        return described
 
-    def members(self, pairs: PairIndex, assigned: Codes) -> Members:
+    def members(self, pairs: PairIndex, assigned_before: Codes, described: Described) -> Members:
         """By the last listing."""
         has_members = self._has_members(pairs)
+        assigned = np.where(has_members, assigned_before, np.int8(UNDESCRIBED))
+        numbers = np.flatnonzero([name in described for name in pairs.groups])
+        bounds = np.searchsorted(pairs.group_of_pair, [numbers, numbers + 1]).tolist()
+        for number, first, last in zip(numbers.tolist(), *bounds, strict=True):
+            if (held := described[pairs.groups[number]].held) is not None:
+                assigned[first:last] = [topic in held for _, topic, _ in pairs.names[first:last]]
         kinds = [group and group.kind for group in map(self._listed.get, pairs.groups)]
         return Members(
             in_group=has_members,
@@ -56,6 +74,7 @@ class Groups:
             just_left=_of_pairs(pairs, (name in self._had_members for name in pairs.groups)) & ~has_members,
             classic=_of_pairs(pairs, (kind is GroupKind.CLASSIC for kind in kinds)),
             share=_of_pairs(pairs, (kind is GroupKind.SHARE for kind in kinds)),
+            drains=_of_pairs(pairs, (name in self._streams or name.startswith("connect-") for name in pairs.groups)),
             all_listed_before=self._all_listed_before,
         )
 
@@ -68,24 +87,6 @@ class Groups:
         self._listed.update((group.name, group) for group in listing.groups if self._options.groups.allows(group.name))
         readers = (name for name, group in self._listed.items() if group.kind is not GroupKind.OTHER)
         return sorted({*readers, *remembered, *self._expected})
-
-    def _assignments(self, index: CommitIndex, before: Codes, in_doubt: Flags) -> Codes:
-        """Describes the groups of the pairs in doubt, and any with members that was never described."""
-        pairs, has_members = index.pairs, self._has_members(index.pairs)
-        assigned = np.where(has_members, before, np.int8(UNDESCRIBED))
-        wanted = has_members & index.by_pair.filled & (in_doubt | (assigned == UNDESCRIBED))
-        numbers = np.unique(pairs.group_of_pair[wanted])
-        names = [pairs.groups[number] for number in numbers.tolist()]
-        counted = [name for name, group in self._listed.items() if group.has_members and self._options.count_members]
-        memberships = self._cluster.memberships(sorted({*names, *counted})) if names or counted else {}
-        if self._options.count_members:
-            empty = {name: 0 for name, group in self._listed.items() if not group.has_members}
-            self.member_counts = empty | {name: each.members for name, each in memberships.items()}
-        bounds = np.searchsorted(pairs.group_of_pair, [numbers, numbers + 1]).tolist()
-        for name, first, last in zip(names, *bounds, strict=True):
-            if (membership := memberships.get(name)) and membership.members and membership.topics is not None:
-                assigned[first:last] = [topic in membership.topics for _, topic, _ in pairs.names[first:last]]
-        return assigned
 
     def _has_members(self, pairs: PairIndex) -> Flags:
         return _of_pairs(pairs, (bool(group and group.has_members) for group in map(self._listed.get, pairs.groups)))

@@ -49,7 +49,8 @@ def impact_of(
     deleted_bytes = int((size * ((kept_from - start) / np.maximum(end - start, 1))).sum()) if sized else None
     if earlier_start is not None:
         start = np.where(earlier_start >= 0, np.minimum(earlier_start, start), start)
-    return Impact(int((kept_from - start).sum()), _unread(logs, rows, start, kept_from), deleted_bytes, estimated)
+    unread, unsure = _unread(logs, rows, start, kept_from), _without_commits(logs, topic, rows[kept_from > start])
+    return Impact(int((kept_from - start).sum()), unread, deleted_bytes, estimated, unsure)
 
 
 def _within_size(cluster: Cluster, logs: Logs, rows: Ints, limit: int, read_bytes: int) -> tuple[Ints, bool]:
@@ -86,3 +87,12 @@ def _unread(logs: Logs, rows: Ints, start: Ints, kept_from: Ints) -> dict[str, i
     by_group = np.zeros(len(logs.groups), np.int64)
     np.add.at(by_group, commits.group[ours], unread)
     return {logs.groups[group]: int(by_group[group]) for group in np.flatnonzero(by_group).tolist()}
+
+
+def _without_commits(logs: Logs, topic: str, cut: Ints) -> list[str]:
+    """The topic's readers that lack a commit on one of the rows that would be cut."""
+    commits, count = logs.commits, len(logs.groups)
+    reads = np.bincount(commits.group[np.isin(commits.row, logs.topology.rows_of(topic))], minlength=count) > 0
+    lacks = np.bincount(commits.group[np.isin(commits.row, cut)], minlength=count) < len(cut)
+    holders = {group for group, held in logs.only_held if held == topic and len(cut)}
+    return sorted(holders | {logs.groups[group] for group in np.flatnonzero(reads & lacks).tolist()})

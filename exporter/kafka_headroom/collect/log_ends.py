@@ -12,18 +12,20 @@ from kafka_headroom.arrays.table import Table, column
 class LogEnds(Table):
     start: Ints = column(-1, np.int64)
     end: Ints = column(-1, np.int64)
+    epoch: Ints = column(-1, np.int32)  # the leader's, with that end
     read_at: Floats = column(np.nan)
     end_before: Ints = column(-1, np.int64)
     read_before: Floats = column(np.nan)
     size: Ints = column(-1, np.int64)
     size_is_current: Flags = column(False, np.bool_)  # it was read together with `start` and `end`
 
-    def update(self, start: Ints, end: Ints, size: Ints, now: float) -> None:
+    def update(self, start: Ints, end: Ints, epoch: Ints, size: Ints, now: float) -> None:
         known = (start >= 0) & (end >= start)
         np.copyto(self.end_before, self.end, where=known)
         np.copyto(self.read_before, self.read_at, where=known)
         np.copyto(self.start, start, where=known)
         np.copyto(self.end, end, where=known)
+        np.copyto(self.epoch, epoch, where=known, casting="same_kind")
         self.read_at[known] = now
         np.copyto(self.size, size, where=size >= 0)
         self.size_is_current[:] = known & (size >= 0)

@@ -1,16 +1,15 @@
 """What the collector remembers of each partition."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from kafka_headroom.arrays import Flags, Floats, Ints
-from kafka_headroom.arrays.table import Table, column
+from kafka_headroom.arrays.table import Table
 from kafka_headroom.collect.ages.lookups import Lookups
 from kafka_headroom.collect.ages.timestamps import Timestamps
 from kafka_headroom.collect.budget import Budget
 from kafka_headroom.collect.configs import Configs
 from kafka_headroom.collect.log_ends import LogEnds
+from kafka_headroom.collect.markers import Fetches
 from kafka_headroom.collect.schedule import Task
 from kafka_headroom.collect.surveys import Surveyed
 from kafka_headroom.collect.write_rates import Writes
@@ -19,18 +18,13 @@ from kafka_headroom.model.cluster.topology import Topology
 from kafka_headroom.model.poll.observation import LimitColumns, Survey
 
 
-@dataclass
-class Refusals(Table):
-    fetch: Flags = column(False, np.bool_)  # one failed, so none is tried until all configs are next read
-
-
 class Partitions:
     """Each table has one line for each row of `topology`."""
 
     def __init__(self) -> None:
         self.topology = Topology.empty()
         self.ends, self.writes, self.surveyed = LogEnds.blank(0), Writes.blank(0), Surveyed.blank(0)
-        self.refusals, self.timestamps = Refusals.blank(0), Timestamps()
+        self.fetches, self.timestamps = Fetches.blank(0), Timestamps()
 
     def follow(self, topology: Topology) -> None:
         """Keep what is known of every partition whose topic still has the same id."""
@@ -41,17 +35,19 @@ class Partitions:
             self.timestamps.bounds.renumber(self.topology.rows_in(topology))
         self.topology = topology
 
-    def observe(self, start: Ints, end: Ints, size: Ints, limits: LimitColumns, now: float) -> None:
-        """`limits` is by row. `size` is -1 where it is unknown or does not go with this start."""
+    def observe(
+        self, start: Ints, end: Ints, epoch: Ints, cut: Flags, size: Ints, limits: LimitColumns, now: float
+    ) -> None:
+        """`limits` is by row. `cut` logs have lost their tail. `size` is -1 unless it goes with this start."""
         ends, known = self.ends, (start >= 0) & (end >= start)
-        truncated = known & ((end < ends.end) | (start < ends.start))
+        truncated = cut | (known & (start < ends.start))
         for table in self._tables():
             table.clear(truncated)
         self.timestamps.forget(truncated)
         self.timestamps.note_cleaning((size >= 0) & (size < ends.size), limits, now)
         start_moved = known & (start > ends.start)
         self.writes.note_sizes(ends, start, end, size, limits.tiered)
-        ends.update(start, end, size, now)
+        ends.update(start, end, epoch, size, now)
         self.writes.note_ends(ends, known, now)
         self.timestamps.follow_starts(start_moved, ends.start)
 
@@ -68,7 +64,7 @@ class Partitions:
         """The lookups that are due on the logs that are `known`. Returns each log's write rate."""
         ends, surveyed, writes = self.ends.read_only(), self.surveyed, self.writes
         if Task.CONFIGS in tasks:
-            self.refusals.fetch[:] = False
+            self.fetches.refused[:] = False
         surveyed.note_starts(ends, all_configs_read=Task.CONFIGS in tasks)
         if Task.NEWEST_RECORDS in tasks:
             surveyed.ask_newest(lookups, ends, known, limits, now)
@@ -102,4 +98,4 @@ class Partitions:
         )
 
     def _tables(self) -> tuple[Table, ...]:
-        return self.ends, self.writes, self.surveyed, self.refusals, self.timestamps.logs
+        return self.ends, self.writes, self.surveyed, self.fetches, self.timestamps.logs

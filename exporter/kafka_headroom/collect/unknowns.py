@@ -1,14 +1,14 @@
 """Counting what a poll could not see, with the reason."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from kafka_headroom.arrays import Codes, Flags
 from kafka_headroom.collect.commits import Positions
 from kafka_headroom.model.cluster.fault import Fault
-from kafka_headroom.model.poll.observation import Unknown, UnknownKind
+from kafka_headroom.model.poll.observation import Ages, Basis, Unknown, UnknownKind
 
 _REASONS = {
     UnknownKind.PARTITION: ("ListOffsets", "no leader answered", "Describe on the topic"),
@@ -35,27 +35,38 @@ def of_groups(faults: Codes, silent_brokers: int) -> Iterator[Unknown]:
         yield Unknown(UnknownKind.GROUP, silent_brokers, "a broker did not list its groups, which count as one")
 
 
-def absent_commits(
-    commits: Positions, groups: Sequence[str], faults: Codes, hidden_topics: Set[str]
-) -> tuple[Flags, Flags]:
-    """The commits that the cluster answered for without having them, and those on topics that it now hides."""
-    pairs, pair = commits.index.pairs, commits.index.pair
-    unanswered = {groups[index] for index in np.flatnonzero(faults).tolist()}
-    failed = np.array([group in unanswered for group in pairs.groups], np.bool_)[pairs.group_of_pair]
-    hidden = np.zeros(len(pairs), np.bool_)
-    if hidden_topics:
-        hidden[:] = [topic in hidden_topics for _, topic, _ in pairs.names]
-    return (commits.offset < 0) & ~(failed | hidden)[pair], hidden[pair]
-
-
-def of_commits(commits: Positions, absent: Flags, hidden: Flags, no_age: Flags) -> Iterator[Unknown]:
-    for kind, lines, reason in (
-        (UnknownKind.PARTITION, commits.past_the_end, "a commit lies past the end of the log"),
-        (UnknownKind.PARTITION, hidden, "a topic is no longer shown to us; grant Describe on it"),
-        (UnknownKind.GROUP, absent, "commits are gone from the coordinator's answer"),
-        (UnknownKind.AGE, no_age, "no time was found for the first unread record"),
+def of_commits(commits: Positions, topic_faults: Codes, absent: Flags, ages: Ages, now: float) -> Iterator[Unknown]:
+    """`topic_faults` says for each line why its topic is not listed."""
+    no_age, future_dated = commits.known & np.isnan(ages.likely), ages.safe > now
+    for kind, lines, reason, withheld in (
+        (UnknownKind.PARTITION, commits.past_the_end, "a commit lies past the end of the log", False),
+        (
+            UnknownKind.PARTITION,
+            topic_faults == Fault.DENIED,
+            "a topic is no longer shown to us; grant Describe on it",
+            True,
+        ),
+        (
+            UnknownKind.PARTITION,
+            topic_faults == Fault.UNAVAILABLE,
+            "a topic is not listed, nor known to be deleted",
+            True,
+        ),
+        (
+            UnknownKind.GROUP,
+            absent & (commits.basis != Basis.HELD),
+            "commits are gone from the coordinator's answer",
+            False,
+        ),
+        (UnknownKind.AGE, no_age & ~future_dated, "no time was found for the first unread record", True),
+        (
+            UnknownKind.AGE,
+            no_age & future_dated,
+            "a timestamp in the future hides the first unread record's age",
+            False,
+        ),
     ):
-        yield from Unknown.of_commits(kind, commits.index, lines, reason)
+        yield from Unknown.of_commits(kind, commits.index, lines, reason, withheld=withheld)
 
 
 def of_silent_cluster(groups: int, partitions: int) -> list[Unknown]:

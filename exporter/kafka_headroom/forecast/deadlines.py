@@ -10,12 +10,12 @@ from kafka_headroom.arrays.runs import Runs
 from kafka_headroom.arrays.table import ReadOnly, column
 from kafka_headroom.forecast.activity import Activity
 from kafka_headroom.forecast.causes.deadline import CommitDeadlines
+from kafka_headroom.forecast.losses.overtaking import Outlook
 from kafka_headroom.forecast.offsets import Progress
 from kafka_headroom.forecast.risk import used_ratio
 from kafka_headroom.forecast.tables import PairTable
 from kafka_headroom.model.forecast.consumer import Cause
 from kafka_headroom.model.forecast.thresholds import WARNING_USED_RATIO
-from kafka_headroom.model.poll.index import CommitIndex
 
 
 @dataclass
@@ -52,28 +52,44 @@ def update(
     np.maximum(pairs.time_to_loss - elapsed[:, None], 0, out=pairs.time_to_loss)
     pairs.as_of[:] = now
     _drop_outdated_size(pairs, progress, activity, size_limit)
+    _drop_outdated_ages(pairs, progress)
     held = np.zeros(len(elapsed), np.bool_)
     for cause, fresh in causes.items():
-        held |= _update_cause(pairs, progress.seen.index, cause, fresh)
+        held |= _update_cause(pairs, progress, cause, fresh)
     return Countdown(pairs.read_only(), elapsed, held)
+
+
+def outlook(pairs: PairDeadlines, observed_at: Floats) -> Outlook:
+    """Takes back what was counted down since each pair was last read in full."""
+    deleting, counted_down = [Cause.TIME, Cause.SIZE], pairs.as_of - observed_at
+    headroom, left = (np.fmin.reduce(each[:, deleting], axis=1) for each in (pairs.headroom, pairs.time_to_loss))
+    return Outlook(headroom + counted_down, left + counted_down)
 
 
 def _drop_outdated_size(pairs: PairDeadlines, progress: Progress, activity: Activity, limit: Floats) -> None:
     """Size may stay unknown for good, so an earlier estimate holds only while neither the limit nor the group moves."""
-    standing = activity.stopped | progress.by_pair.any(activity.stalled)
-    outdated = (progress.complete & ~standing) | (~np.isnan(limit) & (limit != pairs.size_limit))
+    outdated = (progress.complete & ~activity.idle) | (~np.isnan(limit) & (limit != pairs.size_limit))
     for values in (pairs.headroom, pairs.window, pairs.time_to_loss):
         values[outdated, Cause.SIZE] = np.nan
     pairs.partition[outdated, Cause.SIZE] = -1
     np.copyto(pairs.size_limit, limit, where=~np.isnan(limit))
 
 
-def _update_cause(pairs: PairDeadlines, index: CommitIndex, cause: Cause, fresh: CommitDeadlines) -> Flags:
+def _drop_outdated_ages(pairs: PairDeadlines, progress: Progress) -> None:
+    """An earlier age says nothing of a commit that has moved. It is kept only where an alert may rest on it."""
+    moved = progress.complete & progress.by_pair.any(progress.moved)
+    outdated = moved[:, None] & (used_ratio(pairs.headroom, pairs.window) <= WARNING_USED_RATIO)
+    pairs.headroom[outdated] = pairs.time_to_loss[outdated] = np.nan
+    pairs.partition[outdated] = -1
+
+
+def _update_cause(pairs: PairDeadlines, progress: Progress, cause: Cause, fresh: CommitDeadlines) -> Flags:
     """Returns the pairs that keep an earlier deadline."""
-    allowance, applies = fresh.allowance, pairs.applies[:, cause]
+    index, allowance, applies = progress.seen.index, fresh.allowance, pairs.applies[:, cause]
     if not len(fresh.lines) and not applies.any():
         return applies
     np.copyto(applies, fresh.applies, where=fresh.settled)
+    applies &= progress.counted
     runs = Runs(index.pair[fresh.lines], len(applies))
     headroom, left = runs.least_known(allowance.headroom), runs.least_known(fresh.time_to_loss)
     worst = runs.first(allowance.headroom == headroom[runs.owner])

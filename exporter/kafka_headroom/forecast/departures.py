@@ -8,6 +8,7 @@ from kafka_headroom.arrays import Codes, Flags, Floats
 from kafka_headroom.arrays.table import column
 from kafka_headroom.forecast.offsets import PairSightings
 from kafka_headroom.forecast.tables import CommitTable, PairTable
+from kafka_headroom.model.poll.observation import Basis, CommitOffsets
 from kafka_headroom.text.units import DAY, HOUR
 
 POLLS_WITHOUT_COMMIT = 5
@@ -25,10 +26,18 @@ class CommitAbsences(CommitTable):
     polls: Codes = column(0, np.int8)
 
 
-def gone_commits(absences: CommitAbsences, absent: Flags) -> Flags:
-    """Commits that the cluster did not answer for are not absent: going blind drops no series."""
-    absences.polls[:] = np.where(absent, absences.polls + 1, 0)
-    return absences.polls >= POLLS_WITHOUT_COMMIT
+def gone_commits(absences: CommitAbsences, seen: CommitOffsets) -> tuple[Flags, Flags]:
+    """The commits that have just been missing for long enough, and the lines to drop.
+
+    Commits that the cluster did not answer for are not missing: going blind drops no series. A line stays for as long
+    as its pair has another commit, since its partition is still expected.
+    """
+    former, was_gone = seen.basis == Basis.FORMER_COMMIT, absences.polls >= POLLS_WITHOUT_COMMIT
+    missing = seen.absent | (former & (seen.known | was_gone))
+    absences.polls[:] = np.where(missing, np.minimum(absences.polls + 1, POLLS_WITHOUT_COMMIT), 0)
+    gone, held = absences.polls >= POLLS_WITHOUT_COMMIT, seen.basis == Basis.HELD
+    over = seen.absent & (gone | held)
+    return gone & ~was_gone & ~held, over & (seen.index.by_pair.all(over)[seen.index.pair] | (seen.row < 0))
 
 
 def long_unreadable(sightings: PairSightings, now: float) -> Flags:

@@ -11,14 +11,18 @@ import numpy as np
 from kafka_headroom.arrays import Flags
 from kafka_headroom.arrays.table import Table
 from kafka_headroom.forecast.activity import CommitActivity, PairActivity
-from kafka_headroom.forecast.causes.size import UnreadSizes
+from kafka_headroom.forecast.backlog import UnreadStretches
+from kafka_headroom.forecast.causes.size import UsualWindows
+from kafka_headroom.forecast.causes.tombstones import EarlierTombstones, TombstoneWindows
 from kafka_headroom.forecast.deadlines import PairDeadlines
 from kafka_headroom.forecast.departures import CommitAbsences, PairDepartures
 from kafka_headroom.forecast.logs import LogHistory
 from kafka_headroom.forecast.losses.open_losses import OpenLosses
-from kafka_headroom.forecast.losses.recording import CommitLosses, LossTotals
+from kafka_headroom.forecast.losses.recorder import CommitLosses, LossTotals
+from kafka_headroom.forecast.moves import CommitMoves, PairHabits
 from kafka_headroom.forecast.offsets import LastOffsets, PairSightings
 from kafka_headroom.forecast.pace import CommitSamples, PairSamples
+from kafka_headroom.forecast.rhythm import PairRhythm
 from kafka_headroom.forecast.status import PairStatus
 from kafka_headroom.forecast.tables import CommitTable, PairTable
 from kafka_headroom.model.cluster.topology import Topology
@@ -37,7 +41,13 @@ class History:
         self.sightings, self.offsets = PairSightings.blank(pairs), LastOffsets.blank(commits)
         self.pair_activity, self.commit_activity = PairActivity.blank(pairs), CommitActivity.blank(commits)
         self.pair_samples, self.commit_samples = PairSamples.blank(pairs), CommitSamples.blank(commits)
-        self.unread_sizes = UnreadSizes.blank(commits)
+        self.habits, self.moves = PairHabits.blank(pairs), CommitMoves.blank(commits)
+        self.rhythm = PairRhythm.blank(pairs)
+        self.usual_windows, self.stretches = UsualWindows.blank(pairs), UnreadStretches.blank(commits)
+        self.tombstone_windows, self.earlier_tombstones = (
+            TombstoneWindows.blank(pairs),
+            EarlierTombstones.blank(commits),
+        )
         self.deadlines = PairDeadlines.blank(pairs)
         self.status = PairStatus.blank(pairs)
         self.loss_totals, self.commit_losses = LossTotals.of(index.pairs, ledger), CommitLosses.blank(commits)
@@ -57,7 +67,8 @@ class History:
         if index.pairs is not self.index.pairs:
             by_name, _ = index.pairs.lines_in(self.index.pairs)
             for table in self._tables(PairTable):
-                table.rearrange(by_name if table is self.loss_totals else pairs)
+                table.rearrange(by_name)
+            self.clear_pairs((by_name >= 0) & (pairs < 0))
         if not np.array_equal(commits, np.arange(len(self.index))):
             for of_commits in self._tables(CommitTable):
                 of_commits.rearrange(commits)

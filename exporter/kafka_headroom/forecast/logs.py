@@ -28,7 +28,7 @@ def update(history: LogHistory, logs: Logs, size: Ints, oldest: Floats, limits: 
     """`limits` is by topic. Returns the rows whose start moved."""
     start, end = logs.start, logs.end
     known = (start >= 0) & (end >= start)
-    history.clear(known & ((end < history.end) | (start < history.start)))  # truncated
+    history.clear((logs.truncated_to >= 0) | (known & (start < history.start)))
     start_moved = known & (start > history.start)
     limited = (np.isfinite(limits.bytes) & ~limits.repartition)[logs.topology.topic_of_row]
     if len(rows := np.flatnonzero(start_moved & (history.start >= 0) & limited)):

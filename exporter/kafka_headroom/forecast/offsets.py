@@ -9,7 +9,7 @@ from kafka_headroom.arrays.runs import Runs
 from kafka_headroom.arrays.table import ReadOnly, column
 from kafka_headroom.forecast.tables import CommitTable, PairTable
 from kafka_headroom.model.cluster.protocol import Batch
-from kafka_headroom.model.poll.observation import CommitOffsets
+from kafka_headroom.model.poll.observation import Basis, CommitOffsets
 
 
 @dataclass
@@ -17,14 +17,19 @@ class PairSightings(PairTable):
     first_seen: Floats = column(np.nan)
     observed_at: Floats = column(np.nan)  # when all of its commits were last read
     polls_observed: Ints = column(0, np.int64)
-    config_shown: Flags = column(False, np.bool_)
+    first_partitions: Ints = column(-1, np.int64)  # how many its topic had at first, and when it was last listed
+    partitions: Ints = column(-1, np.int64)
 
 
 @dataclass
 class LastOffsets(CommitTable):
-    offset: Ints = column(-1, np.int64)  # these five as they were last read together
+    offset: Ints = column(-1, np.int64)  # all but the last as they were last read together
+    basis: Codes = column(Basis.COMMIT, np.int8)
+    cut_off: Ints = column(-1, np.int64)
+    epoch: Ints = column(-1, np.int32)
     start: Ints = column(-1, np.int64)
     end: Ints = column(-1, np.int64)
+    end_epoch: Ints = column(-1, np.int32)
     past_markers: Ints = column(-1, np.int64)
     batch: Codes = column(Batch.UNKNOWN, np.int8)
     covered: Ints = column(-1, np.int64)  # the highest that `past_markers` has been
@@ -37,11 +42,14 @@ class Progress(ReadOnly):
     seen: CommitOffsets
     # For each pair:
     complete: Flags  # all of its commits are known
+    counted: Flags  # it has a commit, had one or is expected to; else members only hold its topic
     appeared: Flags
     first_seen: Floats
     observed_before: Floats
     # For each commit:
     offset_before: Ints
+    basis_before: Codes
+    epoch_before: Ints
     start_before: Ints
     end_before: Ints
     batch_before: Codes
@@ -49,50 +57,61 @@ class Progress(ReadOnly):
     covered: Ints
     first_sight: Flags
     moved: Flags
+    written: Flags  # the commit was certainly made since the last poll
     rewound: Flags
     recovering: Flags  # it was rewound into what it had skipped
-    position: Ints  # the first unread offset that is still in the log
-    unread: Floats
+    unread: Floats  # offsets in the log from the commit on
+    never_read: Floats  # the same from `covered` on, which is less while a group reads records again
 
     @property
     def pair(self) -> Ints:
         return self.seen.index.pair
 
     @property
+    def rereading(self) -> Flags:
+        return self.never_read < self.unread
+
+    @property
     def by_pair(self) -> Runs:
         return self.seen.index.by_pair
 
 
-def truncated(last: LastOffsets, seen: CommitOffsets) -> Flags:
-    """The log ends before what the group had read, so its offsets will be used again for other records."""
-    return seen.known & (seen.end < last.covered)
+def began_to_count(last: LastOffsets, seen: CommitOffsets) -> Flags:
+    """The pairs whose members held the topic without a commit until now."""
+    return seen.index.by_pair.any(seen.known & (last.basis == Basis.HELD) & (seen.basis != Basis.HELD))
 
 
 def update(
     pairs: PairSightings,
     last: LastOffsets,
     seen: CommitOffsets,
-    config_shown: Flags,
+    partitions: Ints,
     skipped: tuple[Ints, Ints],
     now: float,
 ) -> Progress:
-    """`skipped` is the range that each commit last jumped over, which a rewind into it makes unread again."""
+    """`partitions` is the count of each pair's topic, or -1.
+
+    `skipped` is the range that each commit last jumped over, which a rewind into it makes unread again.
+    """
     known, by_pair, (skipped_from, skipped_to) = seen.known, seen.index.by_pair, skipped
-    moved = known & (last.offset >= 0) & (seen.offset != last.offset)
+    committed = known & (seen.basis == Basis.COMMIT)
+    moved = committed & (last.offset >= 0) & (seen.offset != last.offset)
     rewound = moved & (seen.offset < last.offset)
     recovering = rewound & (seen.offset < skipped_to)
     covered_before = np.where(recovering, np.maximum(seen.offset, skipped_from), last.covered)
     np.maximum(covered_before, seen.past_markers, out=last.covered)
-    position = np.maximum(seen.past_markers, seen.start)
     appeared = by_pair.filled & np.isnan(pairs.first_seen)
     pairs.first_seen[appeared] = now
     progress = Progress(
         seen=seen,
-        complete=by_pair.filled & ~by_pair.any(~known),
+        complete=by_pair.all(known),
+        counted=by_pair.any(seen.basis != Basis.HELD),
         appeared=appeared,
         first_seen=pairs.first_seen,
         observed_before=pairs.observed_at.copy(),
         offset_before=last.offset.copy(),
+        basis_before=last.basis.copy(),
+        epoch_before=last.epoch.copy(),
         start_before=last.start.copy(),
         end_before=last.end.copy(),
         batch_before=last.batch.copy(),
@@ -100,17 +119,16 @@ def update(
         covered=last.covered,
         first_sight=known & (last.offset < 0),
         moved=moved,
+        written=moved | (committed & (last.basis != Basis.COMMIT)),
         rewound=rewound,
         recovering=recovering,
-        position=position,
-        unread=np.where(known, seen.end - position, np.nan),
+        unread=np.where(known, seen.end - np.maximum(seen.past_markers, seen.start), np.nan),
+        never_read=np.where(known, np.maximum(seen.end - np.maximum(last.covered, seen.start), 0), np.nan),
     )
-    np.copyto(last.offset, seen.offset, where=known)
-    np.copyto(last.start, seen.start, where=known)
-    np.copyto(last.end, seen.end, where=known)
-    np.copyto(last.past_markers, seen.past_markers, where=known)
-    np.copyto(last.batch, seen.batch, where=known)
+    for name in ("offset", "basis", "cut_off", "epoch", "start", "end", "end_epoch", "past_markers", "batch"):
+        np.copyto(getattr(last, name), getattr(seen, name), where=known, casting="same_kind")
     pairs.observed_at[progress.complete] = now
     pairs.polls_observed[by_pair.any(known)] += 1
-    pairs.config_shown[:] = config_shown
+    np.copyto(pairs.first_partitions, partitions, where=pairs.first_partitions < 0)
+    np.copyto(pairs.partitions, partitions, where=partitions >= 0)
     return progress

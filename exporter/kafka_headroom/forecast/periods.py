@@ -5,6 +5,8 @@ import numpy as np
 from kafka_headroom.arrays import Floats, Ints
 from kafka_headroom.text.units import DAY, MINUTE
 
+ENOUGH_COMMITS = 3  # to know a group's usual gap
+
 
 def pace_span(window: Floats) -> Floats:
     return np.minimum(DAY, window / 4)
@@ -16,9 +18,14 @@ def warm_up(window: Floats) -> Floats:
 
 def stall_time(usual_gap: Floats, commits_seen: Ints, window: Floats) -> Floats:
     learnt = np.clip(2.5 * usual_gap, 90, 10 * MINUTE)
-    return np.minimum(np.where(commits_seen >= 3, learnt, 10 * MINUTE), window / 6)
+    return np.minimum(np.where(commits_seen >= ENOUGH_COMMITS, learnt, 10 * MINUTE), window / 6)
 
 
 def recovery_time(window: Floats) -> Floats:
     """After moving for this long, a group is no longer judged by the stall before it."""
     return np.minimum(15 * MINUTE, window / 4)
+
+
+def restart_time(window: Floats) -> Floats:
+    """A group that is without members for longer has stopped."""
+    return np.minimum(45, window / 6)

@@ -3,11 +3,15 @@
 import numpy as np
 
 from kafka_headroom.arrays import Codes, Floats, Ints
+from kafka_headroom.forecast.causes.size import shown_windows
 from kafka_headroom.forecast.history import History
 from kafka_headroom.forecast.risk import risk_of_each_cause, used_ratio, worst_cause
-from kafka_headroom.model.forecast.consumer import Risk
+from kafka_headroom.model.forecast.consumer import Doubt, Risk
 from kafka_headroom.model.forecast.snapshot import Deadlines, Pairs
 from kafka_headroom.model.poll.focus import CommitFocus, Focus, PairFocus
+from kafka_headroom.text.units import MINUTE
+
+WATCHED_LAG = 5 * MINUTE  # the broker's own interval for deleting
 
 
 def pairs_of(history: History) -> Pairs:
@@ -23,13 +27,13 @@ def pairs_of(history: History) -> Pairs:
         applies=history.deadlines.applies.T & by_pair.filled,
         partition=history.deadlines.partition.T.copy(),
         headroom=headroom,
-        window=window,
+        window=shown_windows(history.deadlines.window, history.usual_windows).T,
         time_to_loss=history.deadlines.time_to_loss.T.copy(),
         used_ratio=used_ratio(headroom, window),
     )
     risks = risk_of_each_cause(deadlines)
     risk, cause = risks.min(axis=0), worst_cause(deadlines, risks)
-    risk[(status.stale | status.in_doubt) & (risk == Risk.OK)] = Risk.UNKNOWN
+    risk[(status.doubt != Doubt.NONE) & (risk == Risk.OK)] = Risk.UNKNOWN
     risk[by_pair.any(history.commit_losses.proven)] = Risk.LOST
     order = _riskiest_first(risk, deadlines, activity.last_active)
     return Pairs(
@@ -40,6 +44,8 @@ def pairs_of(history: History) -> Pairs:
         risk=risk,
         cause=cause,
         stale=status.stale.copy(),
+        why_unknown=np.where(risk == Risk.UNKNOWN, status.doubt, np.int8(Doubt.NONE)),
+        uncommitted_partitions=status.uncommitted_partitions.copy(),
         left_behind=activity.left_behind.copy(),
         last_active=activity.last_active.copy(),
         lag_offsets=status.lag_offsets.copy(),
@@ -56,12 +62,32 @@ def focus_of(history: History, last: Pairs | None) -> Focus:
     """A view, which holds until the next forecast. `last` is the result of the one before."""
     sightings, seen = history.sightings, history.offsets
     pace_since = np.fmin.reduce(history.pair_samples.time, axis=1)
-    pairs = PairFocus(sightings.polls_observed, pace_since, history.pair_activity.assigned, sightings.config_shown)
-    commits = CommitFocus(
-        seen.offset, seen.start, seen.end, seen.past_markers, seen.batch, seen.covered, history.commit_activity.idle
+    pairs = PairFocus(
+        polls_observed=sightings.polls_observed,
+        pace_since=pace_since,
+        assigned=history.pair_activity.assigned,
+        first_partitions=sightings.first_partitions,
+        partitions=sightings.partitions,
+        one_short=history.habits.one_short,
     )
-    at_risk = {last.names[pair][1] for pair in np.flatnonzero(last.risk < Risk.UNKNOWN).tolist()} if last else set()
-    return Focus(history.index, pairs.read_only(), commits.read_only(), at_risk)
+    commits = CommitFocus(
+        offset=seen.offset,
+        basis=seen.basis,
+        cut_off=seen.cut_off,
+        start=seen.start,
+        end=seen.end,
+        end_epoch=seen.end_epoch,
+        past_markers=seen.past_markers,
+        batch=seen.batch,
+        covered=seen.covered,
+        idle=history.commit_activity.idle,
+    )
+    return Focus(history.index, pairs.read_only(), commits.read_only(), _topics_behind(last) if last else set())
+
+
+def _topics_behind(pairs: Pairs) -> set[str]:
+    behind = (pairs.risk < Risk.UNKNOWN) | ((pairs.lag_offsets > 0) & ~(pairs.lag_seconds <= WATCHED_LAG))
+    return {pairs.names[pair][1] for pair in np.flatnonzero(behind).tolist()}
 
 
 def _riskiest_first(risk: Codes, deadlines: Deadlines, last_active: Floats) -> Ints:

@@ -14,6 +14,7 @@ from kafka_headroom.kafka.records.segments import walk_segments
 from kafka_headroom.kafka.requests import members
 from kafka_headroom.kafka.requests.commits import CommitLookup
 from kafka_headroom.kafka.requests.configs import ConfigLookup
+from kafka_headroom.kafka.requests.epochs import epoch_ends
 from kafka_headroom.kafka.requests.groups import GroupLookup
 from kafka_headroom.kafka.requests.layout import Layout
 from kafka_headroom.kafka.requests.metadata import MetadataLookup
@@ -69,6 +70,9 @@ class BrokerCluster:
             self._configs.keep_only(layout.topology)
         return layout.topology
 
+    def missing_topics(self, topics: Sequence[str]) -> Mapping[str, Fault]:
+        return self._metadata.missing(topics)
+
     def configs(self, topics: Sequence[str]) -> Mapping[str, TopicConfig | Fault]:
         return self._configs.of_topics(self._layout.topology, topics)
 
@@ -77,6 +81,9 @@ class BrokerCluster:
 
     def offsets(self, rows: Ints, times_ms: Ints | int, *, stable: bool = False) -> Offsets:
         return self._offsets.ask(rows, times_ms, stable)
+
+    def epoch_ends(self, rows: Ints, epochs: Ints) -> Offsets:
+        return epoch_ends(self._pool, self._layout, rows, epochs)
 
     def groups(self) -> GroupListing:
         return self._group_lookup.listing()
@@ -95,6 +102,9 @@ class BrokerCluster:
 
     def first_records(self, rows: Ints, offsets: Ints) -> Offsets:
         return self._records.first_records(self._layout, rows, offsets)
+
+    def first_readable(self, rows: Ints, offsets: Ints) -> tuple[Ints, Codes]:
+        return fetch.first_readable(self._pool, self._layout, rows, offsets)
 
     def sample(self, row: int, start_offset: int, end_offset: int, max_records: int) -> RecordSample | Fault:
         return self._records.sample(self._layout, row, start_offset, end_offset, max_records)

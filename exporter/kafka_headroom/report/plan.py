@@ -8,6 +8,7 @@ from rich.text import Text
 
 from kafka_headroom.advice.plan.downtime import MARGIN, Cover
 from kafka_headroom.advice.plan.plan import Plan
+from kafka_headroom.audit.checks.change.impact_words import unsure_words
 from kafka_headroom.audit.engine.subjects.values import spelled
 from kafka_headroom.model.audit.live import Impact
 from kafka_headroom.report.audit.as_json import finding_json
@@ -27,9 +28,7 @@ def plan_json(plan: Plan, target: Target) -> dict[str, Any]:
         "topic": plan.topic,
         "deleted_offsets": impact.deleted_offsets if impact else None,
         "estimated": bool(impact and impact.estimated),
-        "groups": [{"group": group, "unread_offsets_deleted": count} for group, count in _losers(impact)]
-        if impact
-        else None,
+        "groups": _groups_json(impact) if impact else None,
         "findings": [finding_json(finding) for finding in plan.findings],
         "recommended": dict(plan.recommended) if plan.cover else None,
         "extra_disk_bytes": number(plan.extra_disk_bytes, 0),
@@ -37,6 +36,11 @@ def plan_json(plan: Plan, target: Target) -> dict[str, Any]:
         "undo": target.alter(plan.topic, plan.undoing),
         "notes": [*plan.notes, *plan.steps],
     }
+
+
+def _groups_json(impact: Impact) -> list[dict[str, Any]]:
+    counts: dict[str, int | None] = dict(_losers(impact)) | dict.fromkeys(impact.unsure_groups)
+    return [{"group": group, "unread_offsets_deleted": count} for group, count in counts.items()]
 
 
 def print_plan(out: Console, plan: Plan, target: Target) -> None:
@@ -99,7 +103,9 @@ def _print_impact(out: Console, impact: Impact | None, *, complete: bool) -> Non
         paragraph(out, f"{group} has not read {how_many} {count:,} of them.", style="bold red")
     if shown < len(losers):
         paragraph(out, f"And {plural(len(losers) - shown, 'more group')}; to see all, pipe this or use --format json.")
-    if not losers:
+    if unsure := impact.unsure_groups:
+        paragraph(out, unsure_words(unsure), style="yellow")
+    elif not losers:
         paragraph(out, "No group that could be seen has any of them unread.", style="green" if complete else "yellow")
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from kafka_headroom.model.forecast.consumer import Cause, Risk, State
+from kafka_headroom.model.forecast.consumer import Cause, Doubt, Risk, State
 from kafka_headroom.model.forecast.snapshot import Pairs, Snapshot
 from kafka_headroom.report.json_text import SCHEMA, number
 from kafka_headroom.text.units import format_time
@@ -20,19 +20,24 @@ def status_json(snapshot: Snapshot) -> dict[str, Any]:
         "time": format_time(snapshot.time),
         "error": snapshot.error,
         "consumers": _consumers(snapshot.pairs),
-        "unknown": [{"kind": each.kind.value, "count": each.count, "reason": each.reason} for each in snapshot.unknown],
+        "unknown": [
+            {"kind": each.kind.value, "count": each.count, "reason": each.reason, "withheld": each.withheld}
+            for each in snapshot.unknown
+        ],
     }
 
 
 def _consumers(pairs: Pairs) -> list[dict[str, Any]]:
     """From whole columns, which is several times faster than a Consumer for each pair."""
     states, risks = [state.label for state in State], [risk.label for risk in Risk]
-    cause_names = {int(cause): cause.label for cause in Cause}
-    columns = (pairs.state, pairs.risk, pairs.stale, pairs.last_active, pairs.cause)
+    cause_names, doubts = {int(cause): cause.label for cause in Cause}, [doubt.sentence for doubt in Doubt]
+    columns = (pairs.state, pairs.risk, pairs.stale, pairs.last_active, pairs.cause, pairs.why_unknown)
     # The columns of a stale pair hold its last amounts, which the metrics go on serving. They are not known now.
-    amounts = np.where(pairs.stale, np.nan, [pairs.lag_offsets, pairs.lag_seconds, pairs.lost_offsets])
+    amounts = np.where(
+        pairs.stale, np.nan, [pairs.lag_offsets, pairs.lag_seconds, pairs.lost_offsets, pairs.uncommitted_partitions]
+    )
     consumers = []
-    for index, causes, state, risk, stale, last_active, worst, lag, lag_seconds, lost in zip(
+    for index, causes, state, risk, stale, last_active, worst, doubt, lag, lag_seconds, lost, uncommitted in zip(
         pairs.riskiest_first.tolist(),
         _causes(pairs),
         *(column[pairs.riskiest_first].tolist() for column in (*columns, *amounts)),
@@ -47,10 +52,12 @@ def _consumers(pairs: Pairs) -> list[dict[str, Any]]:
                 "state": states[state],
                 "risk": risks[risk],
                 "stale": stale,
+                "why_unknown": doubts[doubt],
                 "last_active": None if math.isnan(last_active) else format_time(last_active),
                 "lag_offsets": number(lag),
                 "lag_seconds": number(lag_seconds),
                 "lost_offsets": number(lost),
+                "uncommitted_partitions": number(uncommitted),
                 "cause": cause_names.get(worst),
                 **causes.get(cause_names.get(worst), _NO_DEADLINE),
                 "causes": causes,

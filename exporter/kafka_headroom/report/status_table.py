@@ -1,6 +1,6 @@
 """`status` for people. It reads the JSON result, so that a running `serve` is shown just like a poll."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -28,7 +28,7 @@ def print_status(out: Console, status: Entry) -> None:
         out.print()
         out.print(_summary(consumers))
         for note in _notes(shown):
-            out.print(note, style="dim")
+            out.print(Text(note, style="dim"))
     elif status["unknown"] or status.get("error"):
         out.print("No consumer group could be seen.")
     else:
@@ -49,7 +49,7 @@ def _columns(consumers: Sequence[Entry]) -> list[Column]:
         Column("CAUSE", [each["cause"] or "-" for each in consumers]),
         Column("STATE", ["stale" if each["stale"] else each["state"].replace("_", " ") for each in consumers]),
         Column("LAG", [_duration(each["lag_seconds"]) for each in consumers], right=True),
-        Column("UNREAD", [_count(each["lag_offsets"]) for each in consumers], right=True),
+        Column("UNREAD", [_unread(each) for each in consumers], right=True),
     ]
     if any(each["owner"] for each in consumers):
         columns.append(Column("OWNER", [each["owner"] or "-" for each in consumers]))
@@ -78,8 +78,10 @@ def _duration(seconds: float | None) -> str:
     return UNKNOWN if seconds is None else format_duration(int(seconds))
 
 
-def _count(count: int | None) -> str:
-    return UNKNOWN if count is None else f"{count:,}"
+def _unread(consumer: Entry) -> str:
+    if consumer["lag_offsets"] is None:
+        return UNKNOWN
+    return f"{consumer['lag_offsets']:,}" + ("+" if consumer.get("uncommitted_partitions") else "")
 
 
 def _summary(consumers: Sequence[Entry]) -> Text:
@@ -99,4 +101,13 @@ def _notes(consumers: Sequence[Entry]) -> list[str]:
         notes.append("An active group's pace takes up to 10m of polls by `serve`; --url shows it.")
     if any(each["stale"] for each in consumers):
         notes.append("Stale: cannot be read now, so its last deadline keeps counting down.")
+    if any(_unread(each).endswith("+") for each in consumers):
+        notes.append("UNREAD with +: at least, since partitions without a commit hold records.")
+    doubted = defaultdict(list)
+    for each in consumers:
+        if each.get("why_unknown") and not each["stale"]:
+            doubted[each["why_unknown"]].append(each)
+    for why, (first, *others) in doubted.items():
+        more = f" and {len(others):,} more" if others else ""
+        notes.append(printable(f"{first['group']} on {first['topic']}{more}: {why}"))
     return notes

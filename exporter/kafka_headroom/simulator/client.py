@@ -7,17 +7,18 @@ from contextlib import contextmanager
 import numpy as np
 
 from kafka_headroom.arrays import Codes, Ints
+from kafka_headroom.arrays.runs import repeat_number
 from kafka_headroom.errors import ClusterError
 from kafka_headroom.model.cluster.fault import Fault
 from kafka_headroom.model.cluster.group import Group, GroupKind, GroupListing, Membership
-from kafka_headroom.model.cluster.protocol import MAX_TIMESTAMP, Batch, Commits, Offsets, Sizes
+from kafka_headroom.model.cluster.protocol import LATEST, MAX_TIMESTAMP, Batch, Commits, Offsets, Sizes
 from kafka_headroom.model.cluster.sample import RecordSample
 from kafka_headroom.model.cluster.segments import SegmentSpan
 from kafka_headroom.model.cluster.topic_config import TopicConfig
 from kafka_headroom.model.cluster.topology import Topology
 from kafka_headroom.model.names import NameFilter
+from kafka_headroom.simulator.cluster.partition import Partition
 from kafka_headroom.simulator.log import lookup
-from kafka_headroom.simulator.log.log import Log
 from kafka_headroom.simulator.log.retention import local_size
 from kafka_headroom.simulator.metadata import Metadata
 from kafka_headroom.simulator.scenario.specs import Api
@@ -51,6 +52,14 @@ class SimulatorClient:
                 self._metadata = Metadata.of(self._stage, topics, self._metadata)
             return self._metadata.topology
 
+    def missing_topics(self, topics: Sequence[str]) -> Mapping[str, Fault]:
+        with self._request("Metadata", [0] if topics else []):
+            there = self._stage.topics if self._answering() else topics
+            faults = dict.fromkeys(there, Fault.UNAVAILABLE) | dict.fromkeys(
+                self._stage.faults.denied_topics, Fault.DENIED
+            )
+            return {name: faults.get(name, Fault.NONE) for name in topics}
+
     def configs(self, topics: Sequence[str]) -> Mapping[str, TopicConfig | Fault]:
         with self._request("DescribeConfigs", [0] if topics else []):
             fault = self._api_fault("DescribeConfigs") if self._answering() else Fault.UNAVAILABLE
@@ -67,11 +76,18 @@ class SimulatorClient:
 
     def offsets(self, rows: Ints, times_ms: Ints | int, *, stable: bool = False) -> Offsets:
         times = np.broadcast_to(times_ms, len(rows)).tolist()
-        reply = self._replies("ListOffsets", rows, times, lambda log, time_ms: lookup.list_offset(log, time_ms, stable))
+        reply = self._replies(
+            "ListOffsets", rows, times, lambda at, time_ms: lookup.list_offset(at.log, time_ms, stable)
+        )
         if fault := self._api_fault("MaxTimestamp"):
             asked = (np.array(times) == MAX_TIMESTAMP) & (reply.fault == Fault.NONE)
             reply.offset[asked], reply.timestamp_ms[asked], reply.fault[asked] = -1, -1, fault
+        for position in np.flatnonzero((times_ms == LATEST) & (reply.fault == Fault.NONE)).tolist():
+            reply.epoch[position] = self._metadata.partitions[rows[position]].epochs.current
         return reply
+
+    def epoch_ends(self, rows: Ints, epochs: Ints) -> Offsets:
+        return self._replies(None, rows, epochs.tolist(), lambda at, epoch: (at.epochs.end_of(epoch, at.log)[1], -1))
 
     def groups(self) -> GroupListing:
         with self._request("ListGroups", self._stage.brokers.up()):
@@ -95,9 +111,9 @@ class SimulatorClient:
                 for partition, reader in self._stage.simulated_groups[name].readers.items():
                     partition.sync(self._stage.now_ms)
                     if (commit := reader.committed(self._stage.now_ms)) is not None and partition in row_of:
-                        entries.append((index, row_of[partition], commit))
-            group, row, offset = _columns(sorted(entries), 3)
-            return Commits(group, row, offset, np.array(faults, dtype=np.int8))
+                        entries.append((index, row_of[partition], commit, reader.commit_epoch))
+            group, row, offset, epoch = _columns(sorted(entries), 4)
+            return Commits(group, row, offset, epoch, np.array(faults, dtype=np.int8))
 
     def memberships(self, groups: Sequence[str]) -> Mapping[str, Membership]:
         with self._request("DescribeGroups", []):
@@ -107,12 +123,12 @@ class SimulatorClient:
                 api = _DESCRIBED_BY.get(group.spec.kind) if group else None
                 requests.add((api or "DescribeGroups", self._coordinator(name)))
                 if group and group.has_members and not fault:
-                    assigned = frozenset(
-                        reader.partition.topic for reader in group.readers.values() if reader.subscribed
-                    )
-                    found[name] = Membership(group.spec.members, assigned)
+                    held: dict[str, set[int]] = {}
+                    for partition in (partition for partition, reader in group.readers.items() if reader.subscribed):
+                        held.setdefault(partition.topic, set()).add(partition.number)
+                    found[name] = Membership(group.spec.members, held, group.spec.kind is GroupKind.STREAMS)
                 elif group and group.exists and not fault:
-                    found[name] = Membership(0, frozenset())
+                    found[name] = Membership(0, {})
             self._requests.update(api for api, _ in requests)
             return found
 
@@ -137,12 +153,17 @@ class SimulatorClient:
             return Sizes(leader, least, most, holder, np.array(faults, dtype=np.int8))
 
     def batches(self, rows: Ints, offsets: Ints) -> Codes:
-        reply = self._replies("Fetch", rows, offsets.tolist(), lambda log, offset: (lookup.batch_at(log, offset), 0))
+        reply = self._replies("Fetch", rows, offsets.tolist(), lambda at, offset: (lookup.batch_at(at.log, offset), 0))
         codes = np.where(reply.fault == Fault.DENIED, Batch.DENIED, np.maximum(reply.offset, Batch.UNKNOWN))
         return codes.astype(np.int8)
 
     def first_records(self, rows: Ints, offsets: Ints) -> Offsets:
-        return self._replies("Fetch", rows, offsets.tolist(), lookup.first_record)
+        return self._replies("Fetch", rows, offsets.tolist(), lambda at, offset: lookup.first_record(at.log, offset))
+
+    def first_readable(self, rows: Ints, offsets: Ints) -> tuple[Ints, Codes]:
+        reply = self._replies("Fetch", rows, offsets.tolist(), lambda at, offset: lookup.first_readable(at.log, offset))
+        codes = np.where(reply.fault == Fault.DENIED, Batch.DENIED, np.maximum(reply.timestamp_ms, Batch.UNKNOWN))
+        return np.maximum(reply.offset, offsets), codes.astype(np.int8)
 
     def sample(self, row: int, start_offset: int, end_offset: int, max_records: int) -> RecordSample | Fault:
         with self._request("Fetch", [0]):
@@ -169,18 +190,22 @@ class SimulatorClient:
             self._requests[api] += sum(broker >= 0 for broker in brokers)
             yield
 
-    def _replies(self, api: Api, rows: Ints, asked: list[int], answer: Callable[[Log, int], lookup.Reply]) -> Offsets:
+    def _replies(
+        self, api: Api | None, rows: Ints, asked: list[int], answer: Callable[[Partition, int], lookup.Reply]
+    ) -> Offsets:
+        """None is OffsetForLeaderEpoch, which no fault of a scenario names."""
         partitions, numbers = self._metadata.partitions, rows.tolist()
-        with self._request(api, set(self._metadata.topology.leader[rows].tolist())):
+        requests = set(zip(self._metadata.topology.leader[rows].tolist(), repeat_number(rows).tolist(), strict=True))
+        with self._request(api or "OffsetForLeaderEpoch", (leader for leader, _ in requests)):
             faults = self._row_faults(api, numbers)
             replies = [
-                lookup.NO_MATCH if fault else answer(partitions[row].log, question)
+                lookup.NO_MATCH if fault else answer(partitions[row], question)
                 for row, question, fault in zip(numbers, asked, faults, strict=True)
             ]
         offset, timestamp_ms = _columns(replies, 2)
-        return Offsets(offset, timestamp_ms, np.array(faults, dtype=np.int8))
+        return Offsets(offset, timestamp_ms, np.array(faults, dtype=np.int8), np.full(len(rows), -1, np.int64))
 
-    def _row_faults(self, api: Api, rows: Iterable[int]) -> list[Fault]:
+    def _row_faults(self, api: Api | None, rows: Iterable[int]) -> list[Fault]:
         """Also brings each partition that can answer up to date."""
         answering, fault, faults = self._answering(), self._api_fault(api), []
         partitions, leaders, now_ms = self._metadata.partitions, self._metadata.leaders, self._stage.now_ms
@@ -209,7 +234,7 @@ class SimulatorClient:
             return set()
         return set(self._stage.brokers.up()) - self._stage.faults.silent_brokers
 
-    def _api_fault(self, api: Api) -> Fault:
+    def _api_fault(self, api: Api | None) -> Fault:
         if api in self._stage.faults.unsupported_apis:
             return Fault.UNSUPPORTED
         return Fault.DENIED if api in self._stage.faults.refused_apis else Fault.NONE

@@ -62,12 +62,12 @@ def test_a_live_group_is_not_taken_for_dead_nor_given_a_topic_it_left(kafka, tra
     traffic.commit(group, topic, {0: 10, 1: 0, 2: 0})
     traffic.commit(group, left, 0)
     with RealStage(traffic).members(group, topic, 3, protocol):
-        eventually(lambda: membership(cluster, group) == Membership(3, frozenset([topic])))
+        eventually(lambda: membership(cluster, group) == Membership(3, {topic: {0, 1, 2}}))
         assert listed(cluster, group) == Group(group, kind, has_members=True)
         assert lags(cluster, group) == {(topic, 0): 20, (topic, 1): 0, (topic, 2): 0, (left, 0): 0}
         assert lags(cluster, group) == printed_lags(kafka, CONSUMER_TOOL, group)
     eventually(lambda: listed(cluster, group) == Group(group, kind, has_members=False))
-    assert membership(cluster, group) == Membership(0, frozenset())
+    assert membership(cluster, group) == Membership(0, {})
 
 
 def test_a_standalone_committer_has_lag_and_no_members(kafka, traffic, cluster):
@@ -98,7 +98,7 @@ def test_a_classic_streams_application_with_exactly_once_is_a_classic_group(kafk
     with word_count(kafka, group, source, sink, processing_guarantee="exactly_once_v2"):
         eventually(lambda: lags(cluster, group) == {(source, 0): 0, (repartition, 0): 0}, seconds=120)
         assert listed(cluster, group) == Group(group, GroupKind.CLASSIC, has_members=True)
-        eventually(lambda: membership(cluster, group) == Membership(1, frozenset([source, repartition])))
+        eventually(lambda: membership(cluster, group) == Membership(1, {source: {0}, repartition: {0}}, streams=True))
 
 
 @pytest.mark.kafka_since("4.2")
@@ -109,7 +109,7 @@ def test_a_streams_group_holds_its_source_and_repartition_topics(kafka, traffic,
     with word_count(kafka, group, source, sink, group_protocol="streams", application_server=closed_port) as app:
         eventually(lambda: positions(cluster, group) == {(source, 0): 12, (repartition, 0): 12}, seconds=120)
         assert listed(cluster, group) == Group(group, GroupKind.STREAMS, has_members=True)
-        eventually(lambda: membership(cluster, group) == Membership(1, frozenset([source, repartition])))
+        eventually(lambda: membership(cluster, group) == Membership(1, {source: {0}, repartition: {0}}, streams=True))
         app.process.send_signal(signal.SIGSTOP)  # Kafka's tool prints nothing for a group without members
         traffic.produce(source, [None] * 7)
         tool = f"{TOOLS}.streams.StreamsGroupCommand"
@@ -123,7 +123,7 @@ def test_a_share_groups_lag_allows_for_its_last_acknowledged_records(kafka, traf
         # It has no start offset before its first record, and skips what was written before it joined.
         eventually(lambda: traffic.produce(topic, [None]) or positions(cluster, group), seconds=120)
         assert listed(cluster, group) == Group(group, GroupKind.SHARE, has_members=True)
-        eventually(lambda: membership(cluster, group) == Membership(1, frozenset([topic])))
+        eventually(lambda: membership(cluster, group) == Membership(1, {topic: {0}}))
         eventually(lambda: lags(cluster, group) == {(topic, 0): 0})
         app.stop()
     traffic.produce(topic, [None] * 6)

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from kafka_headroom.kafka.requests.members import _classic_topics
+from kafka_headroom.kafka.requests.members import _classic_held
 
 # `orders` with one partition and `left` with none, then null user data.
 TOPICS = struct.pack(">ih6siih4sii", 2, 6, b"orders", 1, 0, 4, b"left", 0, -1)
@@ -12,13 +12,13 @@ TOPICS = struct.pack(">ih6siih4sii", 2, 6, b"orders", 1, 0, 4, b"left", 0, -1)
 @pytest.mark.parametrize(
     ("assignment", "topics"),
     [
-        (b"\x00\x00" + TOPICS, {"orders"}),
-        (b"\x00\x09" + TOPICS + b"fields of a later version", {"orders"}),
-        (b"", set()),
+        (b"\x00\x00" + TOPICS, {"orders": {0}}),
+        (b"\x00\x09" + TOPICS + b"fields of a later version", {"orders": {0}}),
+        (b"", {}),
         (b"\x00\x00" + TOPICS[:9], None),
         (b"\x00\x00\x7f\xff\xff\xff", None),
     ],
 )
-def test_an_assignment_gives_the_topics_held_or_is_unknown(assignment, topics):
+def test_an_assignment_gives_the_partitions_held_or_is_unknown(assignment, topics):
     members = [SimpleNamespace(member_assignment=assignment)]
-    assert _classic_topics(SimpleNamespace(group_state="Stable", protocol_type="consumer", members=members)) == topics
+    assert _classic_held(SimpleNamespace(group_state="Stable", protocol_type="consumer", members=members)) == topics

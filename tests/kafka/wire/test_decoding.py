@@ -52,7 +52,14 @@ def commit_replies():
     group = OffsetFetchResponse.OffsetFetchResponseGroup
     topic = group.OffsetFetchResponseTopics
     row = topic.OffsetFetchResponsePartitions
-    rows = some(row, partition_index=int32, committed_offset=int64, metadata=notes, error_code=int16)
+    rows = some(
+        row,
+        partition_index=int32,
+        committed_offset=int64,
+        committed_leader_epoch=int32,
+        metadata=notes,
+        error_code=int16,
+    )
     rows |= rows.map(lambda few: few[:1] * 3)
     topics = some(topic, name=topic_names, partitions=rows)
     return st.builds(

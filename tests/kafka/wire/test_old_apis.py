@@ -26,7 +26,7 @@ def everything_about(cluster, name):
     rows, at = topology.all_rows, np.array([0, 2])
     lookups = [cluster.offsets(rows, time) for time in (EARLIEST, LATEST, 0)] + [cluster.first_records(rows, at)]
     arrays = [topology.leader, topology.in_sync, cluster.sizes().leader, cluster.batches(rows, at)]
-    arrays += [column for found in lookups for column in vars(found).values()]
+    arrays += [column for found in lookups for column in (found.offset, found.timestamp_ms, found.fault)]
     groups = [group for group in cluster.groups().groups if group.name == name]
     arrays += vars(cluster.commits([name])).values()
     return [array.tolist() for array in arrays], groups, cluster.memberships([name]), cluster.configs([name])

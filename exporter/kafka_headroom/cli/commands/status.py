@@ -36,7 +36,7 @@ def command(
 ) -> None:
     """Show how long until each group loses unread records.
 
-    Polls once, lists the riskiest first and stores nothing. Exits 2 if anything but sizes could not be seen.
+    Polls once, lists the riskiest first and stores nothing. Exits 2 if the cluster withheld anything but sizes.
     """
     settings = options.read_settings(context)
     status = _ask_serve(settings.url, settings) if settings.url else _poll(settings)
@@ -47,7 +47,8 @@ def command(
 
     if error := status.get("error"):
         raise UserError(f"the exporter's last poll failed: {error}")
-    if reasons := [each["reason"] for each in status["unknown"] if each["kind"] != "size" and each["count"]]:
+    withheld = [each for each in status["unknown"] if each.get("withheld", True) and each["kind"] != "size"]
+    if reasons := [each["reason"] for each in withheld if each["count"]]:
         raise UserError("the result is incomplete: " + "; ".join(dict.fromkeys(reasons)))
     if any(consumer["risk"] in _FAILING_RISKS[settings.fail_on] for consumer in status["consumers"]):
         raise typer.Exit(1)

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 from kafka_headroom.arrays import Flags, Floats, Ints
 
+MOST_KEPT = 100_000
+
 
 @dataclass(frozen=True)
 class Neighbours:
@@ -44,8 +46,9 @@ class TimestampBounds:
         return self._keys.imag[1:-1]
 
     def add(self, rows: Ints, offsets: Ints, times: Floats, asked: Floats) -> None:
-        """Rows are ascending and distinct."""
-        keys = _keys(rows, offsets)
+        earliest_first = np.argsort(asked, kind="stable")
+        keys, firsts = np.unique(_keys(rows, offsets)[earliest_first], return_index=True)
+        times, asked = times[earliest_first[firsts]], asked[earliest_first[firsts]]
         at = np.searchsorted(self._keys, keys)
         old = self._keys[at] == keys
         self._times[at[old]] = times[old]
@@ -74,10 +77,20 @@ class TimestampBounds:
             self._asked = self._asked[with_sentinels]
 
     def keep_around(self, rows: Ints, offsets: Ints) -> None:
-        """Forget all but the two bounds on either side of each offset."""
+        """Keep the bounds on either side of each offset, and while they are few, all between a row's offsets.
+
+        What was proven for a group that is ahead serves the group behind it when that gets there.
+        """
         above = np.searchsorted(self._keys, _keys(rows, offsets), side="right")
         kept = np.zeros(len(self._keys), dtype=np.bool_)
         kept[above] = kept[above - 1] = True
+        if len(self) <= MOST_KEPT and len(rows):
+            first, last = np.full(rows.max() + 1, len(kept)), np.zeros(rows.max() + 1, np.int64)
+            np.minimum.at(first, rows, above)
+            np.maximum.at(last, rows, above)
+            spans = first < last
+            opened = np.bincount(first[spans], minlength=len(kept)) - np.bincount(last[spans], minlength=len(kept))
+            kept |= np.cumsum(opened) > 0
         self.keep(kept[1:-1])
 
     def renumber(self, new_row: Ints) -> None:

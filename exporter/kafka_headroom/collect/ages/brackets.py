@@ -11,7 +11,7 @@ from kafka_headroom.collect.ages import precision
 from kafka_headroom.collect.ages.bounds import Neighbours
 
 MILLISECOND = 0.001
-ROUGH = 10  # tolerances: a bracket wider than this is no answer
+ROUGH = 10  # tolerances: a bracket that no lookup can narrow is still an answer up to this width
 PAST_THE_GUESS = 0.45  # tolerances: two such lookups on either side of a good guess end the search
 FAR = 10  # times as distant as the lower bound
 FREE_STEPS = 3  # the search takes at most this many more than bisection
@@ -82,18 +82,23 @@ class Brackets:
         # Proofs run out in waves. A commit that is still close to the end can wait a few polls for its next one.
         self.close_behind: Flags = self.screened | ((now - self.low <= 2 * screen) & (now - targets.arrival <= screen))
         self.good_enough: Flags = self.screened & (goal - self.low <= targets.slack)
-        self.loose: Flags = (self.doubt > ROUGH) & ~self.close_behind
 
         in_hole = (log.hole_from <= self.high) & (log.hole_to > self.low)
         above_hole = in_hole & (self.high - log.hole_to > self._tolerance)
         below_hole = in_hole & ~above_hole & (log.hole_from - np.maximum(self.low, 0) > self._tolerance)
         self.stuck: Flags = in_hole & ~above_hole & ~below_hole & ~self.settled
+        self.loose: Flags = (self.doubt > np.where(self.stuck, ROUGH, 1)) & ~self.close_behind
         self._floor = np.where(above_hole, log.hole_to, np.maximum(self.low, 0))
         self._ceiling = np.where(below_hole, log.hole_from - MILLISECOND, self.high)
 
     def width(self) -> Floats:
         """Of what is left to search, on the scale that is bisected."""
         return self._scale(self._floor) - self._scale(self._ceiling)
+
+    def shared(self) -> Ints:
+        """A number for each target, which those between the same two bounds share. One lookup helps them all."""
+        below = np.nan_to_num(self._near.below_offset, nan=-1)
+        return np.unique(self.targets.row + 1j * below, return_inverse=True)[1]
 
     def urgency(self) -> Floats:
         """The share of the window that is probably used. Without a window, the oldest come first, after all others."""

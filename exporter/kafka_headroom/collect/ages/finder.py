@@ -13,7 +13,7 @@ from kafka_headroom.collect.ages import precision
 from kafka_headroom.collect.ages.brackets import Brackets, Targets
 from kafka_headroom.collect.ages.lookups import Lookups
 from kafka_headroom.collect.ages.rounds import AgeRounds
-from kafka_headroom.collect.budget import COLD_POLLS, STEADY_ROUNDS, Budget
+from kafka_headroom.collect.budget import COLD_POLLS, SPARE_ROUNDS, Budget
 from kafka_headroom.collect.commits import Positions
 from kafka_headroom.collect.log_ends import LogEnds
 from kafka_headroom.model.cluster.fault import Fault
@@ -21,8 +21,6 @@ from kafka_headroom.model.cluster.protocol import Cluster
 from kafka_headroom.model.poll.focus import PairFocus
 from kafka_headroom.model.poll.observation import Ages, CommitOffsets, LimitColumns
 
-STEADY_FETCHES = 20  # a fetch costs a whole batch
-COLD_FETCHES = 500
 CLOCK_SKEW = 5  # seconds
 
 
@@ -70,17 +68,15 @@ class AgeFinder:
     def find(
         self, commits: Positions, offsets: CommitOffsets, pairs: PairFocus, write_rate: Floats, requests: int
     ) -> FoundAges:
-        """`requests` is how many each broker may still be sent in a steady poll."""
+        """`requests` is how many each broker may still be sent for lookups that could wait."""
         fetched, times = self.fetched, self.lookups.times
         ages, position = FoundAges.blank(commits.known), np.maximum(offsets.past_markers, commits.start)
-        unread = ages.unread[:] = commits.known & (position < commits.end) & ~offsets.probably_marker
+        unread = ages.unread[:] = commits.known & (position < commits.end) & ~offsets.probably_read
         lines = np.flatnonzero(unread & (fetched.offset != position))
         targets = self._targets(commits, position, lines, pairs, write_rate)
         may_fetch = bool((targets.compacted | times.had_hole[targets.row]).any() or (fetched.offset == position).any())
         rounds = AgeRounds(self.lookups, self.budget, self.now, self.progress)
-        rounds.search(
-            targets, pairs.polls_observed[targets.pair] < COLD_POLLS, min(requests - may_fetch, STEADY_ROUNDS)
-        )
+        rounds.search(targets, pairs.polls_observed[targets.pair] < COLD_POLLS, min(requests - may_fetch, SPARE_ROUNDS))
         self.lookups.bounds.keep_around(targets.row, targets.offset)
 
         unsettled, urgency = [], []
@@ -91,9 +87,8 @@ class AgeFinder:
             urgency.append(found.urgency()[needs_fetch])
         cleaned_since = fetched.fetched_at < pick(times.cleaned_at, commits.row, np.nan)
         outdated = np.flatnonzero(unread & (fetched.offset == position) & cleaned_since)
-        if requests > 0 or self.budget.cold:
-            urgency.append(-fetched.fetched_at[outdated])
-            self._fetch(commits.row, position, np.concatenate([*unsettled, outdated]), np.concatenate(urgency))
+        urgency.append(-fetched.fetched_at[outdated])
+        self._fetch(commits.row, position, np.concatenate([*unsettled, outdated]), np.concatenate(urgency))
         read = unread & (fetched.offset == position)
         ages.safe[read] = ages.likely[read] = fetched.timestamp[read]
         ages.proven[read] = True
@@ -127,7 +122,7 @@ class AgeFinder:
         likely = np.where(estimated, np.clip(targets.arrival, found.low, found.high), found.low)
         ages.proven[lines] = has_bound & ~found.loose
         ages.likely[lines] = np.where(has_bound & ~found.loose, likely, np.nan)
-        ages.safe[lines] = np.where(has_bound & (~found.loose | ~found.at_risk | found.stuck), found.low, np.nan)
+        ages.safe[lines] = np.where(has_bound & (~found.loose | found.stuck), found.low, np.nan)
 
         in_gap = targets.compacted & ~found.exact & (self.budget.unlimited | ~found.screened)
         in_hole = found.stuck | (~has_bound & self.lookups.times.had_hole[targets.row])
@@ -137,7 +132,7 @@ class AgeFinder:
     def _fetch(self, row: Ints, position: Ints, lines: Ints, urgency: Floats) -> None:
         """In a compaction gap or a hole, only the record itself settles it."""
         fetched, budget, failed = self.fetched, self.budget, self.lookups.failed
-        left = len(lines) if budget.unlimited else COLD_FETCHES if budget.cold else STEADY_FETCHES
+        left = len(lines) if budget.unlimited else budget.fetches
         while left > 0:
             allowed = ~self.refused[row[lines]] & ~failed[row[lines]]
             lines, urgency = lines[allowed], urgency[allowed]
@@ -153,4 +148,4 @@ class AgeFinder:
             fetched.timestamp[chosen[found]] = reply.timestamp_ms[found] / 1000
             fetched.fetched_at[chosen] = self.now
             lines, urgency = np.delete(lines, picks), np.delete(urgency, picks)
-            left = left - len(picks) if budget.cold else 0
+            left -= len(picks)

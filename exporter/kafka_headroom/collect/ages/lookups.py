@@ -40,7 +40,7 @@ class Lookups:
 
     def _ask(self, rows: Ints, times_ms: Ints) -> Offsets:
         if not len(rows):
-            return Offsets(rows, rows, np.zeros(0, np.int8))
+            return Offsets.unavailable(0)
         ends, logs, reply = self._ends, self._timestamps.logs, self._cluster.offsets(rows, times_ms)
         answered, for_newest = reply.fault == Fault.NONE, times_ms == MAX_TIMESTAMP
         found = answered & (reply.offset >= 0) & (reply.timestamp_ms >= 0)
@@ -71,6 +71,6 @@ class Lookups:
         hole = (asked <= logs.newest[rows]) | (asked == 0) | (newest_is_current & np.isnan(logs.newest[rows]))
         self.doubted[rows[~hole & ~newest_is_current]] = True
         rows, asked = rows[hole], asked[hole]
-        logs.hole_from[rows] = np.fmin(logs.hole_from[rows], asked)
-        logs.hole_to[rows] = np.fmax(logs.hole_to[rows], asked)
+        np.fmin.at(logs.hole_from, rows, asked)
+        np.fmax.at(logs.hole_to, rows, asked)
         logs.had_hole[rows] = True

@@ -5,67 +5,120 @@ from dataclasses import dataclass
 import numpy as np
 
 from kafka_headroom.arrays import Flags, Floats, Ints, pick
-from kafka_headroom.arrays.table import column
-from kafka_headroom.forecast.causes.deadline import Allowance, CommitDeadlines, lines_of, time_to_loss
+from kafka_headroom.arrays.table import ReadOnly, column
+from kafka_headroom.forecast import backlog
+from kafka_headroom.forecast.backlog import Backlog, UnreadStretches
+from kafka_headroom.forecast.causes.deadline import (
+    SHORTEST_WINDOW,
+    Allowance,
+    CommitDeadlines,
+    at_pace,
+    lines_of,
+    time_to_loss,
+)
 from kafka_headroom.forecast.logs import LogHistory
 from kafka_headroom.forecast.offsets import Progress
 from kafka_headroom.forecast.pace import Pace
-from kafka_headroom.forecast.tables import CommitTable
+from kafka_headroom.forecast.tables import PairTable
+from kafka_headroom.model.forecast.consumer import Cause
 from kafka_headroom.model.poll.observation import LimitColumns, RecordSizes
+from kafka_headroom.text.units import DAY, MINUTE
+
+FLOOD_WINDOW = 36 * MINUTE  # a quarter of it, less the page's wait and a poll, leaves over 5 minutes of notice
+FLOOD_LASTS = DAY  # a shorter window that lasts longer is the usual one
+FLOOD_PAUSE = 45  # seconds: after a longer one it was only a burst
+USUAL_AFTER = 5 * MINUTE
 
 
 @dataclass
-class UnreadSizes(CommitTable):
-    bytes_per_offset: Floats = column(np.nan, np.float32)  # of what is unread, on topics with a size limit
+class UsualWindows(PairTable):
+    """The alerts' thresholds are shares of the window, so a flood must not take them down with it."""
+
+    seconds: Floats = column(0)  # the longest of late, up to FLOOD_WINDOW
+    seen_at: Floats = column(np.nan)
+    written_at: Floats = column(np.nan)  # when writes last kept up the rate that the window rests on
+    least: Floats = column(0)  # `seconds`, for as long as they do
+
+
+@dataclass(frozen=True)
+class SizeUse(ReadOnly):
+    # For each pair:
+    window: Floats  # its shortest, at the present write rate; NaN where size does not apply, or the limit is 0
+    least_window: Floats
+    # For each commit of the pairs that it applies to:
+    lines: Ints
+    allowance: Allowance
+    backlog: Backlog
+    room: Floats  # in bytes; NaN without sizes
+    write_rate: Floats
+    bytes_per_offset: Floats  # of what is being written
 
 
 def update(
-    history: UnreadSizes,
+    usual: UsualWindows,
+    stretches: UnreadStretches,
     progress: Progress,
     limits: LimitColumns,
     logs: LogHistory,
     sizes: RecordSizes,
     write_rate: Floats,
-) -> Allowance:
-    """For every commit, NaN where size does not apply. The pace needs it, since its span depends on the window."""
-    seen = progress.seen
-    lines = np.flatnonzero(np.isfinite(limits.bytes)[progress.pair] & seen.known)
-    rows, limit = seen.row[lines], limits.bytes[progress.pair[lines]]
-    unread_bytes = _unread_bytes(history, progress, lines, sizes.average[rows], sizes.latest[rows])
-    room = np.maximum(limit, 1)
-    by_bytes = _at_speed(room - unread_bytes, room, write_rate[rows] * sizes.latest[rows])
-    by_cuts = _by_cuts(logs, rows, progress.position[lines], limit, write_rate[rows])
+    now: float,
+) -> SizeUse:
+    """This comes before the pace, whose span depends on the window."""
+    seen, lines = progress.seen, lines_of(np.isfinite(limits.bytes), progress)
+    known = lines[seen.known[lines]]
+    rows, limit = seen.row[known], limits.bytes[progress.pair[known]]
+    unread = backlog.update(stretches, progress, sizes, known)
+    room, rate, each = limit - unread.total_bytes, write_rate[rows], sizes.latest[rows]
+    by_bytes = _at_speed(room, limit, rate * each)
+    by_cuts = _by_cuts(logs, rows, np.maximum(progress.covered, seen.start)[known], limit, rate)
     measured = ~np.isnan(by_bytes.headroom)
-    never_written = ~measured & np.isnan(by_cuts.headroom) & (seen.start == seen.end)[lines] & (logs.size[rows] >= 0)
+    never_written = ~measured & np.isnan(by_cuts.headroom) & (seen.start == seen.end)[known] & (logs.size[rows] >= 0)
+    # What is past the limit already can go without another write.
+    cases = [limit == 0, (room <= 0) & np.isinf(by_bytes.window), measured, never_written]
     headroom, window = np.full((2, len(seen.row)), np.nan)
-    headroom[lines] = np.select([measured, never_written], [by_bytes.headroom, np.inf], by_cuts.headroom)
-    window[lines] = np.select([measured, never_written], [by_bytes.window, np.inf], by_cuts.window)
-    return Allowance(headroom, window)
+    headroom[known] = np.select(cases, [0, 0, by_bytes.headroom, np.inf], by_cuts.headroom)
+    window[known] = np.select(cases, [SHORTEST_WINDOW, FLOOD_WINDOW, by_bytes.window, np.inf], by_cuts.window)
+
+    shortest = np.where(limits.bytes > 0, progress.by_pair.least_known(window), np.nan)
+    capped = np.where(now - progress.first_seen >= USUAL_AFTER, np.minimum(shortest, FLOOD_WINDOW), np.nan)
+    renewed = (capped >= usual.seconds) | ((now - usual.seen_at > FLOOD_LASTS) & (capped > 0))
+    usual.seconds[renewed], usual.seen_at[renewed] = capped[renewed], now
+    written = (seen.end - progress.end_before)[known] / np.maximum(now - progress.observed_before, 1)[
+        progress.pair[known]
+    ]
+    usual.written_at[progress.pair[known[written >= rate / 2]]] = now
+    np.copyto(usual.least, np.where(now - usual.written_at <= FLOOD_PAUSE, usual.seconds, 0), where=progress.complete)
+    allowance = Allowance(headroom[lines], window[lines])
+    return SizeUse(shortest, usual.least, lines, allowance, unread, np.where(limit > 0, room, np.nan), rate, each)
 
 
-def deadlines(progress: Progress, limits: LimitColumns, of_all: Allowance, pace: Pace) -> CommitDeadlines:
-    applies = np.isfinite(limits.bytes)
-    lines = lines_of(applies, progress)
-    allowance = Allowance(of_all.headroom[lines], of_all.window[lines])
-    left = time_to_loss(allowance, pace.in_offsets[lines], progress.unread[lines], pace.offsets_per_second[lines])
-    return CommitDeadlines(applies, limits.known, lines, allowance, left)
+def deadlines(progress: Progress, limits: LimitColumns, use: SizeUse, pace: Pace) -> CommitDeadlines:
+    lines, known = use.lines, progress.seen.known[use.lines]
+    in_offsets, to_reread = pace.in_offsets[lines], np.zeros(len(lines))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        to_reread[known] = (progress.unread - progress.never_read)[lines[known]] / use.write_rate
+    seconds = at_pace(use.allowance.headroom, in_offsets, to_reread)
+    in_bytes = backlog.time_to_fill(use.backlog, use.room, in_offsets[known], use.write_rate, use.bytes_per_offset)
+    measured = ~np.isnan(use.room) & (use.write_rate > 0) & (to_reread[known] == 0)
+    seconds[known] = np.where(measured, in_bytes, seconds[known])
+    shown = Allowance(use.allowance.headroom, np.maximum(use.allowance.window, use.least_window[progress.pair[lines]]))
+    left = time_to_loss(seconds, shown, progress, pace, lines)
+    return CommitDeadlines(np.isfinite(limits.bytes), limits.known, lines, use.allowance, left)
 
 
-def unmeasured(progress: Progress, limits: LimitColumns, logs: LogHistory, allowance: Allowance) -> Flags:
+def shown_windows(windows: Floats, usual: UsualWindows) -> Floats:
+    """From each pair's window for each Cause, those that time to loss is compared with."""
+    shown = windows.copy()
+    shown[:, Cause.SIZE] = np.maximum(windows[:, Cause.SIZE], usual.least)
+    return shown
+
+
+def unmeasured(progress: Progress, logs: LogHistory, use: SizeUse) -> Flags:
     """The commits whose size limit gives no deadline although the brokers show sizes."""
-    limited = progress.seen.known & np.isfinite(limits.bytes)[progress.pair]
-    return limited & np.isnan(allowance.headroom) & (pick(logs.size, progress.seen.row, -1) >= 0)
-
-
-def _unread_bytes(history: UnreadSizes, progress: Progress, lines: Ints, average: Floats, latest: Floats) -> Floats:
-    """No API tells it. What we saw arrive counts at the size that it had, since the log's average lags behind."""
-    each, unread = history.bytes_per_offset, progress.unread[lines]
-    written = progress.seen.end[lines] - progress.end_before[lines]
-    arrived = np.where(progress.first_sight[lines], 0, np.minimum(written, unread))
-    earlier = np.where(np.isnan(each[lines]) | progress.rewound[lines], average, each[lines])
-    total = (unread - arrived) * earlier + arrived * latest
-    each[lines] = total / np.where(unread > 0, unread, np.nan)
-    return np.maximum(total, unread * average)
+    flags = np.zeros(len(progress.pair), np.bool_)
+    flags[use.lines] = np.isnan(use.allowance.headroom)
+    return flags & progress.seen.known & (pick(logs.size, progress.seen.row, -1) >= 0)
 
 
 def _by_cuts(logs: LogHistory, rows: Ints, position: Ints, limit: Floats, write_rate: Floats) -> Allowance:

@@ -16,6 +16,7 @@ class Place(NamedTuple):
     topic: str
     topic_id: str
     partition: int
+    generation: int  # how often the log has begun again under its old offsets, as after a wiped disk
 
 
 class OpenLosses:
@@ -44,21 +45,27 @@ class OpenLosses:
         # After a crash the remembered commits may be older than the ledger.
         start = max(start, last.end_offset) if last and last.start_offset < end else start
         if start < end:
-            self._add(place, start, end, certainty, cause, None, wall_time)
+            self._add(place, start, end, certainty, cause, "deleted", wall_time)
         return max(end - start, 0)
 
     def add_unread(self, place: Place, start: int, end: int, cause: LossCause | None, wall_time: float) -> bool:
         """Records that are still in the log, but that the group has jumped over or lost its place before."""
         if start >= end or self._id(place, start, "unread") in self._recoverable:
             return False
-        self._add(place, start, end, Certainty.SUSPECTED, cause, start, wall_time)
+        self._add(place, start, end, Certainty.SUSPECTED, cause, "unread", wall_time)
         return True
+
+    def add_gone(
+        self, place: Place, start: int, end: int, certainty: Certainty, cause: LossCause, wall_time: float
+    ) -> None:
+        """Records that went from the log's end, or with their topic. The same offsets can go that way again."""
+        self._add(place, start, end, certainty, cause, f"{cause.value} to {end}", wall_time)
 
     def recoverable(self) -> Iterator[Loss]:
         return iter(list(self._recoverable.values()))
 
     def follow_log_start(self, loss: Loss, log_start: int | None) -> None:
-        """None: the topic is gone."""
+        """None: the log that held them is gone."""
         if log_start is None or log_start >= loss.end_offset:
             self._change(replace(loss, rewind_offset=None))
         elif loss.rewind_offset is not None and log_start > loss.rewind_offset:
@@ -80,25 +87,29 @@ class OpenLosses:
         end: int,
         certainty: Certainty,
         cause: LossCause | None,
-        rewind: int | None,
+        kind: str,
         wall_time: float,
     ) -> None:
-        loss_id = self._id(place, start, "deleted" if rewind is None else "unread")
+        loss_id, rewind = self._id(place, start, kind), start if kind == "unread" else None
         self._change(
-            Loss(loss_id, self._cluster_id, *place, start, end, certainty, cause, rewind, wall_time, wall_time)
+            Loss(loss_id, self._cluster_id, *place[:4], start, end, certainty, cause, rewind, wall_time, wall_time)
         )
         self._added = True
 
     def _id(self, place: Place, start: int, kind: str) -> str:
         """The same range gets the same id in any process, so finding it again replaces its row."""
-        return hashlib.sha256(repr((self._cluster_id, *place, start, kind)).encode()).hexdigest()[:16]
+        digest = hashlib.sha256(repr((self._cluster_id, *place[:4], start, kind)).encode()).hexdigest()[:16]
+        return f"{digest}-{place.generation}" if place.generation else digest
 
     def _change(self, loss: Loss) -> None:
         self._changed[loss.id] = loss
         self._file(loss)
 
     def _file(self, loss: Loss) -> None:
-        place = Place(loss.group, loss.topic, loss.topic_id, loss.partition)
+        generation = loss.id.partition("-")[2]
+        place = Place(
+            loss.group, loss.topic, loss.topic_id, loss.partition, int(generation) if generation.isdecimal() else 0
+        )
         if loss.id == self._id(place, loss.start_offset, "deleted"):
             self._latest[place[:2]][place] = loss
         elif loss.rewind_offset is None:

@@ -7,8 +7,6 @@ import numpy as np
 from kafka_headroom.arrays import Flags, Floats, Ints
 from kafka_headroom.model.forecast.loss import LossCause
 
-SUSPICIOUS_LEAP = 2  # times the largest recent advance
-
 
 @dataclass(frozen=True)
 class Evidence:
@@ -18,44 +16,54 @@ class Evidence:
     covered: Ints  # the highest offset ever committed, or reached over markers
     covered_before: Ints
     commit: Ints
-    commit_before: Ints  # -1 at first sight
+    moved: Flags
     start_before: Ints
     end_before: Ints
-    usual_advance: Floats  # the largest of late, scaled up if we looked away; 0 without any
+    written_of_late: Floats  # offsets, in about the time between two of its commits
+    leapt: Flags  # further than its reader can have read
     will_commit: Flags  # it is reading, so its next commit may yet cover the gap
     was_idle: Flags  # stopped or stalled at the previous look
     was_proven: Flags
-    saw_record: Flags  # the first offset not covered was seen to be a record, not a marker
+    unwatched: Flags  # polls were missed for longer than its headroom, so the start was bound to pass the old commit
+    was_due: Flags  # at the pace that it had at the previous look, it has lost records by now
+    was_keeping_up: Flags
+    saw_record: Flags  # the first offset not covered was seen to be a record, and the client's commits are exact
+    began_below_start: Flags  # its pair's first commit appeared there, so it may never have wanted those records
     purged_by_reader: Flags  # Streams deletes its repartition topics up to its commits
+    drains: Flags  # its client goes on from the log's start
 
 
 @dataclass(frozen=True)
 class Verdict:
     proven: Flags  # [covered, start)
-    lone_offset: Flags  # the same, but one offset that may have been a transaction marker
-    overtaken: Flags  # suspected: [covered_before, start)
+    doubtful: Flags  # the same, but only suspected
+    overtaken: Flags  # suspected: [covered_before, overtaken_to)
+    overtaken_to: Ints
     skipped: Flags  # suspected: [start, commit)
 
 
 def judge(seen: Evidence) -> Verdict:
-    moved = (seen.commit_before >= 0) & (seen.commit != seen.commit_before)
-    committed_below_start = moved & (seen.commit < seen.start_before)
-    gone = (seen.covered < seen.start) & (~seen.will_commit | committed_below_start | (seen.was_proven & ~moved))
-    maybe_marker = (seen.start - seen.covered == 1) & ~seen.saw_record
+    committed_below_start = seen.moved & (seen.commit < seen.start_before)
+    gone = (seen.covered < seen.start) & (~seen.will_commit | committed_below_start | (seen.was_proven & ~seen.moved))
+    lone_offset = (seen.start - seen.covered == 1) & ~seen.saw_record
 
     # A live consumer resets and commits between two polls, which leaves only a leap over the log start.
-    was_behind = seen.covered_before < seen.start_before
-    leapt = seen.commit - seen.commit_before > SUSPICIOUS_LEAP * seen.usual_advance
-    leapt &= (seen.usual_advance > 0) | was_behind
-    passed = moved & (seen.covered_before < seen.start) & (seen.start <= seen.commit) & ~seen.purged_by_reader
-    passed &= (seen.start - seen.covered_before > 1) | seen.saw_record
-    overtaken = passed & (seen.was_idle | seen.was_proven | leapt)
-    had_backlog = (seen.start < seen.end_before) | was_behind
+    passed_to = np.where(seen.start <= seen.commit, seen.start, seen.start_before)
+    passed = seen.moved & (seen.covered_before < passed_to) & (passed_to <= seen.commit) & ~seen.purged_by_reader
+    passed &= (passed_to - seen.covered_before > 1) | seen.saw_record
+    suspect = np.where(seen.unwatched, seen.was_due | (seen.leapt & ~seen.was_keeping_up), seen.was_idle | seen.leapt)
+    overtaken = passed & (seen.was_proven | suspect)
+
+    # A slow reader that resets to the end has fallen behind again by its next commit.
+    had_backlog = (seen.start < seen.end_before) | (seen.covered_before < seen.start_before)
+    short_of_end = seen.end_before - seen.commit
+    near_end = (short_of_end < seen.commit - seen.start) & (~seen.was_idle | (short_of_end <= seen.written_of_late))
     return Verdict(
-        proven=gone & ~maybe_marker,
-        lone_offset=gone & maybe_marker & ~seen.purged_by_reader,
+        proven=gone & ~lone_offset & ~seen.began_below_start,
+        doubtful=gone & np.where(lone_offset, ~seen.purged_by_reader, seen.began_below_start),
         overtaken=overtaken,
-        skipped=overtaken & had_backlog & (seen.commit >= seen.end_before) & (seen.commit > seen.start),
+        overtaken_to=passed_to,
+        skipped=overtaken & had_backlog & ((short_of_end <= 0) | near_end) & (seen.commit > seen.start) & ~seen.drains,
     )
 
 

@@ -1,6 +1,6 @@
 """What the record batches in a Fetch reply say about an offset, read with kafka-python's MemoryRecords."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from kafka.errors import CorruptRecordError, UnsupportedCodecError
@@ -42,3 +42,20 @@ def first_record(batch: Any, offset: int) -> tuple[int, int] | None:
         if offset <= batch.base_offset and not batch.attributes & _DELETE_HORIZON:
             return batch.base_offset, batch.first_timestamp
     return next(((record.offset, record.timestamp) for record in batch if record.offset >= offset), None)
+
+
+def first_unaborted(data: bytes | memoryview, offset: int, aborted: Iterable[tuple[int, int]]) -> tuple[int, bool]:
+    """How far from `offset` a read_committed consumer gets nothing, and whether it gets a record there.
+
+    `aborted` has the producer id and first offset of each aborted transaction in the reply. Raises OldFormatError.
+    """
+    ahead, aborting = sorted(aborted, key=lambda each: each[1], reverse=True), set()
+    for batch in whole_batches(data):
+        while ahead and ahead[-1][1] <= batch.last_offset:
+            aborting.add(ahead.pop()[0])
+        if batch.is_control_batch:
+            aborting.discard(batch.producer_id)
+        elif has_records(batch) and not (batch.is_transactional and batch.producer_id in aborting):
+            return max(offset, batch.base_offset), True
+        offset = max(offset, batch.next_offset)
+    return offset, False

@@ -1,9 +1,9 @@
-"""Small fetches: whether an offset holds a marker, and the first record at or after it."""
+"""Small fetches: whether an offset holds a marker or an aborted record, and the first record at or after it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from kafka.protocol.consumer import FetchRequest, FetchResponse
@@ -13,12 +13,12 @@ from kafka_headroom.kafka.records.batches import (
     NEEDS_CONFLUENT,
     OldFormatError,
     first_record,
+    first_unaborted,
     has_records,
     whole_batches,
 )
 from kafka_headroom.kafka.records.segments import FETCH_BYTES
 from kafka_headroom.kafka.requests.layout import Layout
-from kafka_headroom.kafka.requests.offsets import unknown_offsets
 from kafka_headroom.kafka.wire.apis import FETCH, fault_of
 from kafka_headroom.kafka.wire.pool import Pool, Request
 from kafka_headroom.model.cluster.fault import Fault
@@ -32,7 +32,7 @@ ROWS_PER_REQUEST = 2000
 # So the cap grows: producers' default batch, a larger one, the broker's default limit, then one partition at a time.
 _CAPS = (20 << 10, 200 << 10, 1100 << 10, REPLY_BYTES, REPLY_BYTES, REPLY_BYTES)
 
-ReadBatches = Callable[[bytes | memoryview, int, int], T]  # batches, the offset asked for, the high watermark
+ReadBatches = Callable[[Any, int], T]  # one partition of a Fetch reply, and the offset that was asked for
 
 
 @dataclass(frozen=True)
@@ -54,64 +54,114 @@ def batches(pool: Pool, layout: Layout, rows: Ints, offsets: Ints) -> Codes:
 
 def first_records(pool: Pool, layout: Layout, rows: Ints, offsets: Ints, deadline: float) -> tuple[Offsets, Ints]:
     """Also returns the positions whose answer lies in a batch that only confluent-kafka can read."""
-    result, undecoded = unknown_offsets(len(rows)), []
-    wanted, offsets = np.arange(len(rows)), offsets.copy()
-    for cap in _CAPS:
-        again = []
-        for place, seen in _fetch(pool, layout, rows[wanted], offsets[wanted], cap, _first, deadline).items():
-            position = wanted[place]
-            if isinstance(seen, Fault):
-                result.fault[position] = seen
-            elif isinstance(seen, _FetchAgain):
-                offsets[position] = seen.offset
-                again.append(position)
-            elif seen is None:
-                undecoded.append(position)
-            else:
-                result.offset[position], result.timestamp_ms[position] = seen
-                result.fault[position] = Fault.NONE
-        wanted = np.array(sorted(again), dtype=np.int64)
+    result, undecoded = Offsets.unavailable(len(rows)), []
+    for position, seen in _fetch_on(pool, layout, rows, offsets.copy(), _first, deadline):
+        if isinstance(seen, Fault):
+            result.fault[position] = seen
+        elif seen is None:
+            undecoded.append(position)
+        else:
+            result.offset[position], result.timestamp_ms[position] = seen
+            result.fault[position] = Fault.NONE
     return result, np.array(sorted(undecoded), dtype=np.int64)
+
+
+def first_readable(pool: Pool, layout: Layout, rows: Ints, offsets: Ints) -> tuple[Ints, Codes]:
+    """An aborted stretch that is too long for one call is left at where the last reply ended, with Batch.UNKNOWN."""
+    reached, found = offsets.copy(), np.full(len(rows), Batch.UNKNOWN, np.int8)
+    for position, seen in _fetch_on(pool, layout, rows, reached, _readable, pool.deadline(), committed=True):
+        if not isinstance(seen, Fault):
+            reached[position], found[position] = seen
+        elif seen is Fault.DENIED:
+            found[position] = Batch.DENIED
+    return reached, found
 
 
 def batches_from(pool: Pool, layout: Layout, deadline: float, row: int, offset: int) -> bytes | Fault:
     """At least one whole batch, unless the log ends there."""
-    seen = _fetch(
-        pool, layout, np.array([row]), np.array([offset]), FETCH_BYTES, lambda data, *_: bytes(data), deadline
-    )
+    seen = _fetch(pool, layout, np.array([row]), np.array([offset]), FETCH_BYTES, _bytes, deadline)
     return seen.get(0, Fault.UNAVAILABLE)
 
 
-def _kind(data: bytes | memoryview, offset: int, high_watermark: int) -> Batch:
+def _bytes(partition: Any, _offset: int) -> bytes:
+    return bytes(partition.records or b"")
+
+
+def _kind(partition: Any, offset: int) -> Batch:
     try:
-        batch = next(whole_batches(data), None)
+        batch = next(whole_batches(partition.records or b""), None)
     except OldFormatError:  # older than transactions
-        return Batch.RECORDS
+        return Batch.READABLE
     if batch is None:  # too large for a marker, if anything is there
-        return Batch.RECORDS if offset < high_watermark else Batch.UNKNOWN
+        return Batch.RECORDS if offset < partition.high_watermark else Batch.UNKNOWN
     return Batch.RECORDS if has_records(batch) else Batch.MARKER
 
 
-def _first(data: bytes | memoryview, offset: int, high_watermark: int) -> tuple[int, int] | _FetchAgain | None:
+def _first(partition: Any, offset: int) -> tuple[int, int] | _FetchAgain | None:
     try:
-        for batch in whole_batches(data):
+        for batch in whole_batches(partition.records or b""):
             if found := first_record(batch, offset):
                 return found
             offset = max(offset, batch.next_offset)
     except NEEDS_CONFLUENT:
         return None
-    return _FetchAgain(offset) if offset < high_watermark else (-1, -1)
+    return _FetchAgain(offset) if offset < partition.high_watermark else (-1, -1)
+
+
+def _readable(partition: Any, offset: int) -> tuple[int, Batch] | _FetchAgain:
+    aborted = [(each.producer_id, each.first_offset) for each in partition.aborted_transactions or ()]
+    try:
+        offset, found = first_unaborted(partition.records or b"", offset, aborted)
+    except OldFormatError:
+        found = True
+    if found:
+        return offset, Batch.READABLE
+    if offset < partition.last_stable_offset:
+        return _FetchAgain(offset)
+    # What lies past the stable offset belongs to a transaction that may still go either way.
+    return offset, Batch.RECORDS if offset < partition.high_watermark else Batch.UNKNOWN
+
+
+def _fetch_on(
+    pool: Pool,
+    layout: Layout,
+    rows: Ints,
+    offsets: Ints,
+    read: ReadBatches[T | _FetchAgain],
+    deadline: float,
+    *,
+    committed: bool = False,
+) -> Iterator[tuple[int, T | Fault]]:
+    """With ever larger caps, until `read` has an answer for each position in `rows`. `offsets` move along."""
+    wanted = np.arange(len(rows))
+    for cap in _CAPS:
+        again = []
+        for place, seen in _fetch(pool, layout, rows[wanted], offsets[wanted], cap, read, deadline, committed).items():
+            position = int(wanted[place])
+            if isinstance(seen, _FetchAgain):
+                offsets[position] = seen.offset
+                again.append(position)
+            else:
+                yield position, seen
+        wanted = np.array(sorted(again), dtype=np.int64)
 
 
 def _fetch(
-    pool: Pool, layout: Layout, rows: Ints, offsets: Ints, cap: int, read: ReadBatches[T], deadline: float
+    pool: Pool,
+    layout: Layout,
+    rows: Ints,
+    offsets: Ints,
+    cap: int,
+    read: ReadBatches[T],
+    deadline: float,
+    committed: bool = False,
 ) -> dict[int, T | Fault]:
     """What `read` finds for each position in `rows`. A row that no broker answered for is absent or has a Fault."""
     plan = list(layout.by_leader(rows, min(ROWS_PER_REQUEST, REPLY_BYTES // cap)))
     requests = []
     for node, positions in plan:
         asked = dict(zip(rows[positions].tolist(), offsets[positions].tolist(), strict=True))
-        encode = partial(_encode, layout, rows[positions], offsets[positions], cap)
+        encode = partial(_encode, layout, rows[positions], offsets[positions], cap, committed)
         requests.append((node, Request(FETCH, encode, partial(_decode, layout, asked, read))))
     return {
         position: answer if isinstance(answer, Fault) else answer.get(row, Fault.UNAVAILABLE)
@@ -120,7 +170,7 @@ def _fetch(
     }
 
 
-def _encode(layout: Layout, rows: Ints, offsets: Ints, cap: int, version: int) -> bytes:
+def _encode(layout: Layout, rows: Ints, offsets: Ints, cap: int, committed: bool, version: int) -> bytes:
     topic_type = FetchRequest.FetchTopic
     partitions = [
         topic_type.FetchPartition(partition=partition, fetch_offset=offset, partition_max_bytes=cap)
@@ -131,7 +181,14 @@ def _encode(layout: Layout, rows: Ints, offsets: Ints, cap: int, version: int) -
         for topic, start, end in layout.by_topic(rows)
     ]
     # Room for one oversized first batch as well: a partition cut off by this limit would read like a large batch.
-    request = FetchRequest(replica_id=-1, max_wait_ms=0, min_bytes=0, max_bytes=6 * REPLY_BYTES, topics=topics)
+    request = FetchRequest(
+        replica_id=-1,
+        max_wait_ms=0,
+        min_bytes=0,
+        isolation_level=int(committed),
+        max_bytes=6 * REPLY_BYTES,
+        topics=topics,
+    )
     return bytes(request.encode(version=version))
 
 
@@ -146,5 +203,5 @@ def _decode(
             if partition.error_code:
                 seen[row] = fault_of(partition.error_code)
             else:
-                seen[row] = read(partition.records or b"", asked[row], partition.high_watermark)
+                seen[row] = read(partition, asked[row])
     return seen

@@ -32,6 +32,7 @@ class _Part:
     group: Ints
     row: Ints
     offset: Ints
+    epoch: Ints
     share_lag: Ints | None
 
 
@@ -53,13 +54,15 @@ class CommitLookup:
         group = np.concatenate([nothing, *(part.group for part in parts)])
         row = np.concatenate([nothing, *(part.row for part in parts)])
         offset = np.concatenate([nothing, *(part.offset for part in parts)])
+        epoch = np.concatenate([nothing, *(part.epoch for part in parts)])
         if before := _shares_seen(parts, groups):
             rows = np.unique(row[-len(before) :])
             ends = dict(zip(rows.tolist(), self._ends(rows).tolist(), strict=True))
             again, _ = self._gather(sorted({name for name, _ in before}), index_of)
             offset[-len(before) :] = self._shares.positions(before, ends, _shares_seen(again, groups))
         order = np.argsort(group * self._layout.topology.row_count + row, kind="stable")
-        return Commits(group[order], row[order], offset[order], np.array([faults[name] for name in groups], np.int8))
+        group_fault = np.array([faults[name] for name in groups], np.int8)
+        return Commits(group[order], row[order], offset[order], epoch[order], group_fault)
 
     def _gather(self, wanted: list[str], index_of: Mapping[str, int]) -> tuple[list[_Part], dict[str, Fault]]:
         faults, parts, deadline = dict.fromkeys(wanted, Fault.UNAVAILABLE), [], None
@@ -119,6 +122,7 @@ class CommitLookup:
             group=np.array([index_of[name] for name in names], dtype=np.int64)[section[kept]],
             row=rows[kept],
             offset=table["offset"][kept],
+            epoch=table["epoch"][kept],
             share_lag=table["lag"][kept] if "lag" in table.columns else None,
         )
 
@@ -132,7 +136,7 @@ def encode(api: apis.Api, groups: Sequence[str], _version: int) -> bytes:
 def _share_starts(shapes: ShapeCache, data: bytes, version: int) -> columns.Table:
     groups = read(schemas.SHARE_OFFSETS[version], data)[0]["groups"]
     rows = [
-        (index, shapes.index(topic["name"]), row["partition"], row["offset"], row["error"], row.get("lag", -1))
+        (index, shapes.index(topic["name"]), row["partition"], row["offset"], -1, row["error"], row.get("lag", -1))
         for index, group in enumerate(groups)
         for topic in group["topics"]
         for row in topic["partitions"]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any
 
 from kafka.protocol.admin.groups import ListGroupsRequest, ListGroupsResponse
 from kafka.protocol.consumer import OffsetFetchRequest
@@ -17,7 +17,6 @@ from kafka_headroom.kafka.wire.rows import ShapeCache
 from kafka_headroom.model.cluster.fault import Fault
 from kafka_headroom.model.cluster.group import Group, GroupKind, GroupListing
 
-T = TypeVar("T")
 OFFSETS_TOPIC = "__consumer_offsets"
 _BY_TYPE = {"consumer": GroupKind.CONSUMER, "streams": GroupKind.STREAMS, "share": GroupKind.SHARE}
 _BY_PROTOCOL = {"consumer": GroupKind.CLASSIC, "": GroupKind.STANDALONE}
@@ -95,7 +94,7 @@ class GroupLookup:
         if self.lacks_offsets_topic(deadline):
             return self._ask_every_broker(groups, deadline)
         request = Request(apis.FIND_COORDINATOR, partial(_find_coordinators, groups), _library(FindCoordinatorResponse))
-        answer = self._ask_any(request, deadline)
+        answer = self._pool.ask_any(request, deadline)
         if answer is Fault.UNSUPPORTED:
             return self._ask_every_broker(groups, deadline)
         faults = dict.fromkeys(groups, Fault.UNAVAILABLE)
@@ -111,7 +110,7 @@ class GroupLookup:
         if any(self._listed.values()) or self._metadata.lists(OFFSETS_TOPIC):
             return False
         request = Request(apis.METADATA, partial(metadata_request, [OFFSETS_TOPIC]), _library(MetadataResponse))
-        answer = self._ask_any(request, deadline)
+        answer = self._pool.ask_any(request, deadline)
         if isinstance(answer, Fault):
             return True
         return any(topic.error_code == apis.Error.UNKNOWN_TOPIC_OR_PARTITION for topic in answer.topics)
@@ -128,13 +127,6 @@ class GroupLookup:
                 if error not in apis.COORDINATOR_MOVED and faults.pop(name, None) is not None:
                     self._coordinators[name] = node
         return faults
-
-    def _ask_any(self, request: Request[T], deadline: float) -> T | Fault:
-        for node in self._pool.answering:
-            (answer,) = self._pool.ask([(node, request)], deadline)
-            if node not in self._pool.silent:
-                return answer
-        return Fault.UNAVAILABLE
 
 
 def _group(listed: Any) -> Group:

@@ -2,13 +2,16 @@
 
 import time
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
+
+from kafka.protocol.metadata import MetadataResponse
 
 from kafka_headroom.errors import ClusterError
 from kafka_headroom.kafka.requests.layout import Layout
 from kafka_headroom.kafka.wire import metadata
-from kafka_headroom.kafka.wire.apis import METADATA, OFFSET_FETCH
+from kafka_headroom.kafka.wire.apis import METADATA, OFFSET_FETCH, Error, fault_of
 from kafka_headroom.kafka.wire.pool import Pool, Request, ThrottledError, UnsupportedError
+from kafka_headroom.model.cluster.fault import Fault
 from kafka_headroom.model.names import NameFilter
 
 _POLLS_PER_BROKER = 10  # how long one broker is asked for metadata before the next one is
@@ -31,6 +34,12 @@ class MetadataLookup:
     def lists(self, topic: str) -> bool:
         """Whether the cluster has this topic, even if the topic filter leaves it out."""
         return bool(self._metadata and any(name == topic for name, _, _ in self._metadata.partitions.topics))
+
+    def missing(self, topics: Sequence[str]) -> dict[str, Fault]:
+        """Asked for by name, a topic that we may not describe gets another error than one that does not exist."""
+        request = Request(METADATA, partial(metadata.metadata_request, topics), _why_missing)
+        answer = self._pool.ask_any(request, self._pool.deadline()) if topics else {}
+        return {name: answer if isinstance(answer, Fault) else answer.get(name, Fault.UNAVAILABLE) for name in topics}
 
     def refresh(self, names: NameFilter) -> Layout:
         old, new = self._metadata, self._fetch()
@@ -102,6 +111,14 @@ class MetadataLookup:
 
 class _NoBrokersError(Exception):
     pass
+
+
+def _why_missing(data: bytes, version: int) -> dict[str, Fault]:
+    return {
+        topic.name: Fault.NONE if topic.error_code == Error.UNKNOWN_TOPIC_OR_PARTITION else fault_of(topic.error_code)
+        for topic in MetadataResponse.decode(data, version=version).topics
+        if topic.error_code
+    }
 
 
 @cache

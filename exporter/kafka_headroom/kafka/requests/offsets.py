@@ -8,6 +8,7 @@ import numpy as np
 from kafka.protocol.consumer import ListOffsetsRequest
 
 from kafka_headroom.arrays import Ints
+from kafka_headroom.arrays.runs import repeat_number
 from kafka_headroom.kafka.requests.layout import Layout
 from kafka_headroom.kafka.wire import columns
 from kafka_headroom.kafka.wire.apis import LIST_OFFSETS, Error, faults_of
@@ -26,10 +27,6 @@ _REMOTE_SHARE = 0.5  # of our timeout, so that slow tiered storage costs its own
 _Plan = list[tuple[int, Ints, Request[columns.Table]]]  # a leader, and the positions that the request asks about
 
 
-def unknown_offsets(count: int) -> Offsets:
-    return Offsets(np.full(count, -1, np.int64), np.full(count, -1, np.int64), np.full(count, Fault.UNAVAILABLE, "i1"))
-
-
 class OffsetLookup:
     """Lists offsets for one Layout, and caches the encoded requests that every poll repeats."""
 
@@ -45,7 +42,7 @@ class OffsetLookup:
         return self._send(rows, self._new_plan(rows, LATEST, stable=False)).offset
 
     def _send(self, rows: Ints, plan: _Plan) -> Offsets:
-        result = unknown_offsets(len(rows))
+        result = Offsets.unavailable(len(rows))
         answers = self._pool.ask([(node, request) for node, _, request in plan])
         for (_, positions, _), answer in zip(plan, answers, strict=True):
             if isinstance(answer, Fault):
@@ -58,6 +55,7 @@ class OffsetLookup:
             result.fault[targets] = faults_of(errors)
             result.offset[targets] = np.where(errors == 0, answer["offset"][ours], -1)
             result.timestamp_ms[targets] = np.where(errors == 0, answer["timestamp"][ours], -1)
+            result.epoch[targets] = np.where(errors == 0, answer["epoch"][ours], -1)
             if ((errors == Error.NOT_LEADER_OR_FOLLOWER) | (errors == Error.UNKNOWN_TOPIC_OR_PARTITION)).any():
                 self._on_wrong_leader()
         return result
@@ -73,11 +71,15 @@ class OffsetLookup:
     def _new_plan(self, rows: Ints, times_ms: Ints | int, stable: bool) -> _Plan:
         times = np.broadcast_to(times_ms, len(rows))
         timeout_ms = min(round(self._pool.timeout * _REMOTE_SHARE * 1000), 2**31 - 1)
-        plan = []
-        for node, positions in self._layout.by_leader(rows, ROWS_PER_REQUEST):
-            body = partial(encode, self._layout, rows[positions], times[positions], stable, timeout_ms)
-            decode = partial(columns.offsets, ShapeCache(self._layout.topic_index))
-            plan.append((node, positions, Request(LIST_OFFSETS, cache(body), decode)))
+        plan, repeat = [], repeat_number(rows)
+        # A request may name a partition only once.
+        for number in range(repeat.max(initial=0) + 1):
+            distinct = np.flatnonzero(repeat == number)
+            for node, places in self._layout.by_leader(rows[distinct], ROWS_PER_REQUEST):
+                positions = distinct[places]
+                body = cache(partial(encode, self._layout, rows[positions], times[positions], stable, timeout_ms))
+                decode = partial(columns.offsets, ShapeCache(self._layout.topic_index))
+                plan.append((node, positions, Request(LIST_OFFSETS, body, decode, pipelined=bool(repeat.any()))))
         return plan
 
 

@@ -21,12 +21,14 @@ from kafka_headroom.kafka.wire.rows import AFTER_METADATA, THROTTLE_BYTES, Reply
 
 T = TypeVar("T")
 
-_OFFSET = np.dtype([("partition", ">i4"), ("error", ">i2"), ("timestamp", ">i8"), ("offset", ">i8")])
-_OFFSET_WIDTH = _OFFSET.itemsize + 5  # leader epoch, tags
+_OFFSET = np.dtype([("partition", ">i4"), ("error", ">i2"), ("timestamp", ">i8"), ("offset", ">i8"), ("epoch", ">i4")])
+_OFFSET_WIDTH = _OFFSET.itemsize + 1  # tags
+_offset_fields = attrgetter("partition_index", "error_code", "timestamp", "offset", "leader_epoch")
 _REPLICA = np.dtype([("partition", ">i4"), ("size", ">i8"), ("lag", ">i8"), ("future", "?")])
 _REPLICA_WIDTH = _REPLICA.itemsize + 1
 _replica_fields = attrgetter("partition_index", "partition_size", "offset_lag", "is_future_key")
-_COMMIT = np.dtype([("partition", ">i4"), ("offset", ">i8")])
+_COMMIT = np.dtype([("partition", ">i4"), ("offset", ">i8"), ("epoch", ">i4")])
+_commit_fields = attrgetter("partition_index", "committed_offset", "committed_leader_epoch", "error_code")
 
 
 @dataclass
@@ -57,7 +59,7 @@ def offsets(shapes: ShapeCache, data: bytes, version: int) -> Table:
 
     def library() -> Table:
         rows = [
-            (0, shapes.index(topic.name), row.partition_index, row.error_code, row.timestamp, row.offset)
+            (0, shapes.index(topic.name), *_offset_fields(row))
             for topic in ListOffsetsResponse.decode(data, version=version).topics
             for row in topic.partitions
         ]
@@ -114,7 +116,7 @@ def commits(shapes: ShapeCache, data: bytes, version: int) -> Table:
     def library() -> Table:
         reply = OffsetFetchResponse.decode(data, version=version)
         rows = [
-            (index, shapes.index(topic.name), row.partition_index, row.committed_offset, row.error_code)
+            (index, shapes.index(topic.name), *_commit_fields(row))
             for index, group in enumerate(reply.groups)
             for topic in group.topics
             for row in topic.partitions
@@ -125,7 +127,7 @@ def commits(shapes: ShapeCache, data: bytes, version: int) -> Table:
 
 
 def commit_table(rows: Sequence[tuple[int, ...]], groups: list[tuple[str, int]], *more: str) -> Table:
-    """From rows of section, topic, partition, offset, error and any more."""
+    """From rows of section, topic, partition, offset, leader epoch, error and any more."""
     return Table(_columns(rows, _COMMIT, "error", *more), groups)
 
 

@@ -1,4 +1,4 @@
-"""One connection to one broker: TCP, TLS, versions, login, then one request at a time.
+"""One connection to one broker: TCP, TLS, versions, login, then requests.
 
 Messages and SASL mechanisms are kafka-python's. Its sockets are not used: a frozen TLS handshake escapes their
 timeouts, and they hide why a login failed. Deadlines are on `time.monotonic`.
@@ -9,7 +9,7 @@ import socket
 import struct
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -26,6 +26,7 @@ from kafka_headroom.kafka.wire.encoding import NO_TAGS, skip_tags
 
 CLIENT_ID = "kafka-headroom"
 _SESSION_SHARE = 0.8  # of a login's lifetime, after which we log in anew
+_BYTES_AHEAD = 32 << 10  # fits any socket's buffers, so that sending never waits for a reply that we are not reading
 
 
 class ProtocolError(OSError):
@@ -68,6 +69,21 @@ class Connection:
         """Send a request's body and return the reply's."""
         with self._using():
             return self._exchange(api, version, body, deadline)
+
+    def exchange_all(self, api: Api, version: int, bodies: Sequence[bytes], deadline: float) -> list[bytes]:
+        """Pipelined, to save round trips. The broker still handles a connection's requests one at a time."""
+        replies: list[bytes] = []
+        ids: list[int] = []
+        with self._using():
+            while (answered := len(replies)) < len(bodies):
+                sent = len(ids)
+                if sent == answered or (
+                    sent < len(bodies) and sum(map(len, bodies[answered : sent + 1])) < _BYTES_AHEAD
+                ):
+                    ids.append(self._send(api, version, bodies[sent], deadline))
+                else:
+                    replies.append(self._reply(api, version, ids[answered], deadline))
+        return replies
 
     def close(self) -> None:
         """Close it permanently. A call that another thread is making fails at once."""
@@ -161,13 +177,19 @@ class Connection:
         return began + _SESSION_SHARE * lifetime_ms / 1000 if lifetime_ms > 0 else math.inf
 
     def _exchange(self, api: Api, version: int, body: bytes, deadline: float) -> bytes:
-        flexible = version >= api.flexible_from
+        return self._reply(api, version, self._send(api, version, body, deadline), deadline)
+
+    def _send(self, api: Api, version: int, body: bytes, deadline: float) -> int:
         self._correlation_id = (self._correlation_id + 1) % 2**31
         header = struct.pack(">hhih", api.key, version, self._correlation_id, len(self._client_id)) + self._client_id
-        header += NO_TAGS if flexible else b""
+        header += NO_TAGS if version >= api.flexible_from else b""
         self._until(deadline).sendall(struct.pack(">i", len(header) + len(body)) + header + body)
+        return self._correlation_id
+
+    def _reply(self, api: Api, version: int, request_id: int, deadline: float) -> bytes:
+        flexible = version >= api.flexible_from
         size, correlation_id = struct.unpack(">ii", self._receive(8, deadline))
-        if correlation_id != self._correlation_id or size < 4 + flexible:
+        if correlation_id != request_id or size < 4 + flexible:
             raise ProtocolError("the reply is not Kafka's")
         if not flexible:
             return self._receive(size - 4, deadline)

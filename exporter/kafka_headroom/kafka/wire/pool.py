@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 from queue import Empty, SimpleQueue
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -22,6 +23,7 @@ from kafka_headroom.model.cluster.fault import Fault
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 _HEALTHY_SHARE = 1 / 8  # the share of the timeout that a healthy broker may take
+_MOST_PIPELINED = 32
 
 
 class Link(Protocol):
@@ -29,6 +31,7 @@ class Link(Protocol):
 
     def open(self, deadline: float) -> Versions: ...
     def exchange(self, api: Api, version: int, body: bytes, deadline: float) -> bytes: ...
+    def exchange_all(self, api: Api, version: int, bodies: Sequence[bytes], deadline: float) -> list[bytes]: ...
     def close(self) -> None: ...
 
 
@@ -46,6 +49,7 @@ class Request(Generic[T]):
     encode: Callable[[int], bytes]  # for a version
     decode: Callable[[bytes, int], T]
     needs: Sequence[Api] = ()  # without these too, the broker is not asked
+    pipelined: bool = False  # sent together with the pipelined requests of the same API that follow it
 
 
 @dataclass(frozen=True)
@@ -115,6 +119,13 @@ class Pool:
         for node, request in (requests[index] for index in waiting):
             self._silence(node, request.api, TimeoutError("timed out"))
         return answers
+
+    def ask_any(self, request: Request[T], deadline: float) -> T | Fault:
+        for node in self.answering:
+            (answer,) = self.ask([(node, request)], deadline)
+            if node not in self.silent:
+                return answer
+        return Fault.UNAVAILABLE
 
     def first(self, addresses: Sequence[str], request: Request[T], deadline: float) -> tuple[str, T] | dict[str, Any]:
         """The first address that answers, and its answer; or each address's exception. Slow ones are overlapped."""
@@ -213,33 +224,45 @@ class Pool:
             left = list(requests)
             with _reporting(inbox, left):
                 while left:
-                    send = partial(self._send, address, link, requests[left[0]], deadline)
-                    inbox.put((left[0], _retrying(send) if reused else send()))
-                    del left[0]
+                    send = partial(self._send, address, link, _together([requests[key] for key in left]), deadline)
+                    for outcome in _retrying(send) if reused else send():
+                        inbox.put((left.pop(0), outcome))
 
         threading.Thread(target=work, name=f"kafka-{address}", daemon=True).start()
 
-    def _send(self, address: str, link: Link, request: Request[T], deadline: float) -> Reply | UnsupportedError:
-        quiet_until = self._quiet_until.get(address, 0.0)
+    def _send(
+        self, address: str, link: Link, requests: Sequence[Request[T]], deadline: float
+    ) -> list[Reply | UnsupportedError]:
+        """Returns the outcomes of the first few requests, at least one."""
+        quiet_until, api = self._quiet_until.get(address, 0.0), requests[0].api
         if quiet_until >= deadline:
             raise ThrottledError("it throttles this client for longer than the timeout")
         if (pause := quiet_until - time.monotonic()) > 0:
             self._closed.wait(pause)
-        offered = link.open(deadline)
+        offered, bodies = link.open(deadline), []
+        if lacking := [each for each in (api, *requests[0].needs) if each.version_for(offered) is None]:
+            return [UnsupportedError(lacking[0])]
+        version = api.version_for(offered) or 0
         try:
-            for api in (request.api, *request.needs):
-                if api.version_for(offered) is None:
-                    raise UnsupportedError(api)
-            version = request.api.version_for(offered) or 0
-            body = request.encode(version)
+            for request in requests:
+                bodies.append(request.encode(version))
         except UnsupportedError as error:
-            return error
+            if not bodies:
+                return [error]
         with self._lock:
-            self._sent[request.api.name] += 1
-        reply = link.exchange(request.api, version, body, deadline)
-        if (throttle_ms := int.from_bytes(reply[:4], signed=True)) > 0:
+            self._sent[api.name] += len(bodies)
+        if len(bodies) > 1:
+            replies = link.exchange_all(api, version, bodies, deadline)
+        else:
+            replies = [link.exchange(api, version, bodies[0], deadline)]
+        if (throttle_ms := int.from_bytes(replies[-1][:4], signed=True)) > 0:
             self._quiet_until[address] = time.monotonic() + throttle_ms / 1000
-        return Reply(reply, version)
+        return [Reply(reply, version) for reply in replies]
+
+
+def _together(waiting: Sequence[Request[T]]) -> list[Request[T]]:
+    first = waiting[0]
+    return list(takewhile(lambda each: each.pipelined and each.api is first.api, waiting[:_MOST_PIPELINED])) or [first]
 
 
 def _retrying(send: Callable[[], T]) -> T:

@@ -16,6 +16,7 @@ class Impact:
     unread_by_group: Mapping[str, int]  # only groups that would lose some
     deleted_bytes: int | None = None
     estimated: bool = False  # a size limit was turned into offsets by the average record, so more may go
+    unsure_groups: Sequence[str] = ()  # they read the topic, but have no commit on a partition that would lose records
 
 
 @dataclass(frozen=True)

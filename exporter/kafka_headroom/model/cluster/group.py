@@ -1,6 +1,6 @@
 """Consumer groups as a coordinator lists and describes them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -30,4 +30,5 @@ class GroupListing:
 @dataclass(frozen=True, slots=True)
 class Membership:
     members: int
-    topics: frozenset[str] | None  # assigned to any member; None while the group rebalances
+    held: Mapping[str, Set[int]] | None  # by topic, the partitions assigned to any member; None while it rebalances
+    streams: bool = False  # a Kafka Streams application, on either protocol

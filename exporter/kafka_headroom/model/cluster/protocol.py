@@ -34,6 +34,12 @@ class Offsets:
     offset: Ints
     timestamp_ms: Ints
     fault: Codes
+    epoch: Ints  # the leader's, where a log's end was asked for and the broker tells it
+
+    @classmethod
+    def unavailable(cls, count: int) -> "Offsets":
+        offset, timestamp_ms, epoch = np.full((3, count), -1, np.int64)
+        return cls(offset, timestamp_ms, np.full(count, Fault.UNAVAILABLE, np.int8), epoch)
 
     @property
     def answered(self) -> Ints:
@@ -48,12 +54,13 @@ class Commits:
     group: Ints  # an index into the names asked about
     row: Ints
     offset: Ints
+    epoch: Ints  # the leader epoch that was committed with it; -1 from Kafka's tools and from some clients
     group_fault: Codes  # for each name; a group with a fault has no entries
 
     @classmethod
     def none(cls) -> "Commits":
         nothing = np.zeros(0, np.int64)
-        return cls(nothing, nothing, nothing, np.zeros(0, np.int8))
+        return cls(nothing, nothing, nothing, nothing, np.zeros(0, np.int8))
 
 
 @dataclass(frozen=True)
@@ -73,7 +80,8 @@ class Batch(IntEnum):
     UNKNOWN = 0
     DENIED = 1
     MARKER = 2
-    RECORDS = 3
+    RECORDS = 3  # which may have been aborted
+    READABLE = 4  # records that were seen not to be aborted
 
 
 class Cluster(Protocol):
@@ -83,13 +91,19 @@ class Cluster(Protocol):
     def topology(self, topics: NameFilter) -> Topology:
         """Begin a poll. Rows in later calls refer to this topology. Raises ClusterError if no broker answers."""
 
+    def missing_topics(self, topics: Sequence[str]) -> Mapping[str, Fault]:
+        """Why Metadata leaves these out: Fault.NONE for one that does not exist, DENIED for one that it hides."""
+
     def configs(self, topics: Sequence[str]) -> Mapping[str, TopicConfig | Fault]: ...
 
     def broker_configs(self) -> Mapping[int, Mapping[str, str] | Fault]:
         """Each broker's settings in force, under their broker names, sensitive ones left out."""
 
     def offsets(self, rows: Ints, times_ms: Ints | int, *, stable: bool = False) -> Offsets:
-        """ListOffsets. Rows are ascending and distinct. `stable` reads as read_committed."""
+        """ListOffsets. Rows are ascending, and each repeat costs a request. `stable` reads as read_committed."""
+
+    def epoch_ends(self, rows: Ints, epochs: Ints) -> Offsets:
+        """Where each leader epoch ends in the log as it is now, or -1. Rows are ascending and distinct."""
 
     def groups(self) -> GroupListing: ...
 
@@ -106,6 +120,9 @@ class Cluster(Protocol):
 
     def first_records(self, rows: Ints, offsets: Ints) -> Offsets:
         """The first record at or after each offset, at the cost of a whole batch. Rows as for `batches`."""
+
+    def first_readable(self, rows: Ints, offsets: Ints) -> tuple[Ints, Codes]:
+        """Each offset moved over markers and aborted records, and the Batch there. Costs as `first_records` does."""
 
     def sample(self, row: int, start_offset: int, end_offset: int, max_records: int) -> RecordSample | Fault:
         """Count what the first `max_records` records of [start_offset, end_offset) hold. Needs Read."""

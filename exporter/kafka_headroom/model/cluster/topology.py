@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from kafka_headroom.arrays import Flags, Ints
+from kafka_headroom.arrays import Flags, Ints, pick
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +54,10 @@ class Topology:
     def rows_of(self, topic: str) -> Ints:
         index = self.topic_index[topic]
         return self.all_rows[self.first_row[index] : self.first_row[index + 1]]
+
+    def partitions_of(self, topic: Ints) -> Ints:
+        """How many each has; -1 for topic -1."""
+        return pick(np.diff(self.first_row), topic, -1)
 
     def rows_at(self, topic: Ints, partition: Ints) -> Ints:
         """-1 for topic -1, and for a partition that the topic lacks."""

@@ -38,6 +38,38 @@ class Risk(Labelled):
     OK = 4
 
 
+class Doubt(IntEnum):
+    """Why a pair cannot be called ok. The first that applies is given."""
+
+    NONE = 0
+    PAST_THE_END = 1
+    STALE = 2
+    NO_COMMITS = 3
+    CONFIG = 4
+    UNCOMMITTED = 5
+    BELOW_THE_START = 6
+    FUTURE_TIMESTAMP = 7
+    AGE = 8
+    COMMIT_TIME = 9
+
+    @property
+    def sentence(self) -> str | None:
+        return _DOUBTS.get(self)
+
+
+_DOUBTS = {
+    Doubt.PAST_THE_END: "A commit lies past the end of its log, so the group's position is not known.",
+    Doubt.STALE: "Its commits or its partitions' offsets cannot be read now.",
+    Doubt.NO_COMMITS: "Members hold the topic but have committed nothing on it; if they should, use --expect-groups.",
+    Doubt.CONFIG: "The topic's settings cannot be read; grant DescribeConfigs on it, or set `assume`.",
+    Doubt.UNCOMMITTED: "Partitions without a commit hold records, which the group may not have read.",
+    Doubt.BELOW_THE_START: "A commit lies below the log's start; only a later one can tell if records were lost.",
+    Doubt.FUTURE_TIMESTAMP: "A timestamp in the future hides the age of the first unread record.",
+    Doubt.AGE: "The age of the first unread record was not found.",
+    Doubt.COMMIT_TIME: "A commit was made before the group was first seen, so it may expire sooner than shown.",
+}
+
+
 @dataclass(frozen=True)
 class Deadline:
     partition: int | None
@@ -55,6 +87,8 @@ class Consumer:
     state: State
     risk: Risk
     stale: bool
+    why_unknown: Doubt
+    uncommitted_partitions: int | None  # those that hold records
     left_behind: bool  # the group has members, and none is assigned this topic
     last_active: float | None
     lag_offsets: int | None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kafka_headroom.arrays import Codes, Flags, Floats, Ints, whole
-from kafka_headroom.model.forecast.consumer import Cause, Consumer, Deadline, Risk, State
+from kafka_headroom.model.forecast.consumer import Cause, Consumer, Deadline, Doubt, Risk, State
 from kafka_headroom.model.poll.observation import Logs, Observation, Survey, Unknown
 
 
@@ -32,6 +32,8 @@ class Pairs:
     risk: Codes
     cause: Codes  # the worst; -1 if none applies
     stale: Flags  # its columns hold the last figures, so that no series is dropped; `consumer` gives no sums for it
+    why_unknown: Codes  # a Doubt, which is NONE unless the risk is unknown
+    uncommitted_partitions: Floats
     left_behind: Flags
     last_active: Floats
     lag_offsets: Floats
@@ -52,6 +54,8 @@ class Pairs:
             state=State(int(self.state[index])),
             risk=Risk(int(self.risk[index])),
             stale=stale,
+            why_unknown=Doubt(int(self.why_unknown[index])),
+            uncommitted_partitions=None if stale else whole(self.uncommitted_partitions[index]),
             left_behind=bool(self.left_behind[index]),
             last_active=None if math.isnan(last_active) else last_active,
             lag_offsets=None if stale else whole(self.lag_offsets[index]),

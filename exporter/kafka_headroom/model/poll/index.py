@@ -61,7 +61,7 @@ class PairIndex:
 
 @dataclass(frozen=True, eq=False)
 class CommitIndex:
-    """One line for each partition on which a pair has a commit, sorted by pair and partition."""
+    """One line for each partition on which a pair has a commit or is expected to, sorted by pair and partition."""
 
     pairs: PairIndex
     pair: Ints

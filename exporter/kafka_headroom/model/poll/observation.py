@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from functools import cached_property
 
 import numpy as np
@@ -33,16 +33,19 @@ class Unknown:
     kind: UnknownKind
     count: int
     reason: str
+    withheld: bool = True  # the cluster could not be reached, refused, or took too long
 
     @classmethod
-    def of_commits(cls, kind: UnknownKind, index: CommitIndex, lines: Flags, reason: str) -> list["Unknown"]:
+    def of_commits(
+        cls, kind: UnknownKind, index: CommitIndex, lines: Flags, reason: str, *, withheld: bool
+    ) -> list["Unknown"]:
         """Counts the commits, their groups or their pairs, as the kind has it, and names the first."""
         if not len(pairs := index.pair[lines]):
             return []
         counted = index.pairs.group_of_pair[pairs] if kind is UnknownKind.GROUP else pairs
         count = len(pairs) if kind is UnknownKind.PARTITION else len(np.unique(counted))
         group, topic, _ = index.pairs.names[pairs[0]]
-        return [cls(kind, count, f"{reason}, such as for group {group} on {topic}")]
+        return [cls(kind, count, f"{reason}, such as for group {group} on {topic}", withheld)]
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,8 @@ class Logs(ReadOnly):
     oldest_timestamp: Floats  # of the first record; may be as old as the configs
     groups: Sequence[str]  # those that `commits` refers to
     commits: Commits
+    truncated_to: Ints  # where a log that has lost its tail since the last poll was cut
+    only_held: Sequence[tuple[str, str]] = ()  # the groups whose members hold a topic without any commit on it
     members: Mapping[str, int] = field(default_factory=dict)  # for every listed group, with `count_members`
 
 
@@ -128,20 +133,35 @@ class LimitColumns(ReadOnly):
         return np.maximum(np.fmin(np.fmin(self.seconds, self.tombstone_seconds), np.inf), 1)
 
 
+class Basis(IntEnum):
+    """What stands for a group's position on a partition."""
+
+    COMMIT = 0
+    FORMER_COMMIT = 1  # the last one known
+    EXPECTED = 2  # it never had one: 0 on a partition that was added, else the log's end when first seen
+    HELD = 3  # the same, but the pair has no commit at all and may never make one, so nothing counts as unread
+
+
 @dataclass(frozen=True)
 class CommitOffsets(ReadOnly):
-    """For each commit of the index. Its log's start was read before it, and the end after it."""
+    """For each line of the index. Its log's start was read before its commit, and the end after it."""
 
     index: CommitIndex
     row: Ints  # in the topology; -1 outside it
     offset: Ints
+    basis: Codes
+    epoch: Ints  # the leader epoch in the commit
+    cut_off: Ints  # the commit, if it lies in a tail that its log has lost; `offset` is then where that was cut
     start: Ints
     end: Ints
-    known: Flags  # all three were read, and the commit is not past the end
-    absent: Flags  # the coordinator answered, and no longer has it
-    past_markers: Ints  # the commit, moved over the transaction markers that were seen to follow it
+    end_epoch: Ints
+    known: Flags  # all three offsets were read, and the commit is not past the end
+    absent: Flags  # the coordinator answered, and has nothing of the pair any more
+    truncated_to: Ints  # where its log was cut, if it has lost its tail since this line was last known
+    afresh: Flags  # nothing that was known of this line holds any more
+    past_markers: Ints  # the commit, moved over the markers and aborted records that were seen to follow it
     batch: Codes  # what lies at `past_markers`
-    probably_marker: Flags  # one last offset that a live member does not commit, and that we could not look at
+    probably_read: Flags  # one last offset is left, which is probably a marker or the last record that was read
 
 
 @dataclass(frozen=True)
@@ -153,6 +173,7 @@ class Members(ReadOnly):
     just_left: Flags  # its group had members on the last poll, and has none now
     classic: Flags  # the kind of group
     share: Flags
+    drains: Flags  # a Connect sink or a Streams application, which by default resets to the log's start
     all_listed_before: bool  # the last poll saw every group, so a pair that appears now is new
 
     @property
@@ -184,7 +205,6 @@ class Observation(ReadOnly):
     limits: LimitColumns  # for each topic
     commit_retention: float  # offsets.retention.minutes, in seconds
     topic_of_pair: Ints  # -1 outside the topology
-    config_shown: Flags  # for each pair: by the cluster, when it last had the topic
     commits: CommitOffsets
     members: Members
     ages: Ages

@@ -63,6 +63,17 @@ def first_record(log: Log, offset: int) -> Reply:
     return NO_MATCH
 
 
+def first_readable(log: Log, offset: int) -> tuple[int, Batch]:
+    """How far from that offset a read_committed consumer gets nothing, and what lies there."""
+    if not log.start <= offset <= log.end:
+        return offset, Batch.UNKNOWN
+    for piece in log.pieces(offset, log.stable_end):
+        aborted = isinstance(piece, Single) and piece.transaction and piece.transaction.aborted
+        if not aborted and piece.records(offset, log.stable_end):
+            return max(offset, piece.base), Batch.READABLE
+    return max(offset, log.stable_end), Batch.RECORDS if log.stable_end < log.end else Batch.UNKNOWN
+
+
 def spans(log: Log, start: int, end: int, max_bytes: int) -> list[SegmentSpan]:
     """The segments with data among those offsets, oldest first, until the byte limit is reached."""
     found, bytes_left = [], max_bytes + _FETCH_BYTES

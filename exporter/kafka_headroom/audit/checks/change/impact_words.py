@@ -1,5 +1,7 @@
 """What a change lets the broker delete, in a sentence."""
 
+from collections.abc import Sequence
+
 from kafka_headroom.model.audit.live import Impact
 from kafka_headroom.text.units import plural
 
@@ -10,6 +12,8 @@ def impact_words(impact: Impact | None) -> str:
     if impact is None:
         return "What that deletes could not be measured."
     lets = f"That lets the broker delete {'about' if impact.estimated else 'up to'}"
+    if impact.unsure_groups and not impact.unread_by_group:
+        return f"{lets} {plural(impact.deleted_offsets, 'offset')}. {unsure_words(impact.unsure_groups)}"
     if not impact.unread_by_group:
         read = f"{lets} {plural(impact.deleted_offsets, 'offset')}, none of them unread."
         return read if impact.deleted_offsets else "No record is past the new limit now."
@@ -18,3 +22,9 @@ def impact_words(impact: Impact | None) -> str:
     if len(worst_first) > _GROUPS_NAMED:
         named.append(f"those of {plural(len(worst_first) - _GROUPS_NAMED, 'more group')}")
     return f"{lets} {', '.join(named)}."
+
+
+def unsure_words(groups: Sequence[str]) -> str:
+    more = f" and {plural(len(groups) - _GROUPS_NAMED, 'more group')}" if len(groups) > _GROUPS_NAMED else ""
+    names = ", ".join(groups[:_GROUPS_NAMED]) + more
+    return f"Whether {names} read them cannot be told: some are on partitions without a commit."

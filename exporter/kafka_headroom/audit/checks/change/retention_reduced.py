@@ -63,11 +63,13 @@ def _missed_deletes(change: Change) -> tuple[Level, str]:
         return Level.WARNING, ""
     kept = change.new.number(TOMBSTONES) + change.new.number(MIN_LAG)
     older = change.measure(Limits.of({POLICY: "delete", RETENTION: str(kept)}))
-    if older and not older.unread_by_group:
+    if older and not older.unread_by_group and not older.unsure_groups:
         return Level.INFO, " No group is that far behind now."
     return (
         Level.WARNING,
-        f" Group {min(older.unread_by_group)} is further behind, and can miss deletes." if older else "",
+        f" Group {min(older.unread_by_group)} is further behind, and can miss deletes."
+        if older and older.unread_by_group
+        else "",
     )
 
 
