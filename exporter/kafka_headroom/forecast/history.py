@@ -21,8 +21,8 @@ from kafka_headroom.forecast.losses.open_losses import OpenLosses
 from kafka_headroom.forecast.losses.recorder import CommitLosses, LossTotals
 from kafka_headroom.forecast.moves import CommitMoves, PairHabits
 from kafka_headroom.forecast.offsets import LastOffsets, PairSightings
-from kafka_headroom.forecast.pace import CommitSamples, PairSamples
 from kafka_headroom.forecast.rhythm import PairRhythm
+from kafka_headroom.forecast.samples import CommitSamples, PairSamples
 from kafka_headroom.forecast.status import PairStatus
 from kafka_headroom.forecast.tables import CommitTable, PairTable
 from kafka_headroom.model.cluster.topology import Topology

@@ -12,6 +12,11 @@ from kafka_headroom.text.units import format_duration, plural
 
 Entry = Mapping[str, Any]
 
+CHECK_FIRST = (
+    "Check first that the group skipped them: its log says 'Resetting offset' to the end, or its output lacks them."
+    " One that read its whole backlog between two polls looks the same, and would get every record twice."
+)
+
 
 def last_seen(loss: Entry) -> float:
     return datetime.fromisoformat(loss["last_seen"]).timestamp()
@@ -27,7 +32,8 @@ def print_losses(out: Console, losses: Sequence[Entry], now: float) -> None:
         if sizes := [_size(loss) for loss in losses if loss["certainty"] == certainty]:
             out.print(f"{certainty.capitalize()}: {plural(sum(sizes), 'offset')} in {plural(len(sizes), 'range')}.")
     if rewinds := _earliest_rewinds(shown):
-        out.print("\nSome are still in the log. To read them, stop the group's consumers and run:")
+        out.print(f"\nSome are still in the log. {CHECK_FIRST}")
+        out.print("To read them, stop the group's consumers and run:")
         for rewind in rewinds:
             out.print("  " + printable(rewind), soft_wrap=True)
 

@@ -81,16 +81,23 @@ def update(
     window[known] = np.select(cases, [SHORTEST_WINDOW, FLOOD_WINDOW, by_bytes.window, np.inf], by_cuts.window)
 
     shortest = np.where(limits.bytes > 0, progress.by_pair.least_known(window), np.nan)
+    _note_usual(usual, shortest, progress, known, rate, now)
+    allowance = Allowance(headroom[lines], window[lines])
+    return SizeUse(shortest, usual.least, lines, allowance, unread, np.where(limit > 0, room, np.nan), rate, each)
+
+
+def _note_usual(
+    usual: UsualWindows, shortest: Floats, progress: Progress, known: Ints, rate: Floats, now: float
+) -> None:
+    """`rate` is the write rate of each of the `known` lines."""
+    seen = progress.seen
     capped = np.where(now - progress.first_seen >= USUAL_AFTER, np.minimum(shortest, FLOOD_WINDOW), np.nan)
     renewed = (capped >= usual.seconds) | ((now - usual.seen_at > FLOOD_LASTS) & (capped > 0))
     usual.seconds[renewed], usual.seen_at[renewed] = capped[renewed], now
-    written = (seen.end - progress.end_before)[known] / np.maximum(now - progress.observed_before, 1)[
-        progress.pair[known]
-    ]
-    usual.written_at[progress.pair[known[written >= rate / 2]]] = now
+    pair = progress.pair[known]
+    written = (seen.end - progress.end_before)[known] / np.maximum(now - progress.observed_before, 1)[pair]
+    usual.written_at[pair[written >= rate / 2]] = now
     np.copyto(usual.least, np.where(now - usual.written_at <= FLOOD_PAUSE, usual.seconds, 0), where=progress.complete)
-    allowance = Allowance(headroom[lines], window[lines])
-    return SizeUse(shortest, usual.least, lines, allowance, unread, np.where(limit > 0, room, np.nan), rate, each)
 
 
 def deadlines(progress: Progress, limits: LimitColumns, use: SizeUse, pace: Pace) -> CommitDeadlines:

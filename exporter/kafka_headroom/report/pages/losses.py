@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from kafka_headroom.model.forecast.loss import Certainty, Loss
 from kafka_headroom.report.losses_json import losses_json
+from kafka_headroom.report.losses_table import CHECK_FIRST
 from kafka_headroom.report.pages.listing import Json, Query, paged, searched
 
 
@@ -27,7 +28,7 @@ def losses_page(losses: Sequence[Loss], addresses: Mapping[str, str], query: Que
         certainty.value: sum(loss.end_offset - loss.start_offset for loss in found if loss.certainty is certainty)
         for certainty in Certainty
     }
-    return {"losses": paged(found, query.get("page"), row), "offsets": offsets}
+    return {"losses": paged(found, query.get("page"), row), "offsets": offsets, "check_first": CHECK_FIRST}
 
 
 def _place(loss: Loss) -> tuple[str, str, str, int]:

@@ -45,6 +45,8 @@ def pair_json(pairs: Pairs, index: int) -> Json:
         "state": consumer.state.label,
         "risk": consumer.risk.label,
         "stale": consumer.stale,
+        "why_unknown": consumer.why_unknown.sentence,
+        "uncommitted_partitions": consumer.uncommitted_partitions,
         "left_behind": consumer.left_behind,
         "lag_offsets": consumer.lag_offsets,
         "lag_seconds": number(consumer.lag_seconds),

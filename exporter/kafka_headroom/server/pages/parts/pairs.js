@@ -38,12 +38,13 @@ function row(pair, withTopic, demo) {
   return h(`tr.${pair.risk}`, { key: JSON.stringify([pair.group, pair.topic]) },
     cell("risk", null, badge(pair.risk)),
     cell("group", null, name(pair.group),
-      h("small", pair.stale ? badge("unknown", "stale") : state, pair.owner && [" · ", name(pair.owner)])),
+      h("small", pair.stale ? badge("unknown", "stale") : state, pair.owner && [" · ", name(pair.owner)]),
+      pair.risk === "unknown" && pair.why_unknown && h("small", pair.why_unknown)),
     withTopic && cell("topic", "Topic", topicLink(pair.topic)),
     cell("loss", "Loss in", lossIn(pair)),
     cell("headroom", "Headroom", headroom(pair)),
     cell("lag", "Lag", duration(pair.lag_seconds),
-      pair.lag_offsets !== null && h("small", `${count(pair.lag_offsets)} unread`)),
+      pair.lag_offsets !== null && h("small", `${count(pair.lag_offsets)}${pair.uncommitted_partitions ? "+" : ""} unread`)),
     demo && cell("controls", null, pair.control && groupControls(pair.group, pair.control)));
 }
 

@@ -17,7 +17,7 @@ const CAUSES = {
   topic_deleted: "The topic was deleted",
 };
 
-export function losses({ summary, losses: listing, offsets, demo }, query) {
+export function losses({ summary, losses: listing, offsets, check_first: checkFirst, demo }, query) {
   const title = heading("Losses", "Offsets that were deleted or skipped before a group had committed them. ",
     "Suspected means that the polls point to a loss, but cannot prove it.");
   if (!summary.losses) {
@@ -29,7 +29,8 @@ export function losses({ summary, losses: listing, offsets, demo }, query) {
     h(".toolbar", search(query, "Search groups, topics and causes"),
       h("span.quiet", `${plural(offsets.proven, "offset")} proven lost, ${count(offsets.suspected)} suspected`)),
     listing.total ? table("losses", "Losses", HEADERS, listing.rows.map(rows)) : noMatch(),
-    pager(listing))];
+    pager(listing)),
+  listing.rows.some((loss) => loss.rewind) && h("p.quiet", h("b", "Before a rewind: "), checkFirst)];
 }
 
 function whatIsLeft({ offsets_left: left, start_offset: start, end_offset: end }) {
@@ -50,7 +51,7 @@ function rows(loss) {
       cell("when", "Last grew", `${duration(loss.age_seconds)} ago`,
         h("small", h("time", { datetime: loss.last_seen }, new Date(loss.last_seen).toLocaleString())))),
     loss.rewind && h("tr.rewind", { key: `${loss.id} rewind` }, h("td", { colspan: HEADERS.length },
-      h("small", "To read them, stop the group's consumers and run this soon, before retention takes them:"),
+      h("small", "If it did skip them (see below), stop the group's consumers and run this before retention takes them:"),
       command(loss.rewind))),
   ];
 }
