@@ -73,5 +73,7 @@ def test_a_wiped_log_has_its_own_losses_and_no_rewind_leads_into_it(after):
     watch.restart()
     assert watch.poll().consumer().lag_offsets == 1500, "its commit of 900 was in the old log"
     traffic.delete_records("wiped", 280)
+    watch.poll()
+    traffic.commit("wiped", "wiped", 200)
     old, truncated, new = watch.until(lambda _: len(watch.losses()) == 3 and watch.losses())
-    assert (old[1:4], truncated[1:3], new[1:4]) == ((200, 300, "proven"), (900, 1000), (0, 280, "proven"))
+    assert (old[1:4], truncated[1:3], new[1:4]) == ((200, 300, "proven"), (900, 1000), (200, 280, "proven"))
