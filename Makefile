@@ -26,10 +26,10 @@ demo: $(VENV)/has-runtime ## serve a simulated cluster; flags go in ARGS
 check: lint ## linters, and the tests that need no server
 	$(BIN)/python -m pytest -q -n auto --dist worksteal -p lab.without_servers
 
-test: lint ## linters, every test on Kafka 4.3.1, and the contract suite on 3.9.2
+test: lint $(VENV)/has-kerberos ## linters, every test on Kafka 4.3.1, and the contract suite on 3.9.2
 	$(WITH_PROGRAMS) $(PYTEST) && KAFKA_VERSION=$(OLDER_KAFKA) $(PYTEST) tests/contract
 
-test-matrix: $(VENV)/has-dev ## the tests that start a broker, on each of KAFKA_VERSIONS
+test-matrix: $(VENV)/has-kerberos ## the tests that start a broker, on each of KAFKA_VERSIONS
 	$(WITH_PROGRAMS) failed= && for version in $(KAFKA_VERSIONS); do \
 		echo "Kafka $$version"; \
 		KAFKA_VERSION=$$version $(PYTEST) -p lab.real_broker || failed="$$failed $$version"; \
@@ -57,7 +57,7 @@ golden: $(VENV)/has-dev ## record anew what each scenario's polls say
 
 constraints: ## pin the newest versions that pyproject.toml allows
 	scratch="$$(mktemp -d)" && trap 'rm -r "$$scratch"' EXIT && $(PYTHON) -m venv "$$scratch" && \
-	"$$scratch/bin/pip" install --quiet --editable '.[dev,msk]' && \
+	"$$scratch/bin/pip" install --quiet --editable '.[dev,kerberos,msk]' && \
 	"$$scratch/bin/pip" freeze --exclude-editable > constraints.txt
 
 $(BIN)/pip:
@@ -71,3 +71,8 @@ $(VENV)/has-runtime: pyproject.toml constraints.txt | $(BIN)/pip
 $(VENV)/has-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) --editable '.[dev,msk]'
 	@touch $@ $(VENV)/has-runtime
+
+# Apart, since gssapi is compiled against MIT's headers, which `make check` should not need.
+$(VENV)/has-kerberos: $(VENV)/has-dev
+	$(WITH_PROGRAMS) $(INSTALL) --editable '.[kerberos]'
+	@touch $@

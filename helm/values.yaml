@@ -17,6 +17,8 @@ kafka:
   existingSecretKey: client.properties
   # Client properties that are not secret. They end up in a ConfigMap.
   properties: {}
+  # For Kerberos: the text of krb5.conf. The keytab goes in the Secret.
+  krb5Conf: ""
 
 # The rest of the settings file: interval, topics, groups, owners, checks and so on.
 settings: {}
@@ -77,7 +79,7 @@ networkPolicy:
   enabled: false
   # Peers that may reach the HTTP port. Default: pods in the release's namespace.
   from: []
-  # Rules for reaching the brokers and any token endpoint; DNS is added. Default: egress is not restricted.
+  # Rules for reaching the brokers and any token endpoint or KDC; DNS is added. Default: egress is not restricted.
   egress: []
 
 serviceAccount:

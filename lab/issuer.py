@@ -7,6 +7,8 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl
 
+import jwt
+
 
 def unsigned_token(subject, seconds):
     now = time.time()
@@ -15,12 +17,15 @@ def unsigned_token(subject, seconds):
 
 
 class Issuer(ThreadingHTTPServer):
-    """`secrets` maps a client id to its secret. Set `answer` to (status, headers, body) to send that instead."""
+    """`secrets` maps a client id to its secret. Set `answer` to (status, headers, body) to send that instead.
+
+    A client may also send an assertion, signed with its key in `public_keys`. One with neither is a public client.
+    """
 
     def __init__(self, secrets, lifetime=600, tls=None):
         super().__init__(("127.0.0.1", 0), _TokenRequest)
         self.secrets, self.lifetime, self.answer = dict(secrets), lifetime, None
-        self.issued, self.forms = [], []
+        self.issued, self.forms, self.headers, self.public_keys = [], [], [], {}
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_address[1]}/token"
@@ -33,9 +38,20 @@ class Issuer(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
-    def reply(self, client, secret):
+    def reply(self, form, headers):
+        self.forms.append(form)
+        self.headers.append(headers)
         if self.answer:
             return self.answer
+        client, secret = form.get("client_id"), None
+        if basic := headers.get("Authorization"):
+            client, _, secret = base64.b64decode(basic.split()[1]).decode().partition(":")
+        elif assertion := form.get("assertion") or form.get("client_assertion"):
+            try:
+                client = jwt.decode(assertion, options={"verify_signature": False})["sub"]
+                jwt.decode(assertion, self.public_keys[client], ["RS256", "ES256"], audience=self.url)
+            except (jwt.PyJWTError, KeyError, TypeError):
+                return 400, {}, json.dumps({"error": "invalid_grant"})
         if self.secrets.get(client) != secret:  # as careless as some real issuers
             return 401, {}, json.dumps({"error": "invalid_client", "error_description": f"bad secret {secret}"})
         self.issued.append(unsigned_token(client, self.lifetime))
@@ -44,9 +60,8 @@ class Issuer(ThreadingHTTPServer):
 
 class _TokenRequest(BaseHTTPRequestHandler):
     def do_POST(self):
-        self.server.forms.append(dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode())))
-        client, _, secret = base64.b64decode(self.headers["Authorization"].split()[1]).decode().partition(":")
-        status, headers, body = self.server.reply(client, secret)
+        form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
+        status, headers, body = self.server.reply(form, self.headers)
         self.send_response(status)
         for name, value in headers.items():
             self.send_header(name, value)

@@ -45,6 +45,11 @@ RECIPES = {
     "kustomize": Recipe("brew install kustomize", conda="kustomize"),
     "etcd": Recipe("brew install etcd", conda="etcd", debian="etcd-server", self_contained=True),
     "kube-apiserver": Recipe("see https://kubernetes.io/releases/download/", conda="kubernetes-server=1.34"),
+    "krb5kdc": Recipe("brew install krb5", debian="krb5-kdc"),
+    "kdb5_util": Recipe("brew install krb5", debian="krb5-kdc"),
+    "kadmin.local": Recipe("brew install krb5", debian="krb5-admin-server"),
+    "kinit": Recipe("brew install krb5", debian="krb5-user"),
+    "krb5-config": Recipe("brew install krb5", debian="libkrb5-dev"),
     "chromium": Recipe("install your system's chromium package", debian="chromium"),
 }
 
@@ -77,7 +82,7 @@ def locate(name, recipe):
     if recipe.conda:
         folders.append(_conda_prefix(recipe) / "bin")
     if recipe.debian:
-        folders.append(PROGRAMS_HOME / f"debian-{recipe.debian}" / "usr" / "bin")
+        folders += [PROGRAMS_HOME / f"debian-{recipe.debian}" / "usr" / "bin", "/usr/sbin"]
     for folder in folders:
         found = shutil.which(name, path=folder) or shutil.which(recipe.debian_name or name, path=folder)
         if found and (not recipe.oldest or _version(found, recipe) >= recipe.oldest):

@@ -43,11 +43,15 @@ def shipped_rules(name="kafka-headroom", wait=None):
 class Prometheus(Daemon):
     """`jobs` maps a job's name to its targets, as HOST:PORT or URLs. Each target gets `labels`."""
 
-    def __init__(self, jobs, rules=(), alertmanager=None, interval="1s", labels=None):
+    def __init__(self, jobs, rules=(), alertmanager=None, interval="1s", labels=None, honor_labels=False):
         super().__init__("prometheus")
         labels = {"kafka_cluster": "lab"} if labels is None else labels
         scrapes = [
-            {"job_name": job, "static_configs": [{"targets": list(map(_address, targets)), "labels": labels}]}
+            {
+                "job_name": job,
+                "honor_labels": honor_labels,
+                "static_configs": [{"targets": list(map(_address, targets)), "labels": labels}],
+            }
             for job, targets in jobs.items()
         ]
         config = {

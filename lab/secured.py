@@ -14,7 +14,8 @@ from confluent_kafka import admin
 
 from lab.certificates import Identity
 from lab.iam_gate import IamGate
-from lab.kafka import Kafka, free_port
+from lab.kafka import QUICK_START, Kafka, free_port
+from lab.kdc import REALM
 from lab.traffic import Traffic, unique
 from lab.waiting import eventually
 
@@ -44,9 +45,10 @@ class User:
 
 
 class SecuredKafka:
-    """`traffic` is a super user. The broker's certificate names 127.0.0.1 only."""
+    """`traffic` is a super user. The broker's certificate names 127.0.0.1 only. With a Kdc, it takes Kerberos too."""
 
-    def __init__(self):
+    def __init__(self, kdc=None):
+        self.kdc = kdc
         self._stack = ExitStack()
         self.folder = Path(self._stack.enter_context(tempfile.TemporaryDirectory(prefix="secured-")))
         self.ca = Identity.authority()
@@ -55,7 +57,8 @@ class SecuredKafka:
         ports = {name: free_port() for name in _PROTOCOLS}
         self.iam = self._stack.enter_context(IamGate(ports["IAM"]))
         self.address = {name: f"127.0.0.1:{port}" for name, port in ports.items()} | {"IAM": self.iam.address}
-        self.kafka = Kafka(settings=self._settings())
+        realm = [f"-Djava.security.krb5.conf={kdc.config}"] if kdc else []
+        self.kafka = Kafka(settings=self._settings(), jvm_args=[*QUICK_START, *realm])
         values = self._add_listeners(ports)
         self.address |= {"PLAINTEXT": self.kafka.bootstrap, "CONTROLLER": values["controller.quorum.voters"][2:]}
 
@@ -69,10 +72,17 @@ class SecuredKafka:
             "SCRAM-SHA-512": "scram.ScramLoginModule required",
             "OAUTHBEARER": 'oauthbearer.OAuthBearerLoginModule required unsecuredLoginStringClaim_sub="broker"',
         }
+        modules = {mechanism: f"{_MODULES}.{module}" for mechanism, module in modules.items()}
+        if self.kdc:
+            modules["GSSAPI"] = (
+                "com.sun.security.auth.module.Krb5LoginModule required useKeyTab=true storeKey=true isInitiator=false "
+                f'keyTab="{self.kdc.add("kafka/127.0.0.1")}" principal="kafka/127.0.0.1@{REALM}"'
+            )
         return {
             "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
             "super.users": "User:ANONYMOUS",
             "sasl.enabled.mechanisms": ",".join(modules),
+            "sasl.kerberos.service.name": "kafka",
             "connections.max.reauth.ms": SESSION_SECONDS * 1000,
             "ssl.keystore.type": "PEM",
             "ssl.keystore.location": keystore,
@@ -81,7 +91,7 @@ class SecuredKafka:
             "listener.name.mtls.ssl.client.auth": "required",
             "num.network.threads": 1,
             **{
-                f"listener.name.{listener}.{mechanism.lower()}.sasl.jaas.config": f"{_MODULES}.{module};"
+                f"listener.name.{listener}.{mechanism.lower()}.sasl.jaas.config": f"{module};"
                 for listener in ("sasl_ssl", "sasl_plaintext")
                 for mechanism, module in modules.items()
             },

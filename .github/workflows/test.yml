@@ -25,8 +25,10 @@ jobs:
         with:
           path: ~/.cache/kafka-headroom-dev
           key: programs-${{ hashFiles('lab/programs.py', 'lab/kafka.py') }}
-      # Only root can install this one; `make test` gets the rest.
-      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends prometheus-alertmanager
+      # Only root can install these; `make test` gets the rest.
+      - run: >-
+          sudo apt-get update && sudo DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends
+          prometheus-alertmanager krb5-kdc krb5-admin-server libkrb5-dev
       - run: make test
       - run: make test-matrix
         if: github.event_name == 'schedule' && matrix.python == '3.13'

@@ -3,6 +3,7 @@
 import base64
 import ssl
 from collections.abc import Mapping
+from typing import Any
 from urllib.parse import unquote, urljoin, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
@@ -62,8 +63,10 @@ def _pool(url: str, tls: ssl.SSLContext | None) -> urllib3.PoolManager:
     target = urlsplit(url)
     if target.scheme == "https":
         tls = tls or ssl.create_default_context()
+    # urllib3 checks the host name itself if the context does not.
+    options: dict[str, Any] = {"assert_hostname": False} if tls and not tls.check_hostname else {}
     if not (address := getproxies().get(target.scheme)) or proxy_bypass(target.netloc):
-        return urllib3.PoolManager(ssl_context=tls)
+        return urllib3.PoolManager(ssl_context=tls, **options)
     proxy = urllib3.util.parse_url(address if "://" in address else f"http://{address}")
     login = {"Proxy-Authorization": basic_auth(unquote(proxy.auth))} if proxy.auth else None
-    return urllib3.ProxyManager(proxy.url, proxy_headers=login, ssl_context=tls)
+    return urllib3.ProxyManager(proxy.url, proxy_headers=login, ssl_context=tls, **options)

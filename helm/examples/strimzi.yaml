@@ -7,7 +7,8 @@ kafka:
   existingSecretKey: ""
   properties:
     security.protocol: SSL
-    ssl.ca.location: /etc/kafka-headroom/cluster-ca/ca.crt
+    # The whole folder: while the CA's key is replaced, brokers are still signed by the old one, in ca-DATE.crt.
+    ssl.ca.location: /etc/kafka-headroom/cluster-ca
     ssl.certificate.location: /etc/kafka-headroom/kafka/user.crt
     ssl.key.location: /etc/kafka-headroom/kafka/user.key
 extraVolumes:

@@ -5,3 +5,6 @@ metadata:
 data:
   settings.yaml: |
     {{- include "kafka-headroom.settings" . | nindent 4 }}
+  {{- with .Values.kafka.krb5Conf }}
+  krb5.conf: {{ toJson . }}
+  {{- end }}

@@ -2,6 +2,8 @@
 {{- $naming := dict "action" "replace" "targetLabel" "kafka_cluster" "replacement" (include "kafka-headroom.clusterName" .) }}
 {{- $endpoint := dict "port" "http" "path" "/metrics" "interval" .Values.serviceMonitor.interval }}
 {{- $_ := set $endpoint "scheme" (ternary "https" "http" .Values.web.https) }}
+{{- /* Else a target's own `owner` or `topic` label replaces ours, and alerts go to the wrong team. */}}
+{{- $_ = set $endpoint "honorLabels" true }}
 {{- $endpoint = mergeOverwrite $endpoint .Values.serviceMonitor.endpoint }}
 {{- $_ = set $endpoint "relabelings" (prepend ($endpoint.relabelings | default list) $naming) }}
 apiVersion: monitoring.coreos.com/v1

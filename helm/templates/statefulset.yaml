@@ -21,7 +21,7 @@ spec:
         {{- end }}
         {{- with .Values.podLabels }}{{ include "kafka-headroom.strings" . | trim | nindent 8 }}{{ end }}
       annotations:
-        checksum/settings: {{ include "kafka-headroom.settings" . | sha256sum | quote }}
+        checksum/settings: {{ print (include "kafka-headroom.settings" .) (.Values.kafka.krb5Conf | default "") | sha256sum | quote }}
         {{- with .Values.podAnnotations }}{{ include "kafka-headroom.strings" . | trim | nindent 8 }}{{ end }}
     spec:
       serviceAccountName: {{ $name }}
@@ -46,6 +46,10 @@ spec:
             {{- if and .Values.kafka.existingSecret .Values.kafka.existingSecretKey }}
             - name: KAFKA_HEADROOM_CLIENT_CONFIG
               value: /etc/kafka-headroom/kafka/{{ .Values.kafka.existingSecretKey }}
+            {{- end }}
+            {{- if .Values.kafka.krb5Conf }}
+            - name: KRB5_CONFIG
+              value: /etc/kafka-headroom/settings/krb5.conf
             {{- end }}
             {{- if .Values.web.existingSecret }}
             - name: KAFKA_HEADROOM_WEB_CONFIG

@@ -1,4 +1,4 @@
-"""Follows a Dockerfile in a folder, since no container engine is at hand. Only the base image is a stand-in."""
+"""Follows a Dockerfile in a folder, since no container engine is at hand. The base image and apt are stand-ins."""
 
 import json
 import os
@@ -80,8 +80,9 @@ class Image:
 
 
 def _tools(folder):
-    """A `python` with pip, as in the base image."""
+    """A `python` with pip, as in the base image, and an idle `apt-get`: this machine has the packages."""
     folder.mkdir()
+    (folder / "apt-get").symlink_to(shutil.which("true"))
     (folder / "python").write_text(f'#!/bin/sh\nexec {shlex.quote(str(_python()))} "$@"\n')
     (folder / "python").chmod(0o755)
     (folder / "pip").symlink_to(Path(pip.__file__).parent)

@@ -5,8 +5,12 @@ import yaml
 
 from kafka_headroom import __version__
 from kafka_headroom.config.model import Settings
+from kafka_headroom.kafka.auth import load_security
 from kafka_headroom.model.forecast import thresholds
-from lab.prometheus import shipped_rules
+from lab.certificates import Identity
+from lab.product import Server
+from lab.prometheus import Prometheus, shipped_rules
+from lab.waiting import eventually
 from rules import generate
 from tests.dashboards.grafana import DASHBOARDS
 from tests.deploy.chart import CHART, EVERYTHING, EXAMPLES, MINIMAL, helm, one, render
@@ -86,6 +90,40 @@ def test_the_service_monitor_finds_the_service_and_names_the_cluster():
     assert spec["endpoints"][0]["port"] == service["spec"]["ports"][0]["name"]
     naming = {"action": "replace", "targetLabel": "kafka_cluster", "replacement": "main"}
     assert spec["endpoints"][0]["relabelings"] == [naming, own]
+
+
+def test_our_owner_label_beats_the_targets(tmp_path):
+    (endpoint,) = one(render(EVERYTHING), "ServiceMonitor")["spec"]["endpoints"]
+    (tmp_path / "settings.yaml").write_text("owners: {payments: {groups: '.*'}}")
+    with Server("serve", "--scenario", "shop", "--config", tmp_path / "settings.yaml") as server:
+        jobs = {"kafka-headroom": [server.wait_until_ready().url]}
+        with Prometheus(jobs, labels={"owner": "platform"}, honor_labels=endpoint.get("honorLabels")) as prometheus:
+            series = eventually(lambda: prometheus.query("kafka_headroom_lag_offsets"))
+    assert {labels["owner"] for labels, _ in series} == {"payments"}
+
+
+def test_the_strimzi_example_trusts_both_cas_while_the_key_is_replaced(tmp_path):
+    def trusted():
+        return security.librdkafka()["ssl.ca.pem"]
+
+    properties = yaml.safe_load((CHART / "examples/strimzi.yaml").read_text())["kafka"]["properties"]
+    old, new, folder = Identity.authority("old"), Identity.authority("new"), tmp_path / "cluster-ca"
+    for name in ("kafka", "cluster-ca"):
+        (tmp_path / name).mkdir()
+    old.issue("me").write(tmp_path / "kafka", "user")
+    (folder / "ca.crt").write_text(old.pem)
+    (folder / "ca.p12").write_bytes(old.truststore("made-up"))
+    (folder / "ca.password").write_text("made-up")
+    moved = {key: value.replace("/etc/kafka-headroom", str(tmp_path)) for key, value in properties.items()}
+    security = load_security(None, moved)
+    assert trusted() == old.pem
+    (folder / "ca.crt").rename(folder / "ca-2026-01-01T00-00-00Z.crt")
+    (folder / "ca.crt").write_text(new.pem)
+    assert security.reload()
+    assert trusted() == old.pem + new.pem
+    (folder / "ca-2026-01-01T00-00-00Z.crt").unlink()
+    assert security.reload()
+    assert trusted() == new.pem
 
 
 def test_by_default_the_pod_is_locked_down_and_has_its_own_volume():

@@ -18,10 +18,12 @@ import yaml
 from kafka_headroom import __version__
 from lab.daemon import Daemon
 from lab.home import ROOT
+from lab.kdc import REALM, Kdc
 from lab.product import Metrics
+from lab.secured import EVERYTHING, SecuredKafka
 from lab.traffic import unique
 from lab.waiting import eventually
-from tests.deploy.chart import one, render
+from tests.deploy.chart import CHART, one, render
 from tests.deploy.image import Image
 
 
@@ -95,7 +97,7 @@ def mount_volumes(image, objects, secrets):
             files = secrets[volume["secret"]["secretName"]]
         folder.mkdir(parents=True, exist_ok=True)
         for name, text in files.items():
-            (folder / name).write_text(text)
+            (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
     return pod
 
 
@@ -121,6 +123,23 @@ def test_the_charts_container_serves_a_real_cluster_as_its_user(image, kafka, tr
         assert any((image.root / "var/lib/kafka-headroom").iterdir())
         # What the chart's notes tell the user to run.
         subprocess.run(["kafka-headroom", "doctor"], env=environment, cwd="/", check=True, **user)
+
+
+def test_the_charts_kerberos_example_logs_in_from_the_image(image):
+    values = yaml.safe_load((CHART / "examples/kerberos.yaml").read_text()) | {"dashboards": {"enabled": False}}
+    with Kdc() as kdc, SecuredKafka(kdc) as secured:
+        secured.grant("headroom", *EVERYTHING)
+        values["kafka"] |= {"bootstrap": secured.address["SASL_SSL"], "krb5Conf": kdc.config.read_text()}
+        properties = values["kafka"]["properties"]
+        properties |= {key: image.moved(value).replace("EXAMPLE.COM", REALM) for key, value in properties.items()}
+        secret = {"headroom.keytab": kdc.add("headroom").read_bytes(), "ca.crt": secured.ca.pem}
+        pod = mount_volumes(image, render(values), {values["kafka"]["existingSecret"]: secret})
+        environment = {entry["name"]: image.moved(entry["value"]) for entry in pod["containers"][0]["env"]}
+        user = image.user(pod["securityContext"]["runAsUser"], pod["securityContext"]["runAsGroup"])
+        shown = subprocess.check_output(
+            ["kafka-headroom", "doctor"], env=image.environment | environment, cwd="/", **user
+        )
+    assert b"logged in with GSSAPI" in shown
 
 
 def test_the_systemd_units_command_serves(image, kafka, tmp_path):

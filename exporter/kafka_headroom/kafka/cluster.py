@@ -63,6 +63,7 @@ class BrokerCluster:
     def topology(self, topics: NameFilter) -> Topology:
         if self._security.reload():
             self._pool.reconnect()
+        self._security.renew()
         layout = self._metadata.refresh(topics)
         if layout is not getattr(self, "_layout", None):
             self._layout, self._offsets = layout, OffsetLookup(self._pool, layout, self._metadata.switch_broker)

@@ -19,6 +19,8 @@ SASL = "security.protocol=SASL_SSL\nsasl.mechanism=PLAIN\n"
 MODULE = "org.apache.kafka.common.security.plain.PlainLoginModule required"
 JAAS = f"{SASL}sasl.jaas.config={MODULE}"
 OAUTH = "security.protocol=SASL_SSL\nsasl.mechanism=OAUTHBEARER\n"
+ISSUER = f"{OAUTH}sasl.oauthbearer.token.endpoint.url=https://127.0.0.1/\n"
+KERBEROS = "security.protocol=SASL_SSL\nsasl.jaas.config=com.sun.security.auth.module.Krb5LoginModule required"
 
 
 @pytest.fixture
@@ -108,7 +110,20 @@ def test_consumer_and_producer_settings_are_ignored(load):
         ("security.protocol=SSL\nssl.engine.factory.class=x", ":2: ssl.engine.factory.class is not supported"),
         ("security.protocol=TLS", "must be one of PLAINTEXT, SSL, SASL_PLAINTEXT, SASL_SSL"),
         ("security.protocol=SASL_SSL", "sasl.mechanism: is needed"),
-        ("security.protocol=SASL_SSL\nsasl.mechanism=GSSAPI", "Kerberos (GSSAPI) is not supported"),
+        (f"{KERBEROS};", "install kafka-headroom[kerberos]"),
+        (f"{KERBEROS} useKeyTab=true;", "useKeyTab needs the file"),
+        (f'{KERBEROS} useKeyTab=true keyTab="/absent";', ":2: keyTab in sasl.jaas.config: cannot read /absent"),
+        (f'{KERBEROS} keytab="/absent";', "the option keytab is not supported; this login takes keyTab"),
+        (f"{KERBEROS} serviceName=a;\nsasl.kerberos.service.name=b", "differs from the serviceName"),
+        (f"{KERBEROS};\nsasl.password={SECRET}", "is not used by GSSAPI"),
+        (f"{KERBEROS};\nsasl.mechanism=PLAIN", "PLAIN takes PlainLoginModule, not Krb5LoginModule"),
+        (f"{KERBEROS}\nuseKeyTab=true;", "useKeyTab stands on a line of its own"),
+        (f"{ISSUER}sasl.oauthbearer.metadata.authentication.type=azure_imds", "metadata service is not supported"),
+        (f"{ISSUER}sasl.oauthbearer.grant.type=urn:ietf:params:oauth:grant-type:jwt-bearer", "needs an assertion"),
+        (f"{ISSUER}sasl.oauthbearer.assertion.claim.sub=me", "has no effect without a key"),
+        (f"{ISSUER}sasl.oauthbearer.assertion.private.key.pem={SECRET}", "holds no private key"),
+        (f"{ISSUER}sasl.oauthbearer.assertion.file=/dev/null", "assertion.file: is empty"),
+        (f"{ISSUER}sasl.jaas.config=OAuthBearerLoginModule required oauth.password.grant.password={SECRET}", "both"),
         (SASL + "sasl.username=me", "sasl.password: is missing"),
         (f"{SASL}sasl.password=\n{SECRET}", ":4: expected key=value"),
         (f'{JAAS}\nusername="me"\npassword="{SECRET}";', ":4: username stands on a line of its own"),
@@ -138,7 +153,8 @@ def test_consumer_and_producer_settings_are_ignored(load):
         (f"-----BEGIN PRIVATE KEY-----\n{SECRET}=\n", "not a properties file"),
     ],
 )
-def test_mistakes_are_named_without_their_values(load, text, problem):
+def test_mistakes_are_named_without_their_values(load, text, problem, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gssapi", None)
     with pytest.raises(UserError) as raised:
         load(text)
     assert problem in str(raised.value)
@@ -161,13 +177,15 @@ def test_any_text_loads_or_is_refused(tmp_path_factory, parts):
 def test_the_examples_in_the_docs_load(load, ca, tmp_path, monkeypatch):
     for name in ("KEY_PASSWORD", "KAFKA_PASSWORD", "CLIENT_SECRET", "AWS_REGION"):
         monkeypatch.setenv(name, "made-up")
+    monkeypatch.setattr("importlib.util.find_spec", lambda _: True)  # the extras need not be installed
+    (tmp_path / "headroom.keytab").write_bytes(b"\x05\x02")
     ca.write(tmp_path, "ca")
     ca.issue("me").write(tmp_path, "user", "made-up")
     (tmp_path / "user").mkdir()
     (tmp_path / "user" / "password").write_text("made-up")
     examples = re.findall("```properties\n(.*?)```", (ROOT / "docs" / "security.md").read_text(), re.DOTALL)
     loaded = [load(text.replace("/etc/kafka", str(tmp_path))).librdkafka() for text in examples]
-    assert {each.get("sasl.mechanism") for each in loaded} == {None, "SCRAM-SHA-512", "OAUTHBEARER"}
+    assert {each.get("sasl.mechanism") for each in loaded} == {None, "SCRAM-SHA-512", "OAUTHBEARER", "GSSAPI"}
 
 
 class TestCertificates:

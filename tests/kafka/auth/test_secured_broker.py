@@ -179,6 +179,28 @@ class TestRotation:
                 assert visible() == ["orders"]
                 assert sample_records([address], security, "orders", 0, 0, 10, 100, 30).records == 10
 
+    def test_the_key_that_signs_assertions(self, secured, tmp_path):
+        def use(user):
+            identity = secured.ca.issue(user.name)
+            issuer.public_keys[user.name] = identity.certificate.public_key()
+            write(tmp_path / "key.pem", identity.key_pem())
+            write(tmp_path / "name", user.name)
+
+        before, after = two_users(secured)
+        with Issuer({}) as issuer:
+            use(before)
+            config = secured.client_config(
+                User(None, None),
+                sasl_mechanism="OAUTHBEARER",
+                sasl_oauthbearer_token_endpoint_url=issuer.url,
+                sasl_oauthbearer_grant_type="urn:ietf:params:oauth:grant-type:jwt-bearer",
+                sasl_oauthbearer_assertion_algorithm="ES256",
+                sasl_oauthbearer_assertion_private_key_file=tmp_path / "key.pem",
+                sasl_oauthbearer_assertion_claim_sub=f"${{file:{tmp_path / 'name'}}}",
+                sasl_oauthbearer_assertion_claim_aud=issuer.url,
+            )
+            assert_follows_rotation(secured.address["SASL_SSL"], config, lambda: use(after))
+
     def test_token_file(self, secured, tmp_path):
         before, after = two_users(secured)
         token = write(tmp_path / "token", unsigned_token(before.name, 600))

@@ -36,7 +36,9 @@ def firsts(cluster, rows, offsets):
     return list(zip(found.offset.tolist(), found.timestamp_ms.tolist(), strict=True))
 
 
-def test_every_codec_gives_the_records_own_time_before_and_after_compaction(traffic, cluster):
+def test_every_codec_gives_the_records_own_time_before_and_after_compaction(traffic, cluster, monkeypatch):
+    for codec in ("snappy", "lz4", "zstd"):  # as without the extra `kerberos`, which brings them
+        monkeypatch.setattr(f"kafka.codec.{codec}", None)
     name, filler = unique("codec"), "x" * 500
     # The batch begins with its newest record, so its header would give a time later than the truth.
     records = [(T0 + 900, "a", filler), (T0 + 300, "b", None), (T0 + 500, "a", filler), (T0 + 100, "a", filler)]

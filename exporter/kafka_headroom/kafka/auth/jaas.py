@@ -1,5 +1,6 @@
 """`sasl.jaas.config`: one login module and its options."""
 
+import difflib
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -13,6 +14,9 @@ _OPTION = r"""([\w.$-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|((?:\$
 _ENTRY = re.compile(
     rf"([\w.$]+)\s+(?:required|requisite|sufficient|optional)((?:\s*+{_OPTION})*+)\s*;?", re.IGNORECASE | re.DOTALL
 )
+_CLIENT_SECTION = re.compile(r"\bKafkaClient\s*\{(.*?)\}\s*;", re.DOTALL)
+_COMMENT = re.compile(r"""("(?:[^"\\]|\\.)*")|//[^\r\n]*|/\*.*?\*/""", re.DOTALL)
+_MOST_NAMED = 4
 _NOT_ABOUT_LOGIN = ("serviceName", "debug", "awsDebugCreds", "awsMaxRetries", "awsMaxBackOffTimeMs")
 
 
@@ -21,10 +25,12 @@ class Jaas:
     module: str = ""  # without its package
     options: Mapping[str, str] = field(default_factory=dict, repr=False)
 
-    def allow_only(self, properties: Properties, known: Collection[str], prefix: str | None = None) -> None:
+    def allow_only(self, properties: Properties, known: Collection[str], prefixes: tuple[str, ...] = ()) -> None:
         for name in self.options:
-            if name not in known and name not in _NOT_ABOUT_LOGIN and not (prefix and name.startswith(prefix)):
-                raise properties.error(KEY, f"the option {name} is not supported; this login takes {', '.join(known)}")
+            if name not in known and name not in _NOT_ABOUT_LOGIN and not name.startswith(prefixes):
+                nearest = difflib.get_close_matches(name, known, n=_MOST_NAMED, cutoff=0)
+                takes = ", ".join(nearest) + (" and more" if len(known) > _MOST_NAMED else "")
+                raise properties.error(KEY, f"the option {name} is not supported; this login takes {takes}")
 
 
 def read_jaas(properties: Properties) -> Jaas:
@@ -33,10 +39,16 @@ def read_jaas(properties: Properties) -> Jaas:
         return Jaas()
     # Filling placeholders in after parsing lets a password hold quotes and backslashes.
     whole = PLACEHOLDER.fullmatch(text)
-    if not (entry := _ENTRY.fullmatch(properties.text(KEY) if whole else text)):
+    if not (entry := _ENTRY.fullmatch(_client_entry(properties.text(KEY)) if whole else text)):
         raise properties.error(KEY, 'expected one entry of the form `MODULE required username="..." password="...";`')
     options = {}
     for name, double, single, bare in re.findall(_OPTION, entry[2], re.DOTALL):
         value = bare or unescape(double or single)
         options[name] = value if whole else properties.resolve(KEY, value)
     return Jaas(entry[1].rpartition(".")[2], options)
+
+
+def _client_entry(text: str) -> str:
+    """A placeholder may name a whole JAAS file, the kind that Java takes in java.security.auth.login.config."""
+    section = _CLIENT_SECTION.search(_COMMENT.sub(lambda found: found[1] or "", text))
+    return section[1].strip() if section else text

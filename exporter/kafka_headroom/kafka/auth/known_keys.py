@@ -7,7 +7,12 @@ ALIASES = {
     "sasl.mechanisms": "sasl.mechanism",
     "sasl.oauthbearer.client.credentials.client.id": "sasl.oauthbearer.client.id",
     "sasl.oauthbearer.client.credentials.client.secret": "sasl.oauthbearer.client.secret",
+    "sasl.oauthbearer.assertion.jwt.template.file": "sasl.oauthbearer.assertion.template.file",
 }
+_ASSERTION = (
+    *("file", "algorithm", "template.file", "private.key.file", "private.key.pem", "private.key.passphrase"),
+    *("claim.iss", "claim.sub", "claim.aud", "claim.exp.seconds", "claim.nbf.seconds", "claim.jti.include"),
+)
 LIBRDKAFKA_ONLY = frozenset(
     {
         *("sasl.username", "sasl.password", "sasl.oauthbearer.method", "sasl.oauthbearer.extensions"),
@@ -31,6 +36,9 @@ HONOURED = (
         *("security.protocol", "sasl.mechanism", "sasl.oauthbearer.token.endpoint.url", "sasl.oauthbearer.scope"),
         *("ssl.keystore.location", "ssl.keystore.password", "ssl.key.password", "ssl.cipher.suites"),
         *("ssl.endpoint.identification.algorithm", "client.id"),
+        *("sasl.kerberos.service.name", "sasl.kerberos.principal", "sasl.kerberos.keytab"),
+        *("sasl.oauthbearer.grant.type", "sasl.oauthbearer.metadata.authentication.type"),
+        *(f"sasl.oauthbearer.assertion.{name}" for name in _ASSERTION),
     }
 )
 
@@ -40,6 +48,15 @@ _HARMLESS = (
     *("ssl.secure.random.implementation", "sasl.kerberos.", "sasl.login.refresh.", "sasl.login.retry."),
     *("sasl.login.connect.timeout.ms", "sasl.login.read.timeout.ms"),
     *("sasl.oauthbearer.scope.claim.name", "sasl.oauthbearer.sub.claim.name"),
+    # How a token is checked, which the broker does.
+    *("sasl.oauthbearer.jwt.validator.class", "sasl.oauthbearer.expected.", "sasl.oauthbearer.jwks."),
+    "sasl.oauthbearer.clock.skew.seconds",
+    # For librdkafka's unsigned test tokens. Without an issuer or a token, the login is refused anyway.
+    *("sasl.oauthbearer.config", "enable.sasl.oauthbearer.unsecure.jwt"),
+)
+_JAAS_OPTIONS = (
+    *("username", "password", "clientId", "clientSecret", "scope", "awsRoleArn", "awsProfileName"),
+    *("useKeyTab", "keyTab", "useTicketCache", "ticketCache"),
 )
 _SECURITY_PREFIXES = ("ssl.", "sasl.", "security.", "https.", "oauth.", "enable.ssl.", "enable.sasl.")
 
@@ -48,7 +65,7 @@ def why_refused(key: str) -> str | None:
     """Why a property that is not honoured cannot be ignored either."""
     if key.startswith(_HARMLESS):
         return None
-    if key in ("username", "password", "clientId", "clientSecret", "scope", "awsRoleArn", "awsProfileName"):
+    if key in _JAAS_OPTIONS:
         return f"{key} stands on a line of its own; end each line of sasl.jaas.config but the last with a backslash"
     plain = key.lower().replace("_", ".").replace("-", ".").removeprefix("kafka.").removeprefix("properties.")
     if plain.startswith(("producer.", "consumer.", "admin.", "schema.registry.")):

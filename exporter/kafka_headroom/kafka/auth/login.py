@@ -1,10 +1,13 @@
-"""The SASL login: a user name and password, or a source of tokens."""
+"""The SASL login: a user name and password, a source of tokens, or Kerberos tickets."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
-from kafka_headroom.kafka.auth import iam, jaas, oidc
+from kafka_headroom.kafka.auth import iam, jaas, kerberos, oidc
 from kafka_headroom.kafka.auth.properties import Properties
+from kafka_headroom.kafka.auth.sasl_gssapi import GssapiExchange
+from kafka_headroom.kafka.auth.tickets import Tickets
 from kafka_headroom.kafka.auth.tokens import TokenCache
 
 _MECHANISM, _USER, _PASSWORD = "sasl.mechanism", "sasl.username", "sasl.password"
@@ -15,6 +18,7 @@ _MODULES_OF = {
     "SCRAM-SHA-512": ("ScramLoginModule", "PlainLoginModule"),
     "OAUTHBEARER": ("OAuthBearerLoginModule", "IAMLoginModule"),
     "AWS_MSK_IAM": ("IAMLoginModule",),
+    "GSSAPI": (kerberos.MODULE,),
 }
 _HANDLER_KEYS = (
     "sasl.login.callback.handler.class",
@@ -24,7 +28,7 @@ _HANDLER_KEYS = (
 _IAM_HANDLERS = ("IAMClientCallbackHandler", "IAMOAuthBearerLoginCallbackHandler")
 _OIDC_HANDLERS = (
     *("OAuthBearerLoginCallbackHandler", "JaasClientOauthLoginCallbackHandler"),
-    *("DefaultJwtRetriever", "ClientCredentialsJwtRetriever", "FileJwtRetriever"),
+    *("DefaultJwtRetriever", "ClientCredentialsJwtRetriever", "FileJwtRetriever", "JwtBearerJwtRetriever"),
 )
 
 
@@ -35,8 +39,11 @@ class Login:
     password: str = field(default="", repr=False)
     tokens: TokenCache | None = None
     is_iam: bool = False
+    tickets: Tickets | None = None
 
     def kafka_python(self) -> dict[str, Any]:
+        if self.tickets:
+            return {"sasl_mechanism": self.mechanism, "sasl_exchange": partial(GssapiExchange, self.tickets)}
         if self.tokens:
             return {"sasl_mechanism": self.mechanism, "sasl_oauth_token_provider": self.tokens.for_kafka_python()}
         # SCRAM reserves two characters, which kafka-python sends as they are.
@@ -57,6 +64,9 @@ def read_login(properties: Properties) -> Login:
     for key, handler in handlers.items():
         if not uses_tokens or handler not in _IAM_HANDLERS + _OIDC_HANDLERS:
             raise properties.error(key, f"names Java code, which cannot run here; remove it to use plain {mechanism}")
+    if mechanism == "GSSAPI":
+        _refuse(properties, (_USER, _PASSWORD, *oidc.KEYS), mechanism)
+        return Login(mechanism, tickets=kerberos.kerberos_tickets(properties, entry))
     if not uses_tokens:
         _refuse(properties, oidc.KEYS, mechanism)
         return _password_login(properties, entry, mechanism)
@@ -64,17 +74,16 @@ def read_login(properties: Properties) -> Login:
     if mechanism == "AWS_MSK_IAM" or entry.module == "IAMLoginModule" or set(handlers.values()) & set(_IAM_HANDLERS):
         _refuse(properties, oidc.KEYS, "MSK IAM")
         return Login("OAUTHBEARER", tokens=iam.iam_tokens(properties, entry), is_iam=True)
-    properties.choice("sasl.oauthbearer.method", ("oidc", "default"), "oidc")
     return Login(mechanism, tokens=oidc.oidc_tokens(properties, entry))
 
 
 def _mechanism(properties: Properties, entry: jaas.Jaas) -> str:
     choices = ", ".join(_MODULES_OF)
-    if properties.text(_MECHANISM).upper() == "GSSAPI" or entry.module == "Krb5LoginModule":
-        raise properties.error(_MECHANISM, f"Kerberos (GSSAPI) is not supported; use one of {choices}, or mTLS")
-    if not properties.given(_MECHANISM):
+    # GSSAPI is the default of Kafka's clients, so a Kerberos user may never have named it.
+    is_kerberos = entry.module == kerberos.MODULE if entry.module else properties.given(*kerberos.KEYS)
+    if not (properties.given(_MECHANISM) or is_kerberos):
         raise properties.error(_MECHANISM, f"is needed for a SASL login; set it to one of {choices}")
-    mechanism = properties.choice(_MECHANISM, _MODULES_OF, "")
+    mechanism = properties.choice(_MECHANISM, _MODULES_OF, "GSSAPI")
     if entry.module and entry.module not in _MODULES_OF[mechanism]:
         raise properties.error(jaas.KEY, f"{mechanism} takes {_MODULES_OF[mechanism][0]}, not {entry.module}")
     return mechanism

@@ -1,133 +1,148 @@
-"""Tokens from an OIDC issuer by client credentials, or from a file that something else keeps fresh."""
+"""Where OAUTHBEARER's tokens come from: an issuer and the grant to ask it with, or a file that is kept fresh."""
 
-import json
 import re
-import time
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
-from urllib.parse import quote_plus, unquote, urlencode, urlsplit
+from urllib.parse import quote_plus, unquote
 
-from kafka_headroom.kafka.auth import jaas
+from kafka_headroom.kafka.auth import assertions, jaas
+from kafka_headroom.kafka.auth.issuer import URL, Grant, Issuer, checked_token
 from kafka_headroom.kafka.auth.properties import Properties
 from kafka_headroom.kafka.auth.tls import TRUST_KEYS, Tls, read_trust
-from kafka_headroom.kafka.auth.tokens import Token, TokenCache, TokenError, claims
+from kafka_headroom.kafka.auth.tokens import Token, TokenCache
 from kafka_headroom.text.decoding import decode
 
-URL = "sasl.oauthbearer.token.endpoint.url"
 _ID, _SECRET, _SCOPE = "sasl.oauthbearer.client.id", "sasl.oauthbearer.client.secret", "sasl.oauthbearer.scope"
-_EXTENSIONS = "sasl.oauthbearer.extensions"
-KEYS = (URL, _ID, _SECRET, _SCOPE, _EXTENSIONS)
-# The same settings as options of the login module: Kafka's own, then Strimzi's.
+_EXTENSIONS, _GRANT_TYPE = "sasl.oauthbearer.extensions", "sasl.oauthbearer.grant.type"
+KEYS = (URL, _ID, _SECRET, _SCOPE, _EXTENSIONS, *assertions.KEYS)
+_ACCESS_TOKEN, _REFRESH_TOKEN = "oauth.access.token", "oauth.refresh.token"
+_USER, _PASSWORD = "oauth.password.grant.username", "oauth.password.grant.password"
+_HOST_NAMES = "oauth.ssl.endpoint.identification.algorithm"
+_ISSUER_TRUST = (
+    "https.ca.location",
+    "https.ca.pem",
+    "oauth.ssl.truststore.location",
+    "oauth.ssl.truststore.certificates",
+)
+_ISSUER_TLS = (*_ISSUER_TRUST[2:], "oauth.ssl.truststore.password", _HOST_NAMES)
+_STRIMZI_ONLY = (
+    *(_ACCESS_TOKEN, f"{_ACCESS_TOKEN}.location", _REFRESH_TOKEN, f"{_REFRESH_TOKEN}.location", _USER, _PASSWORD),
+    *(assertions.TEXT, "oauth.client.assertion.type", "oauth.client.credentials.grant.type", "oauth.audience"),
+    *("oauth.include.accept.header", *_ISSUER_TLS),
+)
+# The options of the login module, and the setting that each stands for: Kafka's own, then Strimzi's.
 _OPTIONS = {
     "clientId": _ID,
     "clientSecret": _SECRET,
     "scope": _SCOPE,
+    **{name.removeprefix("oauth."): name for name in _ISSUER_TLS},
     "oauth.client.id": _ID,
     "oauth.client.secret": _SECRET,
     "oauth.scope": _SCOPE,
     "oauth.token.endpoint.uri": URL,
+    "oauth.client.assertion.location": assertions.FILE,
+    **{name: name for name in _STRIMZI_ONLY},
 }
-_TIMEOUT_SECONDS = 5
-_HEADERS = {"Accept": "application/json", "Content-Type": "application/x-www-form-urlencoded"}
-_UNSTATED_LIFETIME = 300
-_TOKEN = re.compile(r"[\w.~+/-]+=*", re.ASCII)
-_STANDARD_ERRORS = (
-    *("invalid_request", "invalid_client", "invalid_grant", "invalid_scope"),
-    *("unauthorized_client", "unsupported_grant_type", "access_denied"),
+_EXTENSION_PREFIXES = ("extension_", "oauth.sasl.extension.")
+# They change neither who we are nor whom we trust.
+_HARMLESS_PREFIXES = (
+    *(
+        "oauth.connect.timeout.",
+        "oauth.read.timeout.",
+        "oauth.http.retr",
+        "oauth.username.",
+        "oauth.fallback.username.",
+    ),
+    *("oauth.access.token.is.jwt", "oauth.max.token.expiry.", "oauth.enable.metrics", "oauth.config.id"),
+    *("oauth.ssl.truststore.type", "oauth.ssl.secure.random.", "ssl.truststore.type", "ssl.protocol"),
 )
+_CLIENT_CREDENTIALS, _JWT_BEARER = "client_credentials", "urn:ietf:params:oauth:grant-type:jwt-bearer"
+_JWT_ASSERTION = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer"
 
 
 def oidc_tokens(properties: Properties, login: jaas.Jaas) -> TokenCache:
-    login.allow_only(properties, _OPTIONS, prefix="extension_")
-    values = {_OPTIONS[name]: value for name, value in login.options.items() if name in _OPTIONS}
-    values |= {key: properties.text(key) for key in properties.given(*KEYS)}
-    extensions = _extensions(properties, login)
-    url = values.get(URL, "")
-    if url.startswith("file:"):
+    login.allow_only(properties, _OPTIONS, prefixes=_EXTENSION_PREFIXES + _HARMLESS_PREFIXES)
+    properties = properties.with_options(jaas.KEY, login.options, _OPTIONS)
+    properties.choice("sasl.oauthbearer.method", ("oidc", "default"), "oidc")
+    if properties.text(metadata := "sasl.oauthbearer.metadata.authentication.type").lower() not in ("", "none"):
+        raise properties.error(metadata, f"a cloud's metadata service is not supported; give {URL} and a client")
+    return TokenCache(_given_token(properties) or _issuer(properties).fetch, _extensions(properties, login))
+
+
+def _given_token(properties: Properties) -> Callable[[], Token] | None:
+    if text := _text_or_file(properties, _ACCESS_TOKEN):
+        return lambda: checked_token(text, None, jaas.KEY, _ACCESS_TOKEN)
+    if (url := properties.text(URL)).startswith("file:"):
         path = Path(unquote(url.removeprefix("file:").removeprefix("//")))
-        text = decode(properties.read(URL, path)).strip()
-        return TokenCache(lambda: _token(text, None, str(path)), extensions)
+        in_file = decode(properties.read(URL, path)).strip()
+        return lambda: checked_token(in_file, None, str(path), URL)
+    return None
+
+
+def _text_or_file(properties: Properties, key: str) -> str:
+    given = properties.given(f"{key}.location", key)
+    return properties.secret(given[0], is_file=given[0] != key) if given else ""
+
+
+def _issuer(properties: Properties) -> Issuer:
+    url = properties.text(URL)
     if not re.fullmatch(
         r"https?://(\[[0-9a-fA-F:]+\]|[\w.-]+)(:(\d{1,4}|[1-5]\d{4}|6[0-5]\d{3}))?([/?][!-~]*)?", url, re.ASCII
     ):
         raise properties.error(URL, "OAUTHBEARER needs the issuer's token URL: https://HOST/PATH, or file:///PATH")
-    for key in (_ID, _SECRET):
-        if not values.get(key):
-            raise properties.error(key, f"is needed to ask for a token (in {jaas.KEY}: clientId and clientSecret)")
+    own_trust = read_trust(properties, *_ISSUER_TRUST)
+    tls = Tls(own_trust or read_trust(properties, *TRUST_KEYS), verifies_host_names=properties.raw(_HOST_NAMES) != "")
+    asks_for_json = properties.text("oauth.include.accept.header").lower() != "false"
+    return Issuer(url, _grant(properties), tls, trusts_system=not own_trust, asks_for_json=asks_for_json)
+
+
+def _grant(properties: Properties) -> Grant:
+    assertion = assertions.read_assertion(properties)
+    form = {"scope": properties.text(_SCOPE), "audience": properties.text("oauth.audience")}
+    by_type = properties.choice(_GRANT_TYPE, (_CLIENT_CREDENTIALS, _JWT_BEARER), _CLIENT_CREDENTIALS) == _JWT_BEARER
+    if by_type or properties.text("sasl.oauthbearer.jwt.retriever.class").endswith("JwtBearerJwtRetriever"):
+        if not assertion:
+            raise properties.error(_GRANT_TYPE, f"the jwt-bearer grant needs an assertion; {assertions.NEEDED}")
+        return Grant(lambda: {"grant_type": _JWT_BEARER, "assertion": assertion(), **form}, None, "the assertion")
+
+    own, rests_on = _owners_grant(properties)
+    form |= own or {"grant_type": properties.text("oauth.client.credentials.grant.type") or _CLIENT_CREDENTIALS}
+    client, secret = properties.text(_ID), properties.text(_SECRET)
+    if assertion:
+        kind = properties.text("oauth.client.assertion.type") or _JWT_ASSERTION
+        form |= {"client_id": client, "client_assertion_type": kind}
+        return Grant(lambda: {**form, "client_assertion": assertion()}, None, f"the {rests_on}client id, assertion")
+    if not client or not (secret or own):
+        missing = _SECRET if client else _ID
+        raise properties.error(missing, f"is needed to ask for a token (in {jaas.KEY}: clientId and clientSecret)")
+    if not secret:
+        return Grant(lambda: {**form, "client_id": client}, None, f"the {rests_on}client id")
     encode = quote_plus if properties.text("sasl.oauthbearer.header.urlencode").lower() == "true" else str
-    own_trust = read_trust(properties, "https.ca.location", "https.ca.pem")
-    issuer = _Issuer(
-        url=url,
-        credentials=f"{encode(values[_ID])}:{encode(values[_SECRET])}",
-        scope=values.get(_SCOPE, ""),
-        trusted=own_trust or read_trust(properties, *TRUST_KEYS),
-        trusts_system=not own_trust,
-    )
-    return TokenCache(issuer.fetch, extensions)
+    return Grant(lambda: form, f"{encode(client)}:{encode(secret)}", f"the {rests_on}client id, client secret")
+
+
+def _owners_grant(properties: Properties) -> tuple[dict[str, str], str]:
+    """The fields of a grant on behalf of a user, if there is one, and their name in a message."""
+    if token := _text_or_file(properties, _REFRESH_TOKEN):
+        return {"grant_type": "refresh_token", "refresh_token": token}, "refresh token, "
+    if not (given := properties.given(_USER, _PASSWORD)):
+        return {}, ""
+    if len(given) < 2:
+        raise properties.error(given[0], f"the password grant needs both {_USER} and {_PASSWORD}")
+    form = {"grant_type": "password", "username": properties.text(_USER), "password": properties.text(_PASSWORD)}
+    return form, "user name, password, "
 
 
 def _extensions(properties: Properties, login: jaas.Jaas) -> dict[str, str]:
-    found = {name.removeprefix("extension_"): v for name, v in login.options.items() if name.startswith("extension_")}
+    found = {
+        name.removeprefix(prefix): value
+        for prefix in _EXTENSION_PREFIXES
+        for name, value in login.options.items()
+        if name.startswith(prefix)
+    }
     for item in filter(None, properties.text(_EXTENSIONS).split(",")):
         name, _, value = item.partition("=")
         found[name.strip()] = value.strip()
     if not all(re.fullmatch("[A-Za-z]+", name) and re.fullmatch("[ -~]+", value) for name, value in found.items()):
         raise properties.error(_EXTENSIONS, "expected name=value pairs between commas, with only letters in a name")
     return found
-
-
-def _token(value: object, lifetime: object, source: str) -> Token:
-    if not isinstance(value, str) or not _TOKEN.fullmatch(value):
-        raise TokenError(f"{source} gave no access token; check {URL}")
-    if re.fullmatch(r"[1-9]\d{0,9}(\.\d+)?", str(lifetime)):  # unlike `exp`, it holds on a wrong clock
-        return Token(value, time.time() + float(str(lifetime)))
-    expires = claims(value).get("exp")
-    return Token(value, expires if isinstance(expires, int | float) else time.time() + _UNSTATED_LIFETIME)
-
-
-@dataclass(frozen=True)
-class _Issuer:
-    url: str = field(repr=False)
-    credentials: str = field(repr=False)
-    scope: str
-    trusted: str = field(repr=False)
-    trusts_system: bool
-
-    def fetch(self) -> Token:
-        source = f"the token endpoint at {urlsplit(self.url).netloc}"
-        status, reply = self._post(source)
-        if status == 200:
-            return _token(reply.get("access_token"), reply.get("expires_in"), source)
-        # Only the standard codes are repeated, since an issuer's own words may quote the secret.
-        answer = f"HTTP {status}" + (f", {reply['error']}" if reply.get("error") in _STANDARD_ERRORS else "")
-        if status in (400, 401, 403):
-            raise TokenError(f"{source} refused the login ({answer}); check the client id, client secret and scope")
-        raise TokenError(f"{source} answered {answer}; check {URL}")
-
-    def _post(self, source: str) -> tuple[int, Mapping[str, Any]]:
-        from kafka_headroom.http_client import RequestError, basic_auth, request
-
-        context = Tls(trusted=self.trusted).context
-        if self.trusts_system:
-            context.load_default_certs()
-        form = urlencode({"grant_type": "client_credentials"} | ({"scope": self.scope} if self.scope else {}))
-        headers = {**_HEADERS, "Authorization": basic_auth(self.credentials)}
-        try:
-            status, body = request(
-                self.url, body=form, headers=headers, tls=context, timeout=_TIMEOUT_SECONDS, max_bytes=1 << 20
-            )
-        except RequestError as error:
-            raise TokenError(f"cannot reach {source}: {_describe(error.cause)}") from None
-        try:
-            reply = json.loads(body)
-        except ValueError:
-            reply = None
-        return status, reply if isinstance(reply, dict) else {}
-
-
-def _describe(error: BaseException) -> str:
-    if message := getattr(error, "verify_message", None):
-        return f"its certificate is not trusted ({message}); set https.ca.location to its CA"
-    return str(getattr(error, "strerror", None) or type(error).__name__)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from kafka_headroom.kafka.auth import oidc
+from kafka_headroom.kafka.auth import issuer
 from kafka_headroom.kafka.auth.login import CREDENTIAL_KEYS, Login, read_login
 from kafka_headroom.kafka.auth.properties import Properties
 from kafka_headroom.kafka.auth.tls import MATERIAL_KEYS, TRUST_KEYS, Tls, read_tls
@@ -55,7 +55,7 @@ def read_profile(properties: Properties) -> Profile:
     credentials = properties.given(*CREDENTIAL_KEYS)
     if not properties.given(_PROTOCOL):
         credentials += properties.given("sasl.mechanism")
-    for_issuer = TRUST_KEYS if properties.given(oidc.URL) else ()
+    for_issuer = TRUST_KEYS if properties.given(issuer.URL) else ()
     material = [key for key in properties.given(*MATERIAL_KEYS) if key not in for_issuer]
     if unused := ([] if sasl else credentials) + ([] if tls else material):
         needed = protocol_name(tls=tls or bool(material), sasl=sasl or bool(credentials))

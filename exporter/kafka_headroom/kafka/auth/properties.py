@@ -1,6 +1,7 @@
 """The client properties from every source, each with the place that it was written."""
 
 from collections.abc import Collection, Mapping
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from kafka_headroom.kafka.auth import known_keys
 from kafka_headroom.kafka.auth.files import WatchedFiles
 from kafka_headroom.kafka.auth.placeholders import Placeholders
 from kafka_headroom.kafka.auth.properties_file import Entry, parse_entries, unescape
+from kafka_headroom.text.decoding import decode
 
 
 class Properties:
@@ -22,17 +24,36 @@ class Properties:
             entries += _read_client_config(client_config, files)
         self._placeholders = Placeholders({entry.key: entry.value for entry in entries}, files)
         self._entries: dict[str, Entry] = {}
+        self._resolved: set[str] = set()
         for entry in entries:
             if (key := known_keys.ALIASES.get(entry.key, entry.key)) in known_keys.HONOURED:
                 self._entries[key] = entry
             elif entry.value not in ("", "null") and (problem := known_keys.why_refused(key)):
                 raise UserError(f"{entry.where}: {problem}")
 
+    def with_options(self, key: str, options: Mapping[str, str], meanings: Mapping[str, str]) -> "Properties":
+        """A copy in which the options inside `key` stand for the properties in `meanings`, unless those are set."""
+        added = {
+            meanings[name]: Entry(f"{name} in {key}", value, self._entries[key].where)
+            for name, value in options.items()
+            if name in meanings and not self.given(meanings[name])
+        }
+        merged = copy(self)
+        merged._entries, merged._resolved = self._entries | added, set(added)
+        return merged
+
     def raw(self, key: str) -> str | None:
         return self._entries[key].value if key in self._entries else None
 
     def text(self, key: str) -> str:
-        return self.resolve(key, self.raw(key) or "")
+        value = self.raw(key) or ""
+        return value if key in self._resolved else self.resolve(key, value)
+
+    def secret(self, key: str, *, is_file: bool) -> str:
+        """The value, or the text of the file that it names."""
+        if not (text := decode(self.read(key)).strip() if is_file else self.text(key)):
+            raise self.error(key, "is empty")
+        return text
 
     def resolve(self, key: str, part: str) -> str:
         """Fill in the placeholders of a part of that key's value."""
@@ -58,12 +79,12 @@ class Properties:
                 return choice
         raise self.error(key, f"must be one of {', '.join(choices)}, with no quotes and no comment after it")
 
-    def path(self, key: str) -> Path:
+    def path(self, key: str, scheme: str = "") -> Path:
         """A relative path starts at the working directory, as for Kafka's clients, or else beside the file."""
         text = self.text(key)
         if "-----BEGIN" in text or "\0" in text or len(text) > 255:
             raise self.error(key, "must name a file, not hold its contents")
-        path = Path(text)
+        path = Path(text[len(scheme) :] if text.lower().startswith(scheme) else text)
         return self._folder / path if not path.exists() and (self._folder / path).exists() else path
 
     def read(self, key: str, path: Path | None = None) -> bytes:

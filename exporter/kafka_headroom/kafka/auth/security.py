@@ -31,6 +31,11 @@ class Security:
     def librdkafka(self) -> dict[str, Any]:
         return self.profile.librdkafka()
 
+    def renew(self) -> None:
+        """Start to renew the Kerberos ticket if that is due. A token is renewed when a login needs it."""
+        if (login := self.profile.login) and login.tickets:
+            login.tickets.renew_if_due()
+
     def reload(self) -> bool:
         """True if connections should be rebuilt. A rotation that is only half written leaves the last good state."""
         if not (self._unusable or self._files.changed()):

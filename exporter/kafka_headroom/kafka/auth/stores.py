@@ -12,7 +12,9 @@ from kafka_headroom.text.decoding import decode
 _BLOCK = re.compile(r"-----BEGIN ([A-Z0-9 ]+)-----(.*?)-----END \1-----", re.DOTALL)
 _LEGACY_HEADERS = re.compile(r"\s*Proc-Type:\s*4,ENCRYPTED\s*DEK-Info:\s*([\w-]+,(?:[0-9A-F]{16}){1,2})")
 _JAVA_STORES = (b"\xfe\xed\xfe\xed", b"\xce\xce\xce\xce")  # JKS and JCEKS
-_PASSWORD_OF = {"ssl.truststore.location": "ssl.truststore.password", "ssl.keystore.location": "ssl.keystore.password"}
+_PASSWORD_OF = {
+    f"{store}.location": f"{store}.password" for store in ("ssl.truststore", "ssl.keystore", "oauth.ssl.truststore")
+}
 
 
 def certificates(properties: Properties, key: str) -> str:
@@ -25,6 +27,12 @@ def certificates_and_key(properties: Properties, key: str) -> tuple[str, str]:
     """Either may be empty."""
     pem = _pem(properties, key)
     return _blocks(pem, "CERTIFICATE"), _blocks(pem, "PRIVATE KEY")
+
+
+def private_key(text: str) -> str:
+    """Java also takes a key's base64 with no lines around it."""
+    framed = text if "-----BEGIN" in text else f"-----BEGIN PRIVATE KEY-----{text}-----END PRIVATE KEY-----"
+    return _blocks(framed, "PRIVATE KEY")
 
 
 def _pem(properties: Properties, key: str) -> str:

@@ -12,6 +12,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 
 from kafka_headroom.kafka.auth.profile import Profile
+from kafka_headroom.kafka.auth.tickets import KerberosError
 from kafka_headroom.kafka.auth.tls import Tls
 from kafka_headroom.kafka.auth.tokens import TokenError
 from kafka_headroom.kafka.probe import causes
@@ -159,6 +160,8 @@ class _Prober:
             return causes.no_connection(error)
         if isinstance(error, TokenError):
             return causes.no_token(error)
+        if isinstance(error, KerberosError):
+            return causes.no_ticket(error)
         if self._step != "login":
             return self._why_no_kafka(error)
         if self._profile.login and self._profile.login.tokens:

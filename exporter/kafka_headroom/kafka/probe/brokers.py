@@ -80,7 +80,7 @@ def _user_name(profile: Profile) -> str:
         except TokenError:
             return "NAME"
     if profile.login:
-        return profile.login.username
+        return profile.login.tickets.user_name if profile.login.tickets else profile.login.username
     if profile.tls and profile.tls.chain:
         from cryptography import x509
 

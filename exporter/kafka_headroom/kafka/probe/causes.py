@@ -4,6 +4,7 @@ import ssl
 
 from kafka_headroom.kafka.auth.login import Login
 from kafka_headroom.kafka.auth.profile import Profile, protocol_name
+from kafka_headroom.kafka.auth.tickets import KerberosError
 from kafka_headroom.kafka.auth.tokens import TokenError
 from kafka_headroom.kafka.wire.connection import ProtocolError
 
@@ -81,6 +82,11 @@ def no_token(error: TokenError) -> StepError:
     return StepError(f"authentication failed for lack of a token: {cause}", fix or "check its URL, and that it is up")
 
 
+def no_ticket(error: KerberosError) -> StepError:
+    cause, _, fix = str(error).partition("; ")
+    return StepError(f"authentication failed for lack of a ticket: {cause}", fix)
+
+
 def no_login(profile: Profile, mechanisms: list[str] | None) -> StepError:
     """`mechanisms` are those that the port offers, or None if it would not say."""
     login, tls = profile.login, profile.tls is not None
@@ -111,6 +117,9 @@ def _refused_credentials(login: Login) -> StepError:
     if login.is_iam:
         fix = "check AWS_REGION, and that the identity is allowed kafka-cluster:Connect"
         return StepError("authentication failed: the broker refused the IAM signature", fix)
+    if login.tickets:
+        fix = "check that the broker's keytab is current, its sasl.kerberos.principal.to.local.rules, and both clocks"
+        return StepError("authentication failed: the broker refused the Kerberos ticket", fix)
     if login.tokens:
         fix = "check its expiry, issuer, audience and scope against the broker's sasl.oauthbearer settings"
         return StepError("authentication failed: the broker refused the OAUTHBEARER token", fix)

@@ -55,6 +55,8 @@ class RecordReader:
         return Fault.UNAVAILABLE if sample is None else sample
 
     def _with_confluent(self, read: Callable[[Sequence[str]], T], deadline: float) -> T | None:
+        if (login := self._security.profile.login) and login.tickets:
+            return None  # its wheel has no Kerberos, so that extra brings the codecs for kafka-python
         if self._group_lookup.lacks_offsets_topic(deadline):
             return None
         brokers = [self._pool.brokers[node] for node in self._pool.answering]  # the bootstrap ones may be long gone

@@ -162,7 +162,8 @@ class Connection:
         reply = SaslHandshakeResponse.decode(self._exchange(SASL_HANDSHAKE, 1, body, deadline), version=1)
         if reply.error_code:
             raise LoginError(f"the broker does not offer {name}; it offers {', '.join(reply.mechanisms) or 'no login'}")
-        mechanism = get_sasl_mechanism(name)(host=self._host, **self._settings)
+        own = self._settings.get("sasl_exchange")
+        mechanism = own(self._host, deadline) if own else get_sasl_mechanism(name)(host=self._host, **self._settings)
         lifetime_ms = 0
         while not mechanism.is_done():
             body = SaslAuthenticateRequest(auth_bytes=mechanism.auth_bytes()).encode(version=version)
