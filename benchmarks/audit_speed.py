@@ -1,6 +1,7 @@
 """The whole `kafka-headroom audit` of many topics, against what the parser libraries alone need.
 
 Run as `python -m benchmarks.audit_speed`. Times are CPU seconds of a fresh process, the best of several runs.
+With `--against CHECKOUT` it is set against another version of the product instead, in runs that take turns.
 """
 
 import argparse
@@ -10,7 +11,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-PROGRAM = str(Path(sys.executable).with_name("kafka-headroom"))
+from lab.repository import Repository
+
+HERE = Path(__file__).parent.parent
 PARSER_FACTOR = 3
 GROWTH_FACTOR = 12
 
@@ -80,11 +83,13 @@ def write_topics(folder: Path, syntax: str, count: int, one_file: bool) -> Path:
     return folder
 
 
-def audit(folder: Path, runs: int) -> tuple[float, float]:
+def audit(folder: Path, runs: int, *flags: str, checkout: Path = HERE) -> tuple[float, float]:
     """Seconds and peak MiB."""
     results = []
+    command = [sys.executable, "-m", "kafka_headroom", "audit", ".", *flags]
+    environment = os.environ | {"PYTHONPATH": str(checkout.resolve() / "exporter")}
     for _ in range(runs):
-        process = subprocess.Popen([PROGRAM, "audit", "."], cwd=folder, stdout=subprocess.DEVNULL)
+        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
@@ -115,16 +120,33 @@ def measure(root: Path, syntax: str, one_file: bool, count: int, runs: int) -> b
     return ratio < PARSER_FACTOR and max(slower, larger) <= GROWTH_FACTOR
 
 
+def compare(root: Path, syntax: str, one_file: bool, count: int, runs: int, other: Path) -> bool:
+    folder = write_topics(root / "topics", syntax, count, one_file)
+    Repository(folder).commit({})
+    ratios = []
+    for flags in ((), ("--base", "HEAD")):
+        turns = [[audit(folder, 1, *flags, checkout=each)[0] for each in (HERE, other)] for _ in range(runs)]
+        ours, theirs = map(min, zip(*turns, strict=True))
+        ratios.append(ours / theirs)
+        label = f"{syntax:4} {'one file' if one_file else 'a file each':11} {' '.join(flags):11}"
+        print(f"{label} {ours:.2f} s against {theirs:.2f} s: {ratios[-1]:.2f}x", flush=True)
+    return max(ratios) <= 1
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--topics", type=int, default=5000)
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--against", type=Path, metavar="CHECKOUT")
     options = parser.parse_args()
     met = []
     for syntax in TOPICS:
         for one_file in (True, False):
             with tempfile.TemporaryDirectory() as root:
-                met.append(measure(Path(root), syntax, one_file, options.topics, options.runs))
+                case = Path(root), syntax, one_file, options.topics, options.runs
+                met.append(compare(*case, options.against) if options.against else measure(*case))
+    if options.against and not all(met):
+        sys.exit(f"missed: no slower than {options.against}")
     if not all(met):
         sys.exit(f"missed: under {PARSER_FACTOR}x the parser, and at most {GROWTH_FACTOR}x for ten times the topics")
 

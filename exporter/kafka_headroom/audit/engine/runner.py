@@ -69,15 +69,13 @@ class Runner:
         for settings, count in sharing.items():
             shared[settings] = [
                 _verdict(check, problem, settings.scope, settings)
-                for check in self._checks(settings.scope, "on_settings")
-                for problem in self._attempt(check, check.on_settings, settings, count=count)
+                for check, problem in self._problems(settings.scope, "on_settings", settings, count=count)
             ]
         for topic in topics:
             for verdict in shared[topic.settings]:
                 self._keep(verdict, topic)
-            for check in self._checks(topic.scope, "on_topic"):
-                for problem in self._attempt(check, check.on_topic, topic):
-                    self._keep(_verdict(check, problem, topic.scope, topic.settings), topic)
+            for check, problem in self._problems(topic.scope, "on_topic", topic):
+                self._keep(_verdict(check, problem, topic.scope, topic.settings), topic)
         scopes = {settings.scope for settings in sharing}
         for check in dict.fromkeys(check for scope in scopes for check in self._checks(scope, "on_topics")):
             for topic, problem in check.on_topics(topics) if check.on_topics else ():
@@ -86,38 +84,32 @@ class Runner:
 
     def brokers(self, brokers: Iterable[Broker]) -> None:
         for broker in brokers:
-            for check in self._checks(broker.scope, "on_broker"):
-                for problem in self._attempt(check, check.on_broker, broker):
-                    verdict, at = _verdict(check, problem, broker.scope), broker.location
-                    self.found.append(Located(verdict, None, broker.scope.cluster, problem.location or at, at))
+            for check, problem in self._problems(broker.scope, "on_broker", broker):
+                verdict, at = _verdict(check, problem, broker.scope), broker.location
+                self.found.append(Located(verdict, None, broker.scope.cluster, problem.location or at, at))
 
     def live(self, topics: Sequence[Topic], cluster: LiveCluster) -> None:
         for topic in topics:
-            for check in self._checks(topic.scope, "on_live"):
-                for problem in self._attempt(check, check.on_live, topic.settings, topic.live, cluster):
-                    self._keep(_verdict(check, problem, topic.scope, topic.settings), topic)
+            for check, problem in self._problems(topic.scope, "on_live", topic.settings, topic.live, cluster):
+                self._keep(_verdict(check, problem, topic.scope, topic.settings), topic)
 
     def changes(self, changes: Iterable[Change], *hooks: Hook) -> None:
         for change, hook in ((change, hook) for change in changes for hook in hooks):
             # What a replacement destroys is the topic of the old name.
             topic = change.before if change.destroyed and hook == "on_removal" else change.after or change.before
-            for check in self._checks(topic.scope, hook):
-                for problem in self._attempt(check, getattr(check, hook), change):
-                    if problem.keys and change.old.assumes(problem.keys[0]):
-                        problem.message += " The old value is assumed, as Kafka's default."
-                    verdict = _verdict(check, problem, topic.scope, topic.settings)
-                    self._keep(verdict, topic)
-                    if verdict.level is not Level.INFO or not self._watching:
-                        change.reported.update(problem.keys)
+            for check, problem in self._problems(topic.scope, hook, change):
+                if problem.keys and change.old.assumes(problem.keys[0]):
+                    problem.message += " The old value is assumed, as Kafka's default."
+                verdict = _verdict(check, problem, topic.scope, topic.settings)
+                self._keep(verdict, topic)
+                if verdict.level is not Level.INFO or not self._watching:
+                    change.reported.update(problem.keys)
 
     def unread(self, files: Iterable[Unread], rules: PathRules) -> None:
-        for file in files:
+        for file in (file for file in files if file.digest):
             scope = Scope(None, rules.at(file.location.path), {}, False, None)
-            for check in self._checks(scope, "on_unread") if file.digest else ():
-                for problem in self._attempt(check, check.on_unread, file):
-                    self.found.append(
-                        Located(_verdict(check, problem, scope), None, None, file.location, file.location)
-                    )
+            for check, problem in self._problems(scope, "on_unread", file):
+                self.found.append(Located(_verdict(check, problem, scope), None, None, file.location, file.location))
 
     def unused_ignores(self, ignores: Sequence[UnusedIgnore], choices: Mapping[str, str]) -> Iterator[Located]:
         """These findings are returned and not kept, since no ignore may cover them."""
@@ -137,24 +129,24 @@ class Runner:
             self._ran.update(check.name for check in self._enabled[key])
         return self._enabled[key]
 
-    def _attempt(
-        self, check: Check, look: Callable[..., Problems] | None, *subjects: object, count: int = 1
-    ) -> list[Problem]:
-        """Runs a check's function. An unknown value counts as a skip, and the problems found before it are kept."""
-        problems: list[Problem] = []
-        try:
-            problems.extend(look(*subjects) if look else ())
-        except UnknownError as unknown:
-            self._skips[check.name, str(unknown)] += count
-        except Exception as error:
-            if not self._watching:
-                raise
-            # A command must not exit 0, but a server goes on with its other checks.
-            key = check.name, describe_unexpected(error)
-            if key not in self._skips:
-                log.error("a check failed", extra={"check": check.name, "error": key[1]})
-            self._skips[key] += count
-        return problems
+    def _problems(self, scope: Scope, hook: Hook, *subjects: object, count: int = 1) -> list[tuple[Check, Problem]]:
+        """Runs each check's function. An unknown value counts as a skip, and the problems found before it are kept."""
+        found = []
+        for check in self._checks(scope, hook):
+            try:
+                for problem in getattr(check, hook)(*subjects):
+                    found.append((check, problem))
+            except UnknownError as unknown:
+                self._skips[check.name, str(unknown)] += count
+            except Exception as error:
+                if not self._watching:
+                    raise
+                # A command must not exit 0, but a server goes on with its other checks.
+                key = check.name, describe_unexpected(error)
+                if key not in self._skips:
+                    log.error("a check failed", extra={"check": check.name, "error": key[1]})
+                self._skips[key] += count
+        return found
 
     def _keep(self, verdict: Verdict, topic: Topic) -> None:
         problem = verdict.problem

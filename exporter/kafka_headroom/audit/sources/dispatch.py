@@ -3,7 +3,7 @@
 import posixpath
 import re
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from kafka_headroom.audit.sources.context import ReadContext
 from kafka_headroom.audit.sources.doubts.feeders import Feeders
@@ -27,8 +27,6 @@ from kafka_headroom.audit.sources.formats.documents import Format, read_document
 from kafka_headroom.audit.sources.formats.kubernetes import resources as kubernetes
 from kafka_headroom.audit.sources.formats.mapped import Mapped
 from kafka_headroom.audit.sources.limits import MAX_FILE_BYTES, UnreadableError
-from kafka_headroom.audit.sources.render.helm import render_charts
-from kafka_headroom.audit.sources.render.kustomize import render_kustomizations
 from kafka_headroom.audit.sources.shell import containers, script
 from kafka_headroom.audit.sources.syntax.templates import is_template
 from kafka_headroom.audit.sources.terraform import plan, resources
@@ -81,6 +79,7 @@ _SUFFIXES = {
 _TOO_LARGE = f"it is larger than the limit of {format_bytes(MAX_FILE_BYTES)}; split it"
 _DAMAGED = "it is cut short or mixes encodings; save it as UTF-8"
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
+_RENDERED = re.compile(r"templates/|[Kk]ustomization")
 _HEREDOC = re.compile(r"""<<-? *["']?\w""")
 _SCRIPT_NAME = re.compile(r"(?:GNU)?[Mm]akefile|Dockerfile|Containerfile|[Jj]ustfile|\.env|Jenkinsfile")
 _YAML_START = re.compile(r"""\s*+(?:#.*+\s*+|\{[{%].*+\s*+)*+(?:---|[\[{]|(?:- )?["']?[\w.$/-]++["']?:(?:\s|$))""")
@@ -138,7 +137,10 @@ class Dispatcher:
         self._dumps.finish()
         for step in self._context.postponed:
             step()
-        if self._context.request.renders:
+        if self._context.request.renders and any(map(_RENDERED.search, self._context.texts)):
+            from kafka_headroom.audit.sources.render.helm import render_charts
+            from kafka_headroom.audit.sources.render.kustomize import render_kustomizations
+
             render_charts(self._context, self.feeders)
             render_kustomizations(self._context)
 
@@ -169,7 +171,13 @@ def _declares_topics(text: str) -> bool:
 
 
 def _syntax_of(path: str, named: bool) -> _Syntax:
-    name = posixpath.basename(path)
+    stem, dot, suffixes = (name := path.rpartition("/")[2]).partition(".")
+    # Few names tell more than their suffixes, so most files share an answer.
+    return _syntax_of_name(f"a.{suffixes}" if stem and dot and not _SCRIPT_NAME.match(name) else name, named)
+
+
+@lru_cache(maxsize=1024)
+def _syntax_of_name(name: str, named: bool) -> _Syntax:
     if name.endswith(".tf.json"):
         return _Syntax.HCL
     _, *suffixes = name.lower().lstrip(".").split(".")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
 from kafka_headroom.audit.sources.limits import UnreadableError
@@ -20,7 +21,15 @@ _SECRET_WORDS = ("password", "secret", "jaas", "token", ".key", "credential")
 
 def has_keys(text: str, *keys: str) -> bool:
     """Whether YAML or JSON seems to have all these keys, judged without parsing it."""
-    return all(map(text.__contains__, keys)) and all(re.search(rf"""{key}["']?[ \t]*:""", text) for key in keys)
+    for key in keys:
+        if key not in text:
+            return False
+    return all(_key_pattern(key).search(text) for key in keys)
+
+
+@cache
+def _key_pattern(key: str) -> re.Pattern[str]:
+    return re.compile(rf"""{key}["']?[ \t]*:""")
 
 
 def name_of(value: Value) -> str | None:

@@ -74,7 +74,7 @@ class Settings:
     def text(self, key: str) -> str:
         known = self._texts.get(key)
         if known is None:
-            written = self.value(key).text
+            written = self.own[key] if key in self.own else self.value(key).text
             if written is None:
                 raise UnknownError(HIDDEN if self.live else UNRESOLVED)
             if (known := self.accepted(key, written)) is None:
@@ -84,7 +84,7 @@ class Settings:
 
     def accepted(self, key: str, written: str) -> str | None:
         """The value in its canonical spelling; None if this topic's broker would refuse it."""
-        if (self.redpanda or self.live) and key in _OFF and (parse_double(written) or 0) < 0:
+        if key in _OFF and (self.redpanda or self.live) and (parse_double(written) or 0) < 0:
             return _OFF[key]
         return valid_text(key, written)
 

@@ -44,7 +44,9 @@ class Feeders:
             new = {
                 inner
                 for _, line in hits
-                if line.path in tied or self.unit_of(folder_of(line.path)) in units or self._names_unit(line, units)
+                if line.path in tied
+                or self.unit_of(folder_of(line.path)) in units
+                or self._names_unit(self._context.texts[line.path], units)
                 for inner in line.block()
             } - found
             found |= new
@@ -54,6 +56,8 @@ class Feeders:
 
     def _reaches(self, line: Line, reference: Reference, units: Collection[str | None]) -> bool:
         unit = self.unit_of(folder_of(line.path))
+        if reference[0] == "module" and line.parent and unit not in units:
+            return self._names_unit(" ".join(each.text for each in line.parent.children), units)
         if reference[0] != VALUES:
             in_a_unit = line.path.endswith((*_STAYS_IN_ITS_UNIT, ".tfvars"))
             return unit in units or not in_a_unit or (unit is None and line.path.endswith(".tfvars"))
@@ -66,9 +70,8 @@ class Feeders:
         charts = {posixpath.basename(unit or "") for unit in units}
         return any(word in charts or _HOLDS_VALUES.search(word) for word in outer) or len(reference) > 2
 
-    def _names_unit(self, line: Line, units: Collection[str | None]) -> bool:
-        """As Terragrunt's `source` and a release's `chart` do."""
-        text = self._context.texts[line.path]
+    def _names_unit(self, text: str, units: Collection[str | None]) -> bool:
+        """As a module's `source` and a release's `chart` do."""
         return any(re.search(rf"/{re.escape(posixpath.basename(unit))}\b[^/]", text) for unit in units if unit)
 
     def _lines_setting(self, reference: Reference) -> list[Line]:

@@ -17,11 +17,13 @@ _LIMIT_KEY = re.compile(r"(?i)retention(?![._-]?check)|cleanup[._-]?policy")
 _COUNT_KEY = re.compile(r"(?i)partitions$|partitions?[._-]?(?:count|num)")
 _REPLICAS_KEY = re.compile(r"(?i)replica")
 _TOPICS_KEY = re.compile(r"(?i)topics?(?:[._-]?(?:configs?|list|definitions))?$")
+_DECLARED_TOPICS = re.compile(r"(?:kafka_|msk_)?topics?(?:_names?|_list|_configs?)?")
 _KAFKA = re.compile(r"(?i)kafka|redpanda|msk|confluent|strimzi")
 # Other things with a retention or with topics, descriptions of settings, and the audit's own files.
 _OTHER_THING = re.compile(
     r"(?i)pub_?sub|(?<![a-z])sns|service_?bus|cloudwatch|log_group|pulsar|influx|prometheus|offsets|transaction"
     r'|openAPIV3Schema|"properties":|^ \([^)]*\) (?:approve|mappings|paths|assume):|"subject":|\boutput "'
+    r'|\b(?:resource|data) "(?!\w*(?:kafka|msk|topic|stream|confluent|redpanda|helm|kube|null|terraform|local|exec))'
 )
 _HARMLESS_KEY = re.compile(
     r"(?i)labels|annotations|namespace|pool|description|owners?|team|tags|acls?|depends_on|apiVersion|credentials"
@@ -96,8 +98,8 @@ def _is_setting(line: Line) -> bool:
         return True
     limit, count = any(map(_LIMIT_KEY.search, keys)), any(map(_COUNT_KEY.search, keys))
     if not (limit or count):
-        in_module = line.parent and line.parent.text.startswith("module ") and any(map(_TOPICS_KEY.search, keys))
-        return bool(in_module and line.parent and any(_KAFKA.search(each.text) for each in line.parent.children))
+        arguments = line.parent.children if line.parent and any(map(_DECLARED_TOPICS.fullmatch, keys)) else ()
+        return any(_REMOTE.match(each.text) and _KAFKA.search(each.text) for each in arguments)
     context = " ".join([*line.words_above, *line.words, *line.path.split("/")[-2:]]).lower()
     if "topic" in context or (limit and _KAFKA.search(" ".join([*line.words_above[-3:], *line.words]))):
         return True

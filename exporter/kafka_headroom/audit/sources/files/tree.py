@@ -81,9 +81,11 @@ class Disk(Files):
     def read(self, path: str) -> bytes:
         if path == STANDARD_INPUT:
             return sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
-        with open(path, "rb") as file:  # noqa: PTH123 (a Path costs as much as reading a small file)
-            start = file.read(2**16)
-            return start + file.read(MAX_FILE_BYTES + 1 - len(start)) if len(start) == 2**16 else start
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs as much as reading a small file)
+            data = b""
+            while len(data) <= MAX_FILE_BYTES and (more := file.read(max(2**14, len(data)))):
+                data += more
+            return data[: MAX_FILE_BYTES + 1]
 
     def real(self, path: str) -> str:
         return Path(os.path.realpath(path)).as_posix()

@@ -11,7 +11,7 @@ from kafka_headroom.text.units import MINUTE
 
 
 def may_hold(text: str) -> bool:
-    return has_keys(text, "partitions", "meta", "spec", "cluster")
+    return has_keys(text, "meta", "partitions", "spec", "cluster")
 
 
 def declares_topics(text: str) -> bool:
