@@ -123,7 +123,7 @@ def measure(root: Path, syntax: str, one_file: bool, count: int, runs: int) -> b
 def compare(root: Path, syntax: str, one_file: bool, count: int, runs: int, other: Path) -> bool:
     folder = write_topics(root / "topics", syntax, count, one_file)
     Repository(folder).commit({})
-    ratios = []
+    ratios: list[float] = []
     for flags in ((), ("--base", "HEAD")):
         turns = [[audit(folder, 1, *flags, checkout=each)[0] for each in (HERE, other)] for _ in range(runs)]
         ours, theirs = map(min, zip(*turns, strict=True))

@@ -91,7 +91,8 @@ def test_so_does_a_comment_or_a_dropped_mapping(repository):
     repository.commit(TOPICS | {SETTINGS: mapping, "a.yaml": f"name: b\nset: {{retention.ms: {WEEK}}}"})
     comment = "# kafka-headroom: ignore retention-reduced -- ok\n"
     repository.commit({SETTINGS: "", "a.yaml": CUT, FILE: comment + topic(keep=DAY)})
-    assert verdict(repository.audit(f"{WITH_SETTINGS} --base HEAD~ --format json")) == ["retention-reduced b", *REDUCED]
+    result = repository.audit(f"{WITH_SETTINGS} --base HEAD~ --format json")
+    assert verdict(result) == ["retention-reduced b", *REDUCED, "unread a.yaml"]
     assert repository.write({FILE: (DAY, "7200000")}).audit("topics --base HEAD").code == 0
 
 
@@ -207,3 +208,17 @@ def test_markdown_lists_every_topic_that_a_change_touches(repository):
         f"| b on main | b.yaml:1 | new |  | {counts}retention.ms: forever |",
         "",
     ]
+
+
+@pytest.mark.parametrize("switch", ["write_baseline: accepted.json", "mappings: [{files: '*.yaml', topics: none.*}]"])
+def test_new_settings_neither_record_nor_misread_the_change_away(repository, switch):
+    repository.commit(TOPICS | {SETTINGS: ""}).commit({SETTINGS: switch, FILE: CUT})
+    result = repository.audit(f"{WITH_SETTINGS} --base HEAD~ --allow-empty --format json")
+    assert verdict(result) == REDUCED
+
+
+def test_a_baseline_does_not_accept_the_change_that_rewrites_it(repository):
+    repository.commit(TOPICS).write({FILE: CUT}).audit(". --base HEAD --write-baseline accepted.json")
+    arguments = ". --baseline accepted.json --format json --base"
+    assert verdict(repository.audit(f"{arguments} HEAD")) == []  # Git does not have it, so it is the user's own
+    assert verdict(repository.commit({}).audit(f"{arguments} HEAD~")) == REDUCED

@@ -2,10 +2,10 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from kafka_headroom.audit.engine.check import Check, Hook, Needs, Problem, Problems, UnusedIgnore
+from kafka_headroom.audit.engine.check import Check, Hook, Needs, Problem, UnusedIgnore
 from kafka_headroom.audit.engine.path_rules import PathRules
 from kafka_headroom.audit.engine.subjects.scope import Scope
 from kafka_headroom.audit.engine.subjects.settings import Settings

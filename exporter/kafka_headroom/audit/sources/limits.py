@@ -1,6 +1,7 @@
 """Limits on a file's size, nesting and evaluation. All are far above what real files need."""
 
 MAX_FILE_BYTES = 32 * 2**20
+MAX_VARIANTS = 50  # of one chart or root module, with files that nobody named
 MAX_NESTING = 100
 MAX_ALIASED_VALUES = 2_000_000  # in one YAML document, with every alias written out
 MAX_LOOP_ITEMS = 100_000  # of one loop or generated list

@@ -19,7 +19,7 @@ class Request:
     finds_values: bool = True  # whether a chart is also rendered with values that nobody named
     sides: Sequence[Files] = ()  # of a comparison; the present one first
     # Both sides must be rendered alike, so each keeps here what it learns.
-    found_values: set[tuple[str, str]] = field(default_factory=set)  # a chart, and a file of values for it
+    found_values: set[tuple[str, str]] = field(default_factory=set)  # a chart or module, and a file of values
     failures: dict[tuple[str, ...], str] = field(default_factory=dict)  # why a chart or kustomization has no render
     outputs: dict[bytes, str] = field(default_factory=dict)  # by a digest of the command and its files
 

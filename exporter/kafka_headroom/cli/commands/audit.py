@@ -6,16 +6,16 @@ from typing import Annotated
 import typer
 
 from kafka_headroom.audit.checks.catalog import CHECKS
-from kafka_headroom.audit.engine.check import Needs
 from kafka_headroom.audit.engine.suppression.baseline import Entry, without_baseline
 from kafka_headroom.cli import baseline_file, options
 from kafka_headroom.cli.audit_files import Sides, read_sides
+from kafka_headroom.cli.audit_switches import fails, with_hidden_changes
 from kafka_headroom.cli.auditing import auditor, no_topic_error, require_one_cluster, selected
 from kafka_headroom.cli.source import Polled, has_source, one_poll
 from kafka_headroom.config.model import Settings
 from kafka_headroom.errors import ClusterError, UserError
 from kafka_headroom.model.audit.definition import Declared
-from kafka_headroom.model.audit.finding import AuditResult, Finding, Level
+from kafka_headroom.model.audit.finding import AuditResult, Level
 from kafka_headroom.model.audit.live import LiveCluster
 from kafka_headroom.report.audit.audit_report import AuditReport, approval, place
 from kafka_headroom.report.audit.formats import print_report
@@ -23,7 +23,6 @@ from kafka_headroom.report.terminal import progress
 from kafka_headroom.text.printable import printable
 from kafka_headroom.text.units import plural
 
-_LENIENCE = ("warning", "error", "never")
 _MOST_SAMPLES = 50  # each reads up to 10,000 records
 
 
@@ -66,27 +65,22 @@ def command(
     if not paths and not has_source(settings):
         raise UserError("nothing to audit; name files or folders, as in `audit .`, or a cluster with -b HOST:PORT")
     accepted = (
-        baseline_file.read_baseline(settings.baseline) if settings.baseline and not settings.write_baseline else None
+        baseline_file.read_baseline(settings.baseline) if settings.baseline and not settings.write_baseline else []
     )
     if paths:
         if not has_source(settings):
             gc.disable()  # all that this run builds lives until it ends, so collecting would only cost time
         with progress("Reading files"):
-            sides = read_sides(paths, settings, lambda path: options.read_settings(context, config=path))
+            sides = read_sides(paths, settings, accepted, lambda path: options.read_settings(context, config=path))
         result, declared, problems = _audit_files(sides, paths)
-        if sides.unswitched and any(
-            _is_of_a_change(each) and each.reaches(sides.unswitched.fail_on) for each in result.findings
-        ):
-            settings = settings.model_copy(
-                update={"fail_on": min(settings.fail_on, sides.unswitched.fail_on, key=_LENIENCE.index)}
-            )
     else:
+        sides = Sides(Declared(), None, settings, accepted)
         result, declared, problems = _audit_cluster(settings)
     if settings.write_baseline and not problems:
         baseline_file.write_baseline(settings.write_baseline, result.findings)
         print(f"Wrote {plural(len(result.findings), 'finding')} to {settings.write_baseline}.", file=sys.stderr)
-    if accepted is not None:
-        result = without_baseline(result, accepted)
+    if sides.accepted:
+        result = without_baseline(result, sides.accepted)
 
     report = AuditReport(result, declared.texts, declared.files_skipped, settings.show_info, settings.fail_on)
     print_report(report, settings.format)
@@ -99,7 +93,7 @@ def command(
         print("error:", printable(problem), file=sys.stderr)
     if problems:
         raise typer.Exit(2)
-    if result.reaches(settings.fail_on) and not settings.write_baseline:
+    if fails(result, settings, sides.unswitched.settings if sides.unswitched else None):
         raise typer.Exit(1)
 
 
@@ -128,11 +122,8 @@ def _audit_files(sides: Sides, paths: list[str]) -> tuple[AuditResult, Declared,
         result = auditor(settings).files(declared, base)
     if base and settings.new_only:
         result = without_baseline(result, [*map(Entry.of, auditor(settings).files(base).findings)])
-    if sides.unswitched and sides.base:
-        unswitched = auditor(sides.unswitched).files(
-            selected(found, sides.unswitched), selected(sides.base, sides.unswitched)
-        )
-        result = _with_hidden_changes(result, unswitched)
+    if sides.unswitched:
+        result = with_hidden_changes(result, _audit_alone(sides.unswitched))
 
     compared = base and (base.topics or result.unread or result.findings)
     if not (declared.topics or declared.has_plan or compared or problems or settings.allow_empty):
@@ -150,26 +141,9 @@ def _audit_files(sides: Sides, paths: list[str]) -> tuple[AuditResult, Declared,
     return replace(result, unreadable=broken), declared, problems
 
 
-def _is_of_a_change(finding: Finding) -> bool:
-    return CHECKS[finding.check].needs is Needs.CHANGE
-
-
-def _with_hidden_changes(result: AuditResult, unswitched: AuditResult) -> AuditResult:
-    """Adds the findings on the change that only its own edit of the settings would hide or lower."""
-    hidden = {Entry.of(each): each for each in unswitched.findings if _is_of_a_change(each)}
-    findings = [
-        each
-        for each in result.findings
-        if Entry.of(each) not in hidden or each.level.rank <= hidden[Entry.of(each)].level.rank
-    ]
-    shown = set(map(Entry.of, findings))
-    note = " This change's own edit of the settings does not count until it is merged."
-    findings += [replace(each, message=each.message + note) for entry, each in hidden.items() if entry not in shown]
-    unread = {
-        each.location.path: each for each in (*result.unread, *(each for each in unswitched.unread if each.digest))
-    }
-    findings.sort(key=lambda finding: finding.level.rank)
-    return replace(result, findings=findings, unread=[*unread.values()], touched=unswitched.touched)
+def _audit_alone(sides: Sides) -> AuditResult:
+    settings = sides.settings
+    return auditor(settings).files(selected(sides.declared, settings), sides.base and selected(sides.base, settings))
 
 
 def _warnings(sides: Sides, result: AuditResult) -> list[str]:

@@ -4,12 +4,16 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from functools import cache
+from fnmatch import fnmatchcase
+from functools import cache, cached_property
 
 from kafka_headroom.audit.sources.context import ReadContext
 from kafka_headroom.audit.sources.doubts.references import CODE_SUFFIXES, FILE, VALUES, Reference, references
-from kafka_headroom.audit.sources.files.tree import folder_of, is_fixture
+from kafka_headroom.audit.sources.files.tree import folder_of, is_fixture, is_within, joined
 from kafka_headroom.audit.sources.syntax.outline import Line
+from kafka_headroom.model.audit.definition import Excerpt
+
+Units = frozenset[str]
 
 # So many files set these that one counts only if something else ties it to the topic.
 _COMMON = frozenset(
@@ -18,6 +22,9 @@ _COMMON = frozenset(
     " variable module locals inputs tfvars -var define dependency".split()
 )
 _HOLDS_VALUES = re.compile(r"(?i)values|^(?:set|parameters|inline|--set.*)$")
+_CHOOSES_FILES = re.compile(r"(?i)values[:=]|values?_?files|var[-_]files?|helm\b.* (?:-f|--values)[ =]")
+_CHART_NAME = re.compile(r"""(?m)^name: *["']?([\w.-]+)""")
+_OUR_OWN = re.compile(r"kafka-headroom|^ \([^)]*\) (?:paths|values|var_file):")
 _STAYS_IN_ITS_UNIT = (".tf", ".tofu", ".tf.json", ".tpl")
 
 
@@ -29,54 +36,113 @@ class Feeders:
         self._paths = [path for path in context.texts if path not in context.hidden_files and not is_fixture(path)]
         self._setting = cache(self._lines_setting)
         self._by_word = cache(self._index)
+        self._deploys = cache(self._find_deploys)
         self.unit_of = cache(self._unit_of)
 
     def lines(self, wanted: Iterable[Reference], own: Collection[str]) -> set[Line]:
         """`own` are the files that read these. The lines that are found may read more, which is followed too."""
-        units = {self.unit_of(folder_of(path)) for path in own} - {None}
-        found: set[Line] = set()
-        seen, pending = set(wanted), set(wanted)
+        readers = frozenset(filter(None, (self.unit_of(folder_of(path)) for path in own)))
+        found: dict[Line, Units] = {}
+        pending = {(reference, readers) for reference in wanted}
+        seen = set(pending)
         while pending:
             hits = [
-                (each, line) for each in pending for line in self._setting(each) if self._reaches(line, each, units)
+                (line, reference, units)
+                for reference, units in pending
+                for line in self._setting(reference)
+                if self._reaches(line, reference, units)
             ]
-            tied = {*own, *(line.path for line in found), *(line.path for each, line in hits if _is_rare(each))}
+            tied = {*own, *(line.path for line in found), *(line.path for line, each, _ in hits if _is_rare(each))}
             new = {
-                inner
-                for _, line in hits
-                if line.path in tied
-                or self.unit_of(folder_of(line.path)) in units
-                or self._names_unit(self._context.texts[line.path], units)
+                inner: self._readers_at(line, units)
+                for line, _, units in hits
+                if line.path in tied or self._unit(line) in units or _names_one(self._context.texts[line.path], units)
                 for inner in line.block()
-            } - found
+                if inner not in found
+            }
             found |= new
-            pending = {reference for line in new for reference in references(line)} - seen
+            pending = {(reference, units) for line, units in new.items() for reference in references(line)} - seen
             seen |= pending
+        return set(found)
+
+    def mentions(self, files: Collection[str], unit: str) -> set[Excerpt]:
+        """Where a job or a release chooses among a unit's files of values. The rest of the line is left out."""
+        names = {posixpath.basename(path) for path in files} - {"values.yaml"}
+        pattern = re.compile(rf"(?<![\w.-])(?:{'|'.join(map(re.escape, names))})\b")
+        found = set()
+        for path in self._paths if names else ():
+            text = self._context.texts[path]
+            tied = self.unit_of(folder_of(path)) == unit or posixpath.basename(unit) in text
+            for line in self._context.outline(path) if tied and pattern.search(text) else ():
+                chosen = " ".join(pattern.findall(line.text))
+                if chosen and _CHOOSES_FILES.search(line.trail) and not _OUR_OWN.search(line.trail):
+                    found.add(Excerpt(path, line.number, f"{' '.join(line.words_above)}: {chosen}"))
         return found
 
-    def _reaches(self, line: Line, reference: Reference, units: Collection[str | None]) -> bool:
-        unit = self.unit_of(folder_of(line.path))
+    @cached_property
+    def _of_terragrunt(self) -> set[str]:
+        """Its files and those that they name. Any of their keys may be merged into `inputs`."""
+        named = "\n".join(self._context.texts[path] for path in self._paths if path.endswith(".hcl"))
+        return {path for path in self._paths if path.endswith(".hcl") or f'{posixpath.basename(path)}"' in named}
+
+    def _unit(self, line: Line) -> str | None:
+        return self.unit_of(folder_of(line.path))
+
+    def _readers_at(self, line: Line, units: Units) -> Units:
+        """The `.Values` in a template are those of its own chart."""
+        unit = self._unit(line)
+        return frozenset([unit]) if unit and unit not in units and self._is_chart(unit) else units
+
+    def _reaches(self, line: Line, reference: Reference, units: Units) -> bool:
+        unit = self._unit(line)
+        if reference[0] == VALUES:
+            return self._sets_values(line, reference, units)
         if reference[0] == "module" and line.parent and unit not in units:
-            return self._names_unit(" ".join(each.text for each in line.parent.children), units)
-        if reference[0] != VALUES:
-            in_a_unit = line.path.endswith((*_STAYS_IN_ITS_UNIT, ".tfvars"))
-            return unit in units or not in_a_unit or (unit is None and line.path.endswith(".tfvars"))
-        if "/templates/" in f"/{line.path}" and unit in units:
-            return False
+            return _names_one(" ".join(each.text for each in line.parent.children) + "\n", units)
+        in_a_unit = line.path.endswith((*_STAYS_IN_ITS_UNIT, ".tfvars"))
+        return unit in units or not in_a_unit or (unit is None and line.path.endswith(".tfvars"))
+
+    def _sets_values(self, line: Line, reference: Reference, units: Units) -> bool:
+        unit = self._unit(line)
+        if unit and self._is_chart(unit):
+            in_template = "/templates/" in f"/{line.path}"
+            if any(
+                unit == "." or is_within(each, unit) for each in units if self._outermost(each) == self._outermost(unit)
+            ):
+                if in_template or line.path.endswith("Chart.yaml"):
+                    return False
+            elif not self._deploys(line.path, units):
+                return False
         words = [*line.words_above, *line.words]
         outer = words[: words.index(reference[1])]
+        if "--set" in line.text and outer == line.words_above:
+            return True
         if not outer:
             return unit is None or unit in units or line.path.endswith(".gotmpl")
-        charts = {posixpath.basename(unit or "") for unit in units}
+        charts = {posixpath.basename(each) for each in units}
         return any(word in charts or _HOLDS_VALUES.search(word) for word in outer) or len(reference) > 2
 
-    def _names_unit(self, text: str, units: Collection[str | None]) -> bool:
-        """As a module's `source` and a release's `chart` do."""
-        return any(re.search(rf"/{re.escape(posixpath.basename(unit))}\b[^/]", text) for unit in units if unit)
+    def _find_deploys(self, path: str, units: Units) -> bool:
+        """Whether a file of another chart is for one of these, which that chart depends on or makes a release of."""
+        charts = set(map(self._outermost, units))
+        names = {*map(posixpath.basename, charts), *(_CHART_NAME.findall("\n".join(map(self._manifest, charts))))}
+        naming = rf"""(?:/|(?:chart|path|- name): *["']?)(?:{"|".join(map(re.escape, names))})(?![\w./-])"""
+        text = self._manifest(self.unit_of(folder_of(path)) or ".") + self._context.texts[path]
+        return not units or re.search(naming, text) is not None
+
+    def _manifest(self, chart: str) -> str:
+        return self._context.texts.get(joined(chart, "Chart.yaml"), "")
+
+    def _is_chart(self, unit: str) -> bool:
+        return "Chart.yaml" in self._context.names_in(unit)
+
+    def _outermost(self, chart: str) -> str:
+        above, _, name = folder_of(chart).rpartition("/")
+        return self._outermost(above or ".") if name == "charts" and self._is_chart(above or ".") else chart
 
     def _lines_setting(self, reference: Reference) -> list[Line]:
         if reference[0] == FILE:
-            named = (path for path in self._paths if posixpath.basename(path) == reference[1])
+            named = (path for path in self._paths if fnmatchcase(f"/{path.lstrip('/')}", reference[1]))
             return [line for path in named for line in self._context.outline(path)]
         keys = reference[1:] if reference[0] == VALUES else reference
         lines = []
@@ -84,10 +150,10 @@ class Feeders:
             for path in self._paths:
                 if key not in self._context.texts[path] or (path.endswith(CODE_SUFFIXES) and not key.isupper()):
                     continue
-                outer = {"tfvars"} if ".tfvars" in path else set()
+                outer = {"tfvars"} if ".tfvars" in path else {"inputs"} if path in self._of_terragrunt else set()
                 for line in self._by_word(path).get(key, ()):
                     # One of the outer keys counts if it takes its whole value from elsewhere.
-                    whole = depth == len(keys) or (reference[0] == VALUES and _is_filled_elsewhere(line))
+                    whole = depth == len(keys) or (reference[0] == VALUES and _is_filled_elsewhere(line, key))
                     if whole and outer.union(line.words_above, line.words).issuperset(keys[:depth]):
                         lines.append(line)
         return lines
@@ -110,6 +176,11 @@ def _is_rare(reference: Reference) -> bool:
     return any(key.lower() not in _COMMON and key != VALUES and key[0] != "&" for key in reference)
 
 
-def _is_filled_elsewhere(line: Line) -> bool:
+def _names_one(text: str, units: Units) -> bool:
+    """As a module's `source` and a release's `chart` do."""
+    return any(re.search(rf"/{re.escape(posixpath.basename(unit))}\b[^/]", text) for unit in units)
+
+
+def _is_filled_elsewhere(line: Line, key: str) -> bool:
     merged = (child for child in line.children if child.is_logic or child.text.startswith("<<"))
-    return any(any(references(each)) for each in (line, *merged))
+    return line.words[-1] == key and any(any(references(each)) for each in (line, *merged))

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 
 from kafka_headroom.audit.sources.context import ReadContext
-from kafka_headroom.audit.sources.doubts import marks
+from kafka_headroom.audit.sources.doubts import commands, marks
 from kafka_headroom.audit.sources.doubts.feeders import Feeders
 from kafka_headroom.audit.sources.doubts.reasons import UNKNOWN_FORM, reason_for
 from kafka_headroom.audit.sources.doubts.references import CODE_SUFFIXES, references
@@ -70,7 +70,7 @@ def _unread_lines(path: str, read: set[int], context: ReadContext) -> Iterator[L
     def is_read(line: Line) -> bool:
         return not read.isdisjoint(range(line.number, line.last + 1))
 
-    lines, is_script = context.outline(path), path.endswith(marks.SCRIPT_SUFFIXES)
+    lines, is_script = context.outline(path), commands.is_script(path)
     is_terraform = path.endswith((".tf", ".tofu"))
     if path in context.judged_files and not is_terraform:
         return
@@ -78,7 +78,7 @@ def _unread_lines(path: str, read: set[int], context: ReadContext) -> Iterator[L
         yield from lines if lines and re.search(r"(?i)topic.*(?:partition|retention)", path + lines[0].text) else ()
         return
     # The variables of a script that was followed are judged with its commands.
-    followed = {line.parent for line in lines if is_read(line) and marks.is_command(line)}
+    followed = {line.parent for line in lines if is_read(line) and commands.is_command(line)}
     seen: set[Line] = set()
     for line in lines:
         above = [line, *line.above()]
@@ -90,9 +90,11 @@ def _unread_lines(path: str, read: set[int], context: ReadContext) -> Iterator[L
             continue
         if path in context.judged_files and not above[-2].text.startswith(("module ", "resource ")):
             continue
-        if marks.is_command(line):
+        if commands.is_command(line):
             if is_script or not any(map(is_read, above[1].block())):
-                seen.update(each for each in (lines if is_script else above[1].block()) if not marks.is_printed(each))
+                seen.update(each for each in (lines if is_script else above[1].block()) if not commands.is_inert(each))
+        elif is_script and commands.is_unread_command(line):
+            seen.add(line)
         elif not (is_script and read) and followed.isdisjoint(above) and not _starts_a_topic(line, is_read):
             seen.update(each for each in marks.marked(line) if not is_read(each))
     yield from seen

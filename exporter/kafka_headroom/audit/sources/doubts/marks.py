@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable
 
+from kafka_headroom.audit.sources.doubts.commands import is_unread_command, may_have_commands
 from kafka_headroom.audit.sources.doubts.references import CODE_SUFFIXES, HCL_SUFFIXES
 from kafka_headroom.audit.sources.syntax.outline import Line
 from kafka_headroom.model.audit.definition import DATA_KEYS
 from kafka_headroom.model.cluster.kafka_settings import SETTINGS
 
-SCRIPT_SUFFIXES = (".sh", ".bash", ".zsh", ".ksh", ".bat", ".cmd", ".ps1")
 WORDS = ("retention", "partitions", "cleanup", "kafka-topics", "kafka-configs")  # most marks hold one
 
 # Only Kafka has these, so they need no other sign.
@@ -17,42 +17,39 @@ _LIMIT_KEY = re.compile(r"(?i)retention(?![._-]?check)|cleanup[._-]?policy")
 _COUNT_KEY = re.compile(r"(?i)partitions$|partitions?[._-]?(?:count|num)")
 _REPLICAS_KEY = re.compile(r"(?i)replica")
 _TOPICS_KEY = re.compile(r"(?i)topics?(?:[._-]?(?:configs?|list|definitions))?$")
-_DECLARED_TOPICS = re.compile(r"(?:kafka_|msk_)?topics?(?:_names?|_list|_configs?)?")
+_DECLARED_TOPICS = re.compile(r"(?:kafka_|msk_)?topics?(?:_names?|_list|_configs?)?|(?:keep|ttl)_(?:ms|hours|days)")
 _KAFKA = re.compile(r"(?i)kafka|redpanda|msk|confluent|strimzi")
-# Other things with a retention or with topics, descriptions of settings, and the audit's own files.
-_OTHER_THING = re.compile(
-    r"(?i)pub_?sub|(?<![a-z])sns|service_?bus|cloudwatch|log_group|pulsar|influx|prometheus|offsets|transaction"
-    r'|openAPIV3Schema|"properties":|^ \([^)]*\) (?:approve|mappings|paths|assume):|"subject":|\boutput "'
+# Descriptions of settings, the audit's own files, and Terraform's resources of other products.
+_NO_DECLARATION = re.compile(
+    r'openAPIV3Schema|"properties":|^ \([^)]*\) (?:approve|mappings|paths|assume):|"subject":|\boutput "'
     r'|\b(?:resource|data) "(?!\w*(?:kafka|msk|topic|stream|confluent|redpanda|helm|kube|null|terraform|local|exec))'
 )
+# These too have topics, partitions or a retention.
+_OTHER_PRODUCT = re.compile(
+    r"(?i)pub_?sub|(?<![a-z])sns|service_?bus|event_?grid|cloudwatch|log_group|\blogs\b|pulsar|influx|prometheus"
+    r"|bucket|artifact|backup|shuffle"
+)
+_INTERNAL_KEY = re.compile(r"(?i)offsets|transaction")
 _HARMLESS_KEY = re.compile(
     r"(?i)labels|annotations|namespace|pool|description|owners?|team|tags|acls?|depends_on|apiVersion|credentials"
     r"|replicas|replica(?:tion)?(?:[._-]?factor)?|bootstrap_servers|(?:consume|produce)rs?|rest_endpoint"
 )
-_TOOL = re.compile(r"kafka-(?:topics|configs|delete-records)|\brpk\b.* topic |\b(?:confluent|ccloud) kafka topic ")
-_ACTION = re.compile(
-    r"(?:--| topic )(?:create|alter|delete|update|trim|add-partitions)|offset-json-file", re.IGNORECASE
-)
-_PRINTER = re.compile(r"(?:- )?@?(?:echo|printf|log|print|Write-Host)\b[^|;&>]*$")
 _IN_CODE = re.compile(
     r"TopicBuilder\s*\.|\bNewTopics?\s*[({]|TopicSpecification\s*[({]|kafka\.Topic(?:Config)?\s*[({]|KafkaTopic\("
     r"|CfnTopic\(|(?i:\.(?:create|delete)_?topics(?:async)?\(|alter_?configs(?:async)?\()"
     r"""|(?:RETENTION_(?:MS|BYTES)|CLEANUP_POLICY)_CONFIG|["'](?:retention\.(?:ms|bytes)|cleanup\.policy)["'=]"""
 )
 _TOPIC_KIND = re.compile(r"""(?:- )?"?(?:kind|[Tt]ype)"?: "?[\w:/]*Topic"?$""")
+_TOPIC_RESOURCE = re.compile(r'resource "\w*(?:kafka|msk|event_streams)_topic(?:_v\d)?"')
 _REMOTE = re.compile(r'source ?= ?"(?!\.)|- \S*(?:://|\?ref=)')
 
 
 def may_have_marks(lowered: str) -> bool:
-    return any(word in lowered for word in ("topic", "retention", "cleanup", "partition", "delete-records"))
+    return any(word in lowered for word in ("topic", "retention", "cleanup", "partition", "kafka"))
 
 
 def code_may_have_marks(text: str) -> bool:
-    return ("opic" in text or "etention" in text) and bool(_IN_CODE.search(text) or _TOOL.search(text))
-
-
-def is_printed(line: Line) -> bool:
-    return _PRINTER.match(line.text) is not None
+    return ("opic" in text or "etention" in text) and bool(_IN_CODE.search(text) or may_have_commands(text))
 
 
 def is_harmless(line: Line) -> bool:
@@ -63,15 +60,6 @@ def is_harmless(line: Line) -> bool:
     return "external-name" not in line.text and any(_HARMLESS_KEY.fullmatch(each.keys[0]) for each in alone[:3])
 
 
-def is_command(line: Line) -> bool:
-    """Whether it runs a tool that changes topics. In YAML and in code the options may follow on other lines."""
-    if not _TOOL.search(line.text) or is_printed(line):
-        return False
-    around = line if line.path.endswith(SCRIPT_SUFFIXES) or not (line.parent and line.parent.text) else line.parent
-    text = " ".join(each.text for each in around.block())
-    return bool(_ACTION.search(text) and re.search(r"(?<!kafka-)topic|retention|offset-json", text))
-
-
 def marked(line: Line) -> Iterable[Line]:
     """The lines that bear on topics, going by this one. None if it shows no sign."""
     parent = line.parent or line
@@ -79,17 +67,44 @@ def marked(line: Line) -> Iterable[Line]:
         if line.text.startswith(("import ", "from ", "using ")) or not _IN_CODE.search(line.text):
             return ()
         return (parent if parent.parent and parent.parent.text else line).block()
-    if _REMOTE.match(line.text) and "topic" in line.text.lower() and not _OTHER_THING.search(line.trail):
-        whole = [*line.above()][-1] if line.path.endswith(".hcl") else parent
+    if is_unread_command(line):
+        return [line]
+    if _TOPIC_RESOURCE.match(line.text):
+        return _bearing(line)
+    if _is_remote_source_of_topics(line, parent):
+        whole = line.document if line.path.endswith(".hcl") else parent
         return _bearing(whole) if line.path.endswith(HCL_SUFFIXES) else [line] * ("ustomization" in line.path)
     if _TOPIC_KIND.match(line.text) and "spec:" in (each.text for each in parent.children):
         return _bearing(parent) if any(_KAFKA.search(each.text) for each in parent.block()) else ()
-    if not _is_setting(line) or _OTHER_THING.search(line.trail):
+    if not _is_setting(line) or _NO_DECLARATION.search(line.trail) or _is_of_another_product(line):
         return ()
     listing = next((each for each in (line, *line.above()) if each.children and _is_about_topics(each)), None)
     # A JSON patch has the key on one line and the value on the next.
     beside = [each for each in (parent, *parent.children) if each.words[:1] in (["op"], ["value"], ["source"])]
     return [*line.block(), *beside, *(_bearing(listing) if listing else ())]
+
+
+def _is_remote_source_of_topics(line: Line, parent: Line) -> bool:
+    if not _REMOTE.match(line.text):
+        return False
+    names = f"{parent.text} {line.text}" if parent.text.startswith("module ") else line.text
+    return "topic" in names.lower() and bool(_KAFKA.search(line.text) or not _OTHER_PRODUCT.search(names))
+
+
+def _is_of_another_product(line: Line) -> bool:
+    """The outermost key that tells decides, since a topic may have any name."""
+    if any(map(_INTERNAL_KEY.search, line.keys[-1:])):
+        return True
+    if any(map(_KAFKA_KEY.search, line.keys)):
+        return False
+    for each in reversed([line, *line.above()]):
+        sources = [inner.text for inner in (each, *each.children) if inner.keys in (["source"], ["uses"])]
+        names = " ".join(sources or each.keys)
+        if _OTHER_PRODUCT.search(names) and not _KAFKA.search(names):
+            return True
+        if _is_about_topics(each):
+            return False
+    return False
 
 
 def _is_setting(line: Line) -> bool:

@@ -3,8 +3,8 @@
 import posixpath
 
 from kafka_headroom.audit.sources.context import ReadContext
+from kafka_headroom.audit.sources.doubts.commands import is_script
 from kafka_headroom.audit.sources.doubts.feeders import Feeders
-from kafka_headroom.audit.sources.doubts.marks import SCRIPT_SUFFIXES
 from kafka_headroom.audit.sources.doubts.references import CODE_SUFFIXES, HCL_SUFFIXES
 from kafka_headroom.audit.sources.files.tree import folder_of
 
@@ -42,7 +42,7 @@ def reason_for(path: str, context: ReadContext, feeders: Feeders, otherwise: str
         return TERRAGRUNT if path.endswith(".hcl") else _TERRAFORM
     if path.endswith(CODE_SUFFIXES):
         return _CODE
-    if path.endswith(SCRIPT_SUFFIXES) or posixpath.basename(path).endswith("akefile"):
+    if is_script(path) or posixpath.basename(path).endswith("akefile"):
         return _SCRIPT
     cause = context.request.failures.get((feeders.unit_of(folder_of(path)) or "",))
     return not_rendered(cause) if cause else otherwise

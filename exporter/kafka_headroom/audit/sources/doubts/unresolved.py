@@ -6,8 +6,9 @@ from dataclasses import replace
 from functools import cache
 
 from kafka_headroom.audit.sources.context import ReadContext
+from kafka_headroom.audit.sources.doubts.commands import is_inert, is_script
 from kafka_headroom.audit.sources.doubts.feeders import Feeders
-from kafka_headroom.audit.sources.doubts.marks import SCRIPT_SUFFIXES, is_harmless, is_printed
+from kafka_headroom.audit.sources.doubts.marks import is_harmless
 from kafka_headroom.audit.sources.doubts.reasons import reason_for
 from kafka_headroom.audit.sources.doubts.references import Reference, references
 from kafka_headroom.audit.sources.syntax.outline import Line
@@ -65,9 +66,9 @@ class Tracer:
         if start is None or topic.format == "describe-output":
             return set()
         if topic.format == "shell":  # any line of a script may decide what a command is given
-            whole = at.path.endswith(SCRIPT_SUFFIXES) or self._context.texts[at.path].startswith("#!")
+            whole = is_script(at.path) or self._context.texts[at.path].startswith("#!")
             lines = self._context.outline(at.path) if whole else _step_of(start).block()
-            return {line for line in lines if not is_printed(line)}
+            return {line for line in lines if not is_inert(line)}
         # A resource starts with one of its keys; a block, a list item or a key of a map with a line of its own.
         is_key = not start.text.startswith("- ") and (not start.children or start.words[:1] == ["metadata"])
         body = [line for line in (start.parent if is_key and start.parent else start).block() if not is_harmless(line)]
@@ -86,7 +87,7 @@ class Tracer:
         for key in DATA_KEYS:
             if (setting := topic.setting(key)) and setting.value is None and setting.location:
                 picked += filter(None, [self._context.line_at(setting.location)])
-                if setting.location.path != body[0].path if body else False:  # a module's argument
+                if body and setting.location.path != body[0].path:  # a module's argument
                     picked += [line for line in body if key[:9] in line.text]
         return picked
 

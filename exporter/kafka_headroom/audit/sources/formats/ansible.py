@@ -3,6 +3,7 @@
 import re
 
 from kafka_headroom.audit.sources.context import ReadContext
+from kafka_headroom.audit.sources.formats.documents import unknown_topic
 from kafka_headroom.audit.sources.settings import config_fields, name_of, setting_of
 from kafka_headroom.audit.sources.syntax.values import Table, Value, tables_in
 from kafka_headroom.model.audit.definition import Location, TopicDefinition
@@ -25,6 +26,8 @@ def read(document: Value, context: ReadContext) -> None:
             prunes = arguments.text("mark_others_as_absent") in ("true", "True", "yes")
             for topic in arguments.tables("topics"):
                 _read_topic(topic, topic.location, prunes, context)
+            if "topics" in arguments and not isinstance(arguments["topics"], list):
+                context.add(unknown_topic(arguments.where("topics")))
             if "name" in arguments and arguments.get("resource", "topic") == "topic":
                 _read_topic(arguments, task.location, prunes, context)
 

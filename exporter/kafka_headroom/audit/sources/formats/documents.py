@@ -49,7 +49,7 @@ def read_documents(
         elif strict and not _is_for_rendering(document.error, masked):
             context.add_unreadable(path, document.error)
         else:
-            context.add(_unknown_topic(Location(path, document.line)))
+            context.add(unknown_topic(Location(path, document.line)))
 
 
 class _Broken(NamedTuple):
@@ -92,7 +92,7 @@ def _is_for_rendering(error: UnreadableError, masked: Masked | None) -> bool:
     return bisect_left(logic, error.line - _NEAR_LINES) < bisect_left(logic, error.line + _NEAR_LINES)
 
 
-def _unknown_topic(location: Location) -> TopicDefinition:
+def unknown_topic(location: Location) -> TopicDefinition:
     return TopicDefinition(
         name=None,
         partitions=Setting(None, location),

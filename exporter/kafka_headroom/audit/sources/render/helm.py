@@ -5,13 +5,15 @@ import re
 import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
 
 from kafka_headroom.audit.sources.context import ReadContext
 from kafka_headroom.audit.sources.doubts.feeders import Feeders
 from kafka_headroom.audit.sources.doubts.marks import is_harmless
 from kafka_headroom.audit.sources.doubts.reasons import RELEASE_VALUES
-from kafka_headroom.audit.sources.doubts.references import VALUES, references
+from kafka_headroom.audit.sources.doubts.references import FILE, VALUES, references
 from kafka_headroom.audit.sources.files.tree import folder_of, is_fixture, joined
+from kafka_headroom.audit.sources.limits import MAX_VARIANTS
 from kafka_headroom.audit.sources.render.charts import Chart, chart_at, is_template, outermost_chart
 from kafka_headroom.audit.sources.render.output import Origins, drop_written, read_output, written_in
 from kafka_headroom.audit.sources.render.programs import RenderError, output_of
@@ -19,11 +21,11 @@ from kafka_headroom.audit.sources.syntax.outline import Line
 from kafka_headroom.model.audit.definition import Declared, Doubt, Location
 
 _BEARS_ON_TOPICS = re.compile(
-    r"""^ *kind: *["']?(?:KafkaTopic|Topic|Kafka)["']? *$|kafka-(?:topics|configs)(?s:.{1,500}?)--(?:alter|delete)""",
+    r"""^ *kind: *["']?(?:KafkaTopic|Topic|Kafka)["']? *(?:#.*)?$"""
+    r"|kafka-(?:topics|configs)(?s:.{1,500}?)--(?:alter|delete)| topic (?:alter-config|update|delete) ",
     re.MULTILINE,
 )
 _SOURCE = re.compile(r"^---\n# Source: (.*)\n", re.MULTILINE)
-_MOST_VARIANTS = 50
 
 
 def render_charts(context: ReadContext, feeders: Feeders) -> None:
@@ -59,10 +61,13 @@ class _ChartReader:
             path for name, path in chart.paths.items() if re.fullmatch(r"(charts/[^/]+/)*values.yaml", name)
         ]
         for path in chart.paths.values():
-            context.neighbour(path) if path.endswith((".yaml", ".yml", ".tpl")) else None
+            if path.endswith((".yaml", ".yml", ".tpl")):
+                context.neighbour(path)
         lines = (line for path in templates for line in context.outline(path) if _bears_on_data(line))
         self._reads = {reference for line in lines for reference in references(line)}
         self._fed = feeders.lines(self._reads, {*templates, *self._defaults})
+        self._reads |= {each for line in self._fed if line.path in chart.templates for each in references(line)}
+        self._feeders = feeders
 
     def read(self) -> set[str]:
         """Adds the rendered topics, and returns the templates that they stand for."""
@@ -76,7 +81,7 @@ class _ChartReader:
         judged = {
             *self._defaults,
             *self._chart.templates,
-            *(path for path in used if not path.endswith((".yaml", ".yml"))),
+            *(path for path in used if not path.endswith((".yaml", ".yml")) or self._is_read_as_a_file(path)),
         }
         for values in self._deployments():
             if (folder, *values) in failures:
@@ -91,8 +96,12 @@ class _ChartReader:
         if rendered:
             self._context.judged_lines.update(Location(line.path, line.number) for line in self._fed)
             left = frozenset(line.excerpt for line in self._fed if line.path not in judged)
+            left |= self._feeders.mentions(set(self._values_files()), folder)
             self._context.declared.doubts.append(Doubt(min(self._templates), RELEASE_VALUES, left))
         return rendered
+
+    def _is_read_as_a_file(self, path: str) -> bool:
+        return any(each[0] == FILE and fnmatchcase(f"/{path}", each[1]) for each in self._reads)
 
     def _deployments(self) -> list[Sequence[str]]:
         request, folder = self._request, self._chart.folder
@@ -106,7 +115,7 @@ class _ChartReader:
         found = [path for path in found if self._context.files.exists(path) and (is_new or request.on_both_sides(path))]
         if named:
             found = [path for path in found if request.is_changed(path) and not any(path in each for each in named)]
-        return [*(named or [()]), *((path,) for path in found[:_MOST_VARIANTS])]
+        return [*(named or [()]), *((path,) for path in found[:MAX_VARIANTS])]
 
     def _values_files(self) -> Iterator[str]:
         """The files that set the chart's values where `helm -f` takes them: at the top, or under a subchart's name."""
@@ -145,7 +154,6 @@ class _ChartReader:
 
 def _bears_on_data(line: Line) -> bool:
     """Of a broker's resource only the defaults that it gives to topics count."""
-    document = [*line.above()][-1]
-    if any(each.text == "kind: Kafka" for each in document.children):
+    if any(each.text == "kind: Kafka" for each in line.document.children):
         return "config" in line.words_above[:3] and (line.is_logic or "log." in line.text)
     return not is_harmless(line)

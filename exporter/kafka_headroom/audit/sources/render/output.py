@@ -46,7 +46,8 @@ class Origins:
 
     def add(self, rendered: Declared, variant: str, inputs: frozenset[str]) -> None:
         declared = self._context.declared
-        declared.topics += [self._moved(topic, variant, inputs) for topic in rendered.topics]
+        # A name is empty where it needs values that this render was not given.
+        declared.topics += [self._moved(topic, variant, inputs) for topic in rendered.topics if topic.name != ""]
         declared.deletions += [self._moved(topic, variant, inputs) for topic in rendered.deletions]
         for broker in rendered.brokers:
             sources = (each for each in self._brokers if each.cluster in (broker.cluster, None))

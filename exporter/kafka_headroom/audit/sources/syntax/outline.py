@@ -10,9 +10,11 @@ from functools import cached_property
 from kafka_headroom.audit.sources.limits import MAX_NESTING
 from kafka_headroom.model.audit.definition import Excerpt
 
-_COMMENT = re.compile(r"^(?:#|//|/\*|\*[ /]|\*$|\{\{-? ?/\*|\{#|@?(?i:rem) |::).*|\s(?:#|//)(?:\s.*|[^\"'{}]*)$")
+# `#@` starts code for ytt.
+_COMMENT = re.compile(r"^(?:#(?!@)|//|/\*|\{\{-? ?/\*|\{#|@?(?i:rem) |::).*|\s(?:#(?!@)|//)(?:\s.*|[^\"'{}]*)$")
+_BLOCK_COMMENT = re.compile(r"(?ms)^[ \t]*/\*(?=[\s*])(?:(?!^[ \t]*/\*).)*?\*/")
 _LOGIC = re.compile(r"\{[{%].*[}%]\}")
-_KEY = re.compile(r"""(?<![\w./$-])([\w./-]{1,200}+)["'\]]* ?(?::(?!//)|[?+]?=(?!=))|(?<!\S)(-var|&\w+) """)
+_KEY = re.compile(r"""(?<![\w./$-])([\w./-]{1,200}+)["'`\]]* ?(?::(?!//)|[?+]?=(?!=))|(?<!\S)(-var|&\w+) """)
 _HEADING = re.compile(r"""(\w+)((?: "[^"]*")*) \{|\{\{-? ?(define) ("[^"]*")""")
 _NAMED = re.compile(r"""(?:- )?["']?(?i:name|topic|topic_?name)["']? ?[:=] ?["']?([^"']*)""")
 _PARTS = re.compile(r'[^./" ]+')
@@ -65,6 +67,10 @@ class Line:
     def excerpt(self) -> Excerpt:
         return Excerpt(self.path, self.number, self.trail.replace('"', "").replace("'", ""))
 
+    @property
+    def document(self) -> Line:
+        return self.parent.document if self.parent else self
+
     def above(self) -> Iterator[Line]:
         """The lines that it is nested in, nearest first. The last is its document."""
         line = self
@@ -82,6 +88,7 @@ class Line:
 def outline(text: str, path: str) -> list[Line]:
     lines: list[Line] = []
     stack = [Line(path, 1, "", -2)]
+    text = _BLOCK_COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text) if "/*" in text else text
     for number, raw in enumerate(text.split("\n"), 1):
         content = " ".join(_COMMENT.sub("", raw.strip()).split()).removesuffix(",")
         if not content.strip("{}[]();") and not content.endswith(("{", "[")):

@@ -10,7 +10,8 @@ from kafka_headroom.audit.sources.doubts.feeders import Feeders
 from kafka_headroom.audit.sources.doubts.reasons import TERRAGRUNT, VAR_FILE
 from kafka_headroom.audit.sources.doubts.references import var_file_references
 from kafka_headroom.audit.sources.files.tree import STANDARD_INPUT, folder_of
-from kafka_headroom.audit.sources.limits import UnreadableError, too_deep
+from kafka_headroom.audit.sources.limits import MAX_VARIANTS, UnreadableError, too_deep
+from kafka_headroom.audit.sources.request import Request
 from kafka_headroom.audit.sources.syntax.values import Table, Unknown
 from kafka_headroom.audit.sources.terraform import resources
 from kafka_headroom.audit.sources.terraform.expressions import Constant, Expression, ListOf, Located, Reference
@@ -42,19 +43,35 @@ def read(paths: Sequence[str], context: ReadContext, feeders: Feeders) -> None:
 def _read_root(source: ModuleFiles, blocks: list[Block], loader: ModuleLoader, feeders: Feeders) -> None:
     context, variables, judged = loader.context, set(), set()
     for var_files in context.request.var_files(source.folder) or [()]:
-        loader.used = set()
-        module, reader = Module(source, loader, var_files=var_files), _RootReader(loader, var_files)
-        reader.read(module, blocks)
-        variables.update(module.variables_read)
+        variables.update(_evaluate(source, blocks, loader, var_files))
         judged |= loader.used
     context.judged_files |= judged
-    if variables:
-        # A variable with a default looks resolved, yet a file that was not given may set it.
-        wanted = [reference for name in variables for reference in var_file_references(name)]
-        lines = [line for line in feeders.lines(wanted, source.texts.keys()) if line.path not in judged]
-        for reason, is_terragrunt in ((VAR_FILE, False), (TERRAGRUNT, True)):
-            excerpts = frozenset(line.excerpt for line in lines if line.path.endswith(".hcl") == is_terragrunt)
-            context.declared.doubts.append(Doubt(blocks[0].path, reason, excerpts))
+    # A variable with a default looks resolved, yet a file that was not given may set it.
+    wanted = [reference for name in variables for reference in var_file_references(name)]
+    lines = feeders.lines(wanted, source.texts.keys()) if wanted else set()
+    found = {line.path for line in lines if line.path.endswith((".tfvars", ".tfvars.json"))}
+    left = {line.excerpt for line in lines if line.path not in judged} | feeders.mentions(found, source.folder)
+    for reason, is_terragrunt in ((VAR_FILE, False), (TERRAGRUNT, True)) if left else ():
+        excerpts = frozenset(each for each in left if each.path.endswith(".hcl") == is_terragrunt)
+        context.declared.doubts.append(Doubt(blocks[0].path, reason, excerpts))
+    for path in _unchanged_var_files(source.folder, found - judged, context.request):
+        _evaluate(source, blocks, loader, [path])
+
+
+def _evaluate(source: ModuleFiles, blocks: list[Block], loader: ModuleLoader, var_files: Sequence[str]) -> list[str]:
+    """Adds the topics, and returns the variables that they read."""
+    loader.used = set()
+    module = Module(source, loader, var_files=var_files)
+    _RootReader(loader, var_files).read(module, blocks)
+    return module.variables_read
+
+
+def _unchanged_var_files(folder: str, found: set[str], request: Request) -> list[str]:
+    """A change to the module may show only with one of these, as in the entry for prod of a map."""
+    if not (request.sides and request.finds_values) or request.var_files(folder):
+        return []
+    request.found_values.update((folder, path) for path in found if not request.is_changed(path))
+    return sorted(path for root, path in request.found_values if root == folder)[:MAX_VARIANTS]
 
 
 def _called_folders(source: ModuleFiles, audited: set[str], context: ReadContext) -> set[str]:
@@ -165,6 +182,8 @@ def _ignored_changes(block: Block) -> list[tuple[str, ...]]:
 
 def _steps(expression: Expression) -> tuple[str, ...]:
     """An address such as `kafka_topic.all["a"]`, in its parts."""
+    if isinstance(expression, Constant) and isinstance(expression.value, str):  # as Terraform 0.11 wrote it
+        return tuple(expression.value.split(".", 1))
     if not isinstance(expression, Reference):
         return ()
     return (str(expression.root), *(str(step.value) for step in expression.steps if isinstance(step, Constant)))
