@@ -195,13 +195,17 @@ groups:
           runbook_url: docs/runbooks/KafkaHeadroomBlind.md
 
       # Four minutes here and one in `for` make five. The first branch also catches a poll that hangs; the second is
-      # for a process that has never had a success.
+      # for a process that has never had a success; the third for one whose last success lies in the future.
       - alert: KafkaHeadroomDown
         expr: |
           time() - max by (job, namespace, kafka_cluster) (kafka_headroom_last_success_timestamp_seconds) > 240
           or
           max by (job, namespace, kafka_cluster) (max_over_time(kafka_headroom_up[4m])) == 0
           and on (job, namespace, kafka_cluster) kafka_headroom_up offset 4m
+          or
+          max by (job, namespace, kafka_cluster) (changes(kafka_headroom_last_success_timestamp_seconds[4m])) == 0
+          and on (job, namespace, kafka_cluster)
+            kafka_headroom_last_success_timestamp_seconds == kafka_headroom_last_success_timestamp_seconds offset 4m
         for: 1m
         keep_firing_for: 5m
         labels:
@@ -212,6 +216,20 @@ groups:
             No replica can read the cluster, so nothing warns of a new loss. Check that Kafka is up, then run
             `kafka-headroom doctor` with the exporter's settings.
           runbook_url: docs/runbooks/KafkaHeadroomDown.md
+
+      - alert: KafkaHeadroomStateUnsaved
+        expr: |
+          min by (job, namespace, kafka_cluster) (kafka_headroom_state_saved) == 0
+        for: 15m
+        keep_firing_for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: kafka-headroom cannot write its state directory
+          description: >-
+            A replica keeps new losses, and which groups were seen reading, in memory only, so a restart would forget
+            them. Its log has the cause: check the volume's free space and permissions.
+          runbook_url: docs/runbooks/KafkaHeadroomStateUnsaved.md
 
       # absent() alone would miss one cluster's exporter among several.
       - alert: KafkaHeadroomAbsent

@@ -13,6 +13,8 @@ class ClusterError(UserError):
 
 def describe_unexpected(error: BaseException) -> str:
     """One line for an error that nothing foresaw. Its own text could quote a secret, so its place stands for it."""
+    if isinstance(error, UserError):
+        return str(error)
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "kafka_headroom" in frame.filename]

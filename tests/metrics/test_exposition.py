@@ -15,7 +15,9 @@ from lab.prometheus import promtool
 from tests.report.snapshots import AUDIT, HOSTILE_NAMES, NOW, logs, one_of_everything, pair, snapshot
 
 ONE_COMMIT = logs({"t": ({}, [(0, 9, 0, 0)])}, commits={"billing": {0: 5}}).commits
-HEALTH = Health(polls=7, up=True, last_success=NOW, poll_seconds=0.25, requests={"Metadata": 7, "ListOffsets": 21})
+HEALTH = Health(
+    polls=7, up=True, last_success=NOW, poll_seconds=0.25, requests={"Metadata": 7, "ListOffsets": 21}, state_saved=True
+)
 
 
 def render(poll, exposition=None, health=HEALTH):

@@ -65,3 +65,14 @@ def test_the_table_shows_each_range_and_one_rewind_for_a_partition():
 def test_no_name_can_drive_the_terminal():
     text = table(*(loss(1, group=name, rewind_offset=1) for name in HOSTILE_NAMES))
     assert text.replace("\n", "").isprintable()
+
+
+def test_a_very_long_name_stays_whole_and_pads_no_other_row():
+    lines = table(loss(2, group="x" * 10_000), loss(1)).splitlines()
+    assert "x" * 10_000 in lines[1]
+    assert max(len(lines[0]), len(lines[2])) < 80
+
+
+def test_an_earlier_clusters_loss_has_no_rewind():
+    (entry,) = losses_json([loss(1, rewind_offset=1)], {"lab": "one:9092", "new": "one:9092"})["losses"]
+    assert (entry["recoverable"], entry["rewind"]) == (False, None)

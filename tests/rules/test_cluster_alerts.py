@@ -129,3 +129,22 @@ def test_a_cleaner_alert_names_the_brokers(watched, metric, fine, bad, expected,
     watched.fires(25, expected)
     watched.says(25, (expected, summary, description))
     watched.check()
+
+
+@pytest.mark.parametrize(("on_other_replica", "expected"), [(None, [DOWN]), ("0+60x130", [])])
+def test_down_fires_although_the_last_success_lies_in_the_future(story, on_other_replica, expected):
+    story.exporter(last_success="3600+60x10 4200+0x100")
+    if on_other_replica:
+        story.exporter(last_success=on_other_replica, replica="b")
+    story.fires(13)
+    story.fires(16, *expected)
+    story.check()
+
+
+def test_one_replica_that_cannot_save_for_15_minutes_warns(watched):
+    watched.metric("state_saved", "1+0x4 0+0x9 1+0x4 0+0x30 1+0x30")
+    watched.metric("state_saved", 1, replica="b")
+    watched.fires(34)
+    watched.fires(35, alert("KafkaHeadroomStateUnsaved", "warning"))
+    watched.fires(57)
+    watched.check()

@@ -7,7 +7,7 @@ from kafka_headroom.audit.live.connection import AuditConnection
 from kafka_headroom.audit.live.job import AuditJob
 from kafka_headroom.metrics.exposition import Exposition
 from kafka_headroom.server.exporter import Exporter
-from kafka_headroom.server.http import Request
+from kafka_headroom.server.http import Request, Response
 from kafka_headroom.server.routes import exporter_routes, router
 from lab.product import Metrics
 from tests.report.snapshots import AUDIT, one_of_everything, snapshot
@@ -17,21 +17,17 @@ class Served:
     """An exporter whose polls give these results in turn."""
 
     def __init__(self, *results, findings=None):
-        self.results, self.ledger_reads = list(results), 0
+        self.results = list(results)
         audit = AuditJob(None, AuditConnection(None, None))
         audit.result = findings
         audit.has_result.set()
-        self.exporter = Exporter(self._poll, lambda: {"Metadata": 1}, self._losses, Exposition(100), audit)
+        self.exporter = Exporter(self._poll, lambda: {"Metadata": 1}, lambda _: Response(), Exposition(100), audit)
         self.handle = router(exporter_routes(self.exporter))
 
     def _poll(self):
         if isinstance(result := self.results.pop(0), Exception):
             raise result
         return result
-
-    def _losses(self):
-        self.ledger_reads += 1
-        return {"schema": 1, "losses": []}
 
     def get(self, path, **headers):
         return self.handle(Request("GET", path, headers={k.replace("_", "-"): v for k, v in headers.items()}))
@@ -73,15 +69,6 @@ def test_an_empty_answer_is_questioned_once(caplog):
     served = Served(snapshot(), snapshot())
     served.poll(), served.poll()
     assert caplog.text.count("rights are missing") == 1
-
-
-def test_json_is_built_only_when_asked_for_and_once_a_poll():
-    served = Served(snapshot(), snapshot(), snapshot())
-    for requests in (0, 3, 3):
-        served.poll()
-        for _ in range(requests):
-            served.get("/api/v1/losses")
-    assert served.ledger_reads == 2
 
 
 @pytest.mark.parametrize(

@@ -159,12 +159,12 @@ def test_a_damaged_file_is_set_aside_and_a_new_one_started(tmp_path, damage, cap
     assert "damaged" in caplog.text
 
 
-def test_losses_before_the_damage_are_carried_over(tmp_path):
+def test_the_losses_around_a_damaged_one_are_carried_over(tmp_path):
     DAMAGE["a senseless loss"](filled(tmp_path, losses=9))
     with pytest.raises(UserError, match="is damaged"):
         read_ledger(tmp_path)
     SqliteStore(tmp_path).close()
-    assert read_ledger(tmp_path)[0] == [loss(number) for number in reversed(range(7))]
+    assert read_ledger(tmp_path)[0] == [loss(number) for number in (8, 6, 5, 4, 3, 2, 1, 0)]
 
 
 def test_damage_while_running_loses_nothing(tmp_path):

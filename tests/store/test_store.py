@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis.extra import numpy as arrays
 
 from kafka_headroom.errors import UserError
+from kafka_headroom.model.forecast.loss_query import LossQuery
 from kafka_headroom.model.store import Memory
 from kafka_headroom.store import database, schema
 from kafka_headroom.store.columns import pack, unpack
@@ -36,7 +37,7 @@ def test_a_growing_loss_stays_one_row_and_the_newest_comes_first(store):
     store.save("lab", [loss(1), loss(2), loss(3)], None)
     store.save("lab", [grown], None)
     assert store.losses() == [grown, loss(3), loss(2)]
-    assert store.losses(since=1003) == [grown, loss(3)]
+    assert store.losses(LossQuery(since=1003)) == [grown, loss(3)]
 
 
 def test_memory_is_a_copy_kept_for_each_cluster_until_it_is_replaced(store):

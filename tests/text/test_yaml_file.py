@@ -1,6 +1,9 @@
+import json
+
 import pytest
 from pydantic import BaseModel
 
+from kafka_headroom.audit.sources.syntax.yaml_parser import parse_documents
 from kafka_headroom.errors import UserError
 from kafka_headroom.text.yaml_file import parse_yaml, read_yaml
 
@@ -101,3 +104,12 @@ def test_files_that_cannot_be_read(tmp_path):
     ):
         with pytest.raises(UserError, match=message):
             read_yaml(tmp_path / name)
+
+
+@pytest.mark.parametrize("indent", [None, "\t"])
+def test_any_valid_json_is_read(indent):
+    data = {"k" * 2000: {'"a": \\': ["b", ": c"]}, "last": 1}
+    text = json.dumps(data, indent=indent).replace('"last":', '"last"\n:')
+    assert parse_yaml(text, "settings.json").data == data
+    (document,) = parse_documents(text, "topics.json")
+    assert (document, document.places["last"]) == (data, text[: text.index('"last"')].count("\n") + 1)

@@ -45,6 +45,8 @@ Down = Annotated[
 ]
 Url = Annotated[Text, _option("URL", "Ask a running `serve`, such as http://127.0.0.1:9797.")]
 Since = Annotated[Text, _option("DURATION", "Only losses that grew within this time.")]
+Owner = Annotated[Text, _option("NAME", "Only what belongs to this one of the settings file's owners.")]
+Limit = Annotated[Text, _option("COUNT", "Only this many losses, the newest.")]
 Base = Annotated[Text, _option("REV", "Compare the files with the merge base of this Git revision and HEAD.")]
 Before = Annotated[Text, _option("PATH", "Compare the files with this earlier file or folder.")]
 Values = Annotated[list[str] | None, _option("FILE", "Values for the Helm charts. May be repeated.")]

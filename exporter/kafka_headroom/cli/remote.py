@@ -2,15 +2,17 @@
 
 import json
 import ssl
+from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote, urlencode, urlsplit
 
 from pydantic import SecretStr
 
 from kafka_headroom.errors import UserError
 from kafka_headroom.http_client import RequestError, basic_auth, request
 from kafka_headroom.report.json_text import SCHEMA
+from kafka_headroom.text.printable import printable
 
 _MAX_REDIRECTS = 10
 _NOT_OURS = "did not answer as kafka-headroom does; is that the address of `serve`?"
@@ -21,18 +23,27 @@ _BY_STATUS: dict[int, str] = {
 }
 
 
-def fetch(url: SecretStr, resource: str, list_key: str, timeout: float) -> dict[str, Any]:
+def fetch(
+    url: SecretStr, resource: str, list_key: str, timeout: float, parameters: Mapping[str, object] | None = None
+) -> dict[str, Any]:
     """The JSON of /api/v1/<resource>, which must hold a list under `list_key`."""
     address, headers = _address_and_headers(url.get_secret_value(), f"/api/v1/{resource}")
+    query = urlencode(
+        {name: value for name, value in (parameters or {}).items() if value is not None}, errors="replace"
+    )
     try:
-        status, body = request(address, headers=headers, timeout=timeout, redirects=_MAX_REDIRECTS)
-        document = json.loads(body) if status == HTTPStatus.OK else None
+        status, body = request(
+            f"{address}?{query}" if query else address, headers=headers, timeout=timeout, redirects=_MAX_REDIRECTS
+        )
+        document = json.loads(body) if status == HTTPStatus.OK or (query and status == HTTPStatus.BAD_REQUEST) else None
     except RequestError as error:
         problem = _connection_problem(error.cause)
     except ValueError:
         problem = _NOT_OURS
     else:
-        if status != HTTPStatus.OK:
+        if status == HTTPStatus.BAD_REQUEST and isinstance(document, dict) and "error" in document:
+            problem = f"says: {printable(str(document['error']))}"
+        elif status != HTTPStatus.OK:
             problem = _BY_STATUS.get(status, f"answered with HTTP status {status}; is that the address of `serve`?")
         elif not isinstance(document, dict) or not isinstance(document.get(list_key), list):
             problem = _NOT_OURS

@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from kafka_headroom import __version__
@@ -16,12 +17,13 @@ from kafka_headroom.config.model import Settings
 from kafka_headroom.metrics.exposition import Exposition
 from kafka_headroom.model.cluster.protocol import Cluster
 from kafka_headroom.model.forecast.loss import Loss
+from kafka_headroom.model.forecast.loss_query import LossQuery
 from kafka_headroom.model.forecast.snapshot import Snapshot
 from kafka_headroom.monitor.monitor import Monitor
-from kafka_headroom.report.losses_json import losses_json
 from kafka_headroom.report.plan_commands import Target
 from kafka_headroom.server.exporter import Exporter
 from kafka_headroom.server.http import HttpServer
+from kafka_headroom.server.losses_route import losses_handler
 from kafka_headroom.server.page_routes import Pages
 from kafka_headroom.server.routes import Routes, exporter_routes, router
 from kafka_headroom.server.schedule import repeating
@@ -31,6 +33,10 @@ if TYPE_CHECKING:
     from kafka_headroom.simulator.simulator import Simulator
 
 log = logging.getLogger(__name__)
+
+# A poll counts as hung only when slow brokers cannot explain it, so that an outage of Kafka restarts nothing.
+_STEPS = 30
+_LONGEST_POLL_SECONDS = 300
 
 
 def serve(settings: Settings) -> None:
@@ -49,7 +55,15 @@ def serve(settings: Settings) -> None:
         closing(SqliteStore(settings.state_dir, bootstrap)) as store,
         closing(Monitor(cluster, settings.watch_options(one_shot=False), store)) as monitor,
     ):
-        exporter = exporter_for(settings, poll, cluster.requests_sent, store.losses, lambda: store.addresses, audit)
+        exporter = exporter_for(
+            settings,
+            poll,
+            cluster.requests_sent,
+            store.losses,
+            lambda: store.addresses,
+            audit,
+            state_saved=lambda: store.saved,
+        )
         pages = Pages(exporter, settings.interval, store.losses, lambda: store.addresses, target)
         routes = exporter_routes(exporter) | pages.routes()
         with serving(settings, exporter, routes, settings.interval, interrupt=cluster.close):
@@ -67,13 +81,15 @@ def exporter_for(
     settings: Settings,
     poll: Callable[[], Snapshot],
     requests_sent: Callable[[], Mapping[str, int]],
-    losses: Callable[[], Sequence[Loss]],
+    losses: Callable[[LossQuery], Sequence[Loss]],
     addresses: Callable[[], Mapping[str, str]],
     audit: AuditJob,
     virtual_clock: Callable[[], float] | None = None,
+    state_saved: Callable[[], bool] = lambda: True,
 ) -> Exporter:
     exposition = Exposition(settings.max_pairs, kafka_exporter=settings.compat is not None)
-    return Exporter(poll, requests_sent, lambda: losses_json(losses(), addresses()), exposition, audit, virtual_clock)
+    ledger = losses_handler(settings, losses, addresses)
+    return Exporter(poll, requests_sent, ledger, exposition, audit, virtual_clock, state_saved)
 
 
 @contextmanager
@@ -90,7 +106,8 @@ def serving(
     try:
         http.start()
         log.info("serving", extra={"url": http.url, "version": __version__})
-        with repeating(exporter.poll, interval, stop_polling):
+        with repeating(exporter.poll, interval, stop_polling) as loop:
+            exporter.why_stopped = partial(loop.why_stopped, max(_LONGEST_POLL_SECONDS, _STEPS * settings.timeout))
             yield http.url
     finally:
         http.stop()

@@ -9,6 +9,7 @@ from kafka_headroom.arrays import Codes, Flags
 from kafka_headroom.model.cluster.fault import Fault
 from kafka_headroom.model.cluster.group import Group, GroupKind, Membership
 from kafka_headroom.model.cluster.protocol import Cluster, Commits
+from kafka_headroom.model.names import NamePattern
 from kafka_headroom.model.poll.index import CommitIndex, PairIndex
 from kafka_headroom.model.poll.observation import UNDESCRIBED, Members
 from kafka_headroom.model.watch_options import WatchOptions
@@ -96,7 +97,7 @@ def _of_pairs(pairs: PairIndex, of_groups: Iterable[bool]) -> Flags:
     return np.fromiter(of_groups, np.bool_, len(pairs.groups))[pairs.group_of_pair]
 
 
-def _spelled_out(pattern: re.Pattern[str] | None) -> list[str]:
+def _spelled_out(pattern: NamePattern | None) -> list[str]:
     """The names in a pattern such as `billing|mailer`, which can be asked about even if no listing shows them."""
     if pattern is None:
         return []

@@ -18,6 +18,8 @@ from kafka_headroom.config.values import (
     Speed,
     TopicSettings,
 )
+from kafka_headroom.errors import UserError
+from kafka_headroom.model.forecast.loss_query import LossQuery
 from kafka_headroom.model.names import NameFilter, Owner, Owners
 from kafka_headroom.model.watch_options import Assumptions, WatchOptions
 from kafka_headroom.text.setting_types import Count, Duration, Regex, Text, Texts
@@ -76,6 +78,8 @@ class Settings(AuditSections):
     down: Spans = ()
     url: Annotated[SecretStr, BeforeValidator(str)] | None = None  # it may hold a password
     since: Duration | None = None
+    owner: Text | None = None
+    limit: Count | None = None
 
     base: Text | None = None
     before: Text | None = None
@@ -101,6 +105,15 @@ class Settings(AuditSections):
 
     def owner_map(self) -> Owners:
         return Owners(tuple(Owner(name, owner.groups, owner.topics) for name, owner in self.owners.items()))
+
+    def loss_query(self, now: float) -> LossQuery:
+        if self.owner is not None and self.owner not in self.owners:
+            raise UserError(
+                f"there is no owner {self.owner!r}; the settings file has {', '.join(self.owners) or 'none'}"
+            )
+        since = 0 if self.since is None else int(now - self.since)  # times in the ledger's JSON are whole seconds
+        groups, topics = NameFilter(self.groups), NameFilter(self.topics)
+        return LossQuery(since, groups, topics, self.owner, self.owner_map(), self.limit)
 
     def watch_options(self, *, one_shot: bool) -> WatchOptions:
         return WatchOptions(

@@ -8,6 +8,7 @@ from kafka_headroom.errors import UserError
 from kafka_headroom.model.cluster.protocol import Cluster
 from kafka_headroom.model.cluster.topic_config import Limits, Source
 from kafka_headroom.model.forecast.loss import Loss
+from kafka_headroom.model.forecast.loss_query import EVERY_LOSS, LossQuery
 from kafka_headroom.model.forecast.snapshot import Snapshot
 from kafka_headroom.model.sandbox import Overview, Sandbox
 from kafka_headroom.model.store import Store
@@ -43,8 +44,8 @@ class Demo:
     def requests_sent(self) -> Mapping[str, int]:
         return self.run.cluster.requests_sent()
 
-    def losses(self) -> Sequence[Loss]:
-        return self.run.store.losses()
+    def losses(self, query: LossQuery = EVERY_LOSS) -> Sequence[Loss]:
+        return self.run.store.losses(query)
 
     def close(self) -> None:
         self.run.cluster.close()

@@ -35,6 +35,7 @@ from kafka_headroom.model.names import NameFilter
 class BrokerCluster:
     """Connects in the first `topology()`. Tests and benchmarks pass `connect` to replace the sockets."""
 
+    _metadata: MetadataLookup
     _layout: Layout
     _offsets: OffsetLookup
     _commits: CommitLookup
@@ -48,7 +49,8 @@ class BrokerCluster:
         connect: Callable[[str, Mapping[str, Any]], Link] = Connection,
     ) -> None:
         self._security = security
-        self._pool = Pool(lambda address: connect(address, security.kafka_python()), timeout)
+        own = {"cluster_id": lambda: self._metadata.cluster_id}
+        self._pool = Pool(lambda address: connect(address, security.kafka_python() | own), timeout)
         self._metadata = MetadataLookup(
             self._pool, bootstrap, lambda addresses, seconds: explain_failure(addresses, security.profile, seconds)
         )

@@ -24,6 +24,7 @@ class Health:
     last_success: float | None = None
     poll_seconds: float | None = None
     requests: Mapping[str, int] = field(default_factory=dict)
+    state_saved: bool | None = None
 
 
 class Exposition:
@@ -55,6 +56,7 @@ def _health_series(health: Health) -> Iterator[str]:
         (families.LAST_SUCCESS, health.last_success),
         (families.POLL_DURATION, health.poll_seconds),
         (families.POLLS, health.polls),
+        (families.STATE_SAVED, health.state_saved),
     ):
         yield small_family(family, {} if value is None else {"": value})
     requests = {labels(api=api): count for api, count in sorted(health.requests.items())}

@@ -106,6 +106,7 @@ LAST_SUCCESS = EXPORTER.add("last_success_timestamp_seconds", "When a poll last 
 POLL_DURATION = EXPORTER.add("poll_duration_seconds", "How long the last poll took.")
 POLLS = EXPORTER.add("polls_total", "Finished polls, failed ones too.")
 REQUESTS = EXPORTER.add("requests_total", "Requests sent to brokers.", "api", note="The audit's too.")
+STATE_SAVED = EXPORTER.add("state_saved", "0 while the state directory cannot be written, else 1.")
 BUILD_INFO = EXPORTER.add("build_info", "Always 1; carries the version.", "version")
 
 COMPAT = Section("With `--compat kafka-exporter`", (), "kafka_")

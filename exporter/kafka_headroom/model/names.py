@@ -1,13 +1,20 @@
 """Choosing topics and groups by name. Every pattern must match the whole name."""
 
 from dataclasses import dataclass
-from re import Pattern
+from typing import Protocol
+
+
+class NamePattern(Protocol):
+    @property
+    def pattern(self) -> str: ...
+
+    def fullmatch(self, name: str, /) -> object: ...
 
 
 @dataclass(frozen=True)
 class NameFilter:
-    include: Pattern[str] | None = None
-    exclude: Pattern[str] | None = None
+    include: NamePattern | None = None
+    exclude: NamePattern | None = None
 
     def allows(self, name: str) -> bool:
         if self.include and not self.include.fullmatch(name):
@@ -18,8 +25,8 @@ class NameFilter:
 @dataclass(frozen=True)
 class Owner:
     name: str
-    groups: Pattern[str] | None = None
-    topics: Pattern[str] | None = None
+    groups: NamePattern | None = None
+    topics: NamePattern | None = None
 
 
 @dataclass(frozen=True)

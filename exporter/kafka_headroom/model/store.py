@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from numpy.typing import NDArray
 
 from kafka_headroom.model.forecast.loss import Loss
+from kafka_headroom.model.forecast.loss_query import EVERY_LOSS, LossQuery
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,8 @@ class Store(Protocol):
 
     def recall(self, cluster_id: str) -> Memory | None: ...
 
-    def losses(self, since: float = 0) -> list[Loss]:
-        """Those of any cluster that last grew at or after `since`, newest first."""
+    def losses(self, query: LossQuery = EVERY_LOSS) -> list[Loss]:
+        """Of any cluster, newest first."""
 
     def save(self, cluster_id: str, losses: Sequence[Loss], memory: Memory | None) -> None:
-        """In one transaction: add or replace these losses by id, and replace the memory if one is given."""
+        """In one transaction: note the cluster as watched, add or replace these losses by id, and any memory given."""

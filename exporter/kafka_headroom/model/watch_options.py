@@ -2,16 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from re import Pattern
 
-from kafka_headroom.model.names import NameFilter, Owners
+from kafka_headroom.model.names import NameFilter, NamePattern, Owners
 
 
 @dataclass(frozen=True)
 class Assumptions:
     """Settings to use where the cluster hides its own."""
 
-    topics: tuple[tuple[Pattern[str], Mapping[str, str]], ...] = ()  # the first pattern that matches wins
+    topics: tuple[tuple[NamePattern, Mapping[str, str]], ...] = ()  # the first pattern that matches wins
     broker: Mapping[str, str] = field(default_factory=dict)
 
 
@@ -19,7 +18,7 @@ class Assumptions:
 class WatchOptions:
     topics: NameFilter = field(default_factory=NameFilter)
     groups: NameFilter = field(default_factory=NameFilter)
-    expect_groups: Pattern[str] | None = None
+    expect_groups: NamePattern | None = None
     owners: Owners = field(default_factory=Owners)
     assume: Assumptions = field(default_factory=Assumptions)
     one_shot: bool = False  # there is no later poll, so search every age to the end

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 
 from kafka_headroom.collect.collector import Collector
-from kafka_headroom.errors import UserError, describe_unexpected
+from kafka_headroom.errors import describe_unexpected
 from kafka_headroom.forecast.history import History
 from kafka_headroom.forecast.pipeline import Forecast, forecast
 from kafka_headroom.forecast.results import focus_of
@@ -35,6 +35,7 @@ class Monitor:
         self._cluster, self._options, self._store = cluster, options, store
         self._wall_clock, self._progress = wall_clock or cluster.now, progress
         self._last: Pairs | None = None
+        self._reached: str | None = None
         # The saved pairs count down even if the cluster never answers, so that a restart resolves no page.
         self._start((store and store.last_cluster_id()) or "")
 
@@ -70,22 +71,31 @@ class Monitor:
         topology = None
         try:
             topology = self._cluster.topology(self._options.topics)
-            if topology.cluster_id != self._history.cluster_id:
-                self._start(topology.cluster_id)
+            if topology.cluster_id != self._reached:
+                self._reach(topology.cluster_id)
             return self._collector.observe(topology, focus_of(self._history, self._last))
         except Exception as error:
             if topology:
                 self._collector = self._new_collector()  # its caches may be half updated
             return self._missing(error)
 
+    def _reach(self, cluster_id: str) -> None:
+        if (before := self._history.cluster_id) != cluster_id:
+            if before:
+                ids = {"cluster_id": cluster_id, "previous_cluster_id": before}
+                log.warning("the bootstrap address now leads to another cluster; watching that one", extra=ids)
+            self._start(cluster_id)
+        if self._store:
+            self._store.save(cluster_id, (), None)  # at once, so that no rewind for an earlier cluster is offered
+        self._reached = cluster_id
+
     def _missing(self, error: Exception) -> Observation:
         log.debug("a poll failed", exc_info=error)
-        reason = str(error) if isinstance(error, UserError) else describe_unexpected(error)
-        return self._collector.missing(focus_of(self._history, self._last), reason)
+        return self._collector.missing(focus_of(self._history, self._last), describe_unexpected(error))
 
     def _save(self, result: Forecast, seen: Observation) -> None:
         """A new loss is saved together with the commits that gave it, so that a crash cannot record it twice."""
         due = result.urgent or seen.checkpoint or len(self._history.index) <= SAVED_EVERY_POLL
-        if self._store and (due or result.losses):
+        if self._store:  # with nothing new, it only writes what it could not before
             self._store.save(self._history.cluster_id, result.losses, memory_of(self._history) if due else None)
         self._unsaved = not due

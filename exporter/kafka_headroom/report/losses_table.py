@@ -1,16 +1,17 @@
 """`losses` for people. It reads the JSON result, so that a running `serve` is shown just like a state directory."""
 
-from collections.abc import Mapping, Sequence
+import sys
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Any
+from functools import lru_cache
 
 from rich.console import Console
 
-from kafka_headroom.report.table import Column, print_table, rows_that_fit
+from kafka_headroom.report.losses_json import Entry
+from kafka_headroom.report.table import Column, print_lines, print_table, rows_that_fit
 from kafka_headroom.text.printable import printable
 from kafka_headroom.text.units import format_duration, plural
-
-Entry = Mapping[str, Any]
 
 CHECK_FIRST = (
     "Check first that the group skipped them: its log says 'Resetting offset' to the end, or its output lacks them."
@@ -19,46 +20,52 @@ CHECK_FIRST = (
 
 
 def last_seen(loss: Entry) -> float:
-    return datetime.fromisoformat(loss["last_seen"]).timestamp()
+    return _seconds(loss["last_seen"])
 
 
-def print_losses(out: Console, losses: Sequence[Entry], now: float) -> None:
-    shown = losses[: rows_that_fit(out, len(losses))]
-    print_table(out, _columns(shown, now), spare=("RANGE",))
-    if len(shown) < len(losses):
-        out.print(f"and {len(losses) - len(shown):,} older; to see all, pipe this or use --format json")
+def _seconds(text: str) -> float:
+    return datetime.fromisoformat(text).timestamp()
+
+
+def print_losses(out: Console, losses: Iterable[Entry], now: float) -> None:
+    """In one pass that keeps only the cells, since there can be 100,000."""
+    rows: list[tuple[str, ...]] = []
+    rewinds: dict[tuple[object, ...], tuple[int, str]] = {}
+    ranges, offsets, most = Counter[str](), Counter[str](), rows_that_fit(out, sys.maxsize)
+    age = lru_cache(256)(lambda text: format_duration(max(0, int(now - _seconds(text)))) + " ago")
+    for loss in losses:
+        start, end, certainty = loss["start_offset"], loss["end_offset"], loss["certainty"]
+        ranges[certainty] += 1
+        offsets[certainty] += end - start
+        if len(rows) < most:
+            names = (certainty, loss["group"], f"{loss['topic']}:{loss['partition']}")
+            rows.append((*names, f"{end - start:,}", f"[{start}, {end})", loss["cause"] or "?", age(loss["last_seen"])))
+            if loss["rewind"]:
+                # One for each group and partition: run after it, a later one would skip the earlier range again.
+                place = (loss["cluster_id"], loss["group"], loss["topic"], loss["partition"])
+                if place not in rewinds or start < rewinds[place][0]:
+                    rewinds[place] = start, loss["rewind"]
+    print_table(out, _columns(rows), spare=("RANGE",))
+    if len(rows) < ranges.total():
+        out.print(f"and {ranges.total() - len(rows):,} older; to see all, pipe this or use --format json")
     out.print()
-    for certainty in ("proven", "suspected"):
-        if sizes := [_size(loss) for loss in losses if loss["certainty"] == certainty]:
-            out.print(f"{certainty.capitalize()}: {plural(sum(sizes), 'offset')} in {plural(len(sizes), 'range')}.")
-    if rewinds := _earliest_rewinds(shown):
+    for certainty in filter(ranges.__contains__, ("proven", "suspected")):
+        counts = f"{plural(offsets[certainty], 'offset')} in {plural(ranges[certainty], 'range')}"
+        out.print(f"{certainty.capitalize()}: {counts}.")
+    if rewinds:
         out.print(f"\nSome are still in the log. {CHECK_FIRST}")
         out.print("To read them, stop the group's consumers and run:")
-        for rewind in rewinds:
-            out.print("  " + printable(rewind), soft_wrap=True)
+        print_lines(out, ("  " + printable(rewinds[place][1]) for place in sorted(rewinds)))
 
 
-def _columns(losses: Sequence[Entry], now: float) -> list[Column]:
-    styles = ["bold red" if loss["certainty"] == "proven" else "yellow" for loss in losses]
-    ages = [format_duration(max(0, int(now - last_seen(loss)))) + " ago" for loss in losses]
+def _columns(rows: Sequence[tuple[str, ...]]) -> list[Column]:
+    certainty, group, partition, offsets, span, cause, age = ([row[at] for row in rows] for at in range(7))
     return [
-        Column("CERTAINTY", [loss["certainty"] for loss in losses], styles=styles),
-        Column("GROUP", [loss["group"] for loss in losses], is_name=True),
-        Column("TOPIC:PARTITION", [f"{loss['topic']}:{loss['partition']}" for loss in losses], is_name=True),
-        Column("OFFSETS", [f"{_size(loss):,}" for loss in losses], right=True),
-        Column("RANGE", [f"[{loss['start_offset']}, {loss['end_offset']})" for loss in losses]),
-        Column("CAUSE", [loss["cause"] or "?" for loss in losses]),
-        Column("LAST GREW", ages, right=True),
+        Column("CERTAINTY", certainty, styles=["bold red" if each == "proven" else "yellow" for each in certainty]),
+        Column("GROUP", group, is_name=True),
+        Column("TOPIC:PARTITION", partition, is_name=True),
+        Column("OFFSETS", offsets, right=True),
+        Column("RANGE", span),
+        Column("CAUSE", cause),
+        Column("LAST GREW", age, right=True),
     ]
-
-
-def _size(loss: Entry) -> int:
-    return int(loss["end_offset"] - loss["start_offset"])
-
-
-def _earliest_rewinds(losses: Sequence[Entry]) -> list[str]:
-    """One for each group and partition: run after it, a later one would skip the earlier range again."""
-    commands: dict[tuple[object, ...], str] = {}
-    for loss in sorted((loss for loss in losses if loss["rewind"]), key=lambda loss: loss["start_offset"]):
-        commands.setdefault((loss["cluster_id"], loss["group"], loss["topic"], loss["partition"]), loss["rewind"])
-    return [commands[key] for key in sorted(commands)]

@@ -1,7 +1,8 @@
 """Columns that fit the terminal. Rich's own tables take a millisecond a row, and here there can be 100,000."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -13,6 +14,8 @@ from kafka_headroom.text.printable import printable
 GAP = "  "
 TERMINAL_ROWS = 40  # more would scroll the first, which matter most, out of sight
 _NARROWEST_NAMES = 12
+_WIDEST_ALIGNED = 120
+_LINES_AT_ONCE = 1000
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,10 @@ def rows_that_fit(out: Console, count: int) -> int:
 def print_table(out: Console, columns: Sequence[Column], spare: Sequence[str] = ()) -> None:
     """Where it is too wide: drop the columns titled in `spare`, in order; then stack the names; then shorten them."""
     cells = {column.title: [column.title, *map(printable, column.cells)] for column in columns}
-    widths = {title: max(map(cell_len, texts)) for title, texts in cells.items()}
+    if not out.is_terminal:
+        print_lines(out, _whole_lines(columns, cells))
+        return
+    widths = {title: min(max(map(cell_len, texts)), _WIDEST_ALIGNED) for title, texts in cells.items()}
 
     def excess() -> int:
         return sum(widths.values()) + len(GAP) * (len(widths) - 1) - out.width
@@ -60,6 +66,27 @@ def print_table(out: Console, columns: Sequence[Column], spare: Sequence[str] = 
             text = _shortened(cells[title][line], widths[first] - len(GAP))
             segments += [Segment(indent + text, Style.parse("bold" if line == 0 else "dim")), Segment("\n")]
     out.print(Segments(segments), crop=False)
+
+
+def print_lines(out: Console, lines: Iterable[str]) -> None:
+    """As they are, with no wrapping."""
+    ended = (line + "\n" for line in lines)
+    while text := "".join(islice(ended, _LINES_AT_ONCE)):
+        out.print(Segments([Segment(text)]), crop=False)
+
+
+def _whole_lines(columns: Sequence[Column], cells: dict[str, list[str]]) -> Iterator[str]:
+    """For a pipe. A very long cell stays whole, and moves only the rest of its own line."""
+
+    def padded(column: Column) -> Iterator[str]:
+        texts = cells[column.title]
+        lengths = [len(text) if text.isascii() else cell_len(text) for text in texts]
+        width = max(length for length in lengths if length <= _WIDEST_ALIGNED)
+        for text, length in zip(texts, lengths, strict=True):
+            padding = " " * (width - length)
+            yield padding + text if column.right else text if column is columns[-1] else text + padding
+
+    return map(GAP.join, zip(*map(padded, columns), strict=True))
 
 
 def _shortened(text: str, width: int) -> str:

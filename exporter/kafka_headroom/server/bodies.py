@@ -1,10 +1,10 @@
-"""Bodies that are built once and served to every client."""
+"""Bodies that are built once and served to every client, and those that are sent as they are made."""
 
 import gzip
 import re
 import threading
 import zlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Generic, TypeVar
 
 from kafka_headroom.report.json_text import to_json
@@ -43,10 +43,10 @@ class Body:
         return self._plain().decode()
 
     def respond(self, request: Request, status: int = 200) -> Response:
-        headers = {"Vary": "Accept-Encoding", "Cache-Control": "no-store"}
-        if _ACCEPTS_GZIP.search(request.headers.get("accept-encoding", "")):
-            return Response(status, self._gzipped, self._content_type, headers | {"Content-Encoding": "gzip"})
-        return Response(status, self._plain(), self._content_type, headers)
+        headers = _headers(request)
+        return Response(
+            status, self._gzipped if "Content-Encoding" in headers else self._plain(), self._content_type, headers
+        )
 
 
 class Beginning:
@@ -59,6 +59,24 @@ class Beginning:
     def ending_with(self, text: str) -> Body:
         packer = self._packer.copy()
         return Body(self._packed + packer.compress(text.encode()) + packer.flush(), self._content_type)
+
+
+def streamed(texts: Iterable[str], content_type: str, request: Request) -> Response:
+    headers, pieces = _headers(request), map(str.encode, texts)
+    return Response(200, b"", content_type, headers, _gzipped(pieces) if "Content-Encoding" in headers else pieces)
+
+
+def _gzipped(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    packer = zlib.compressobj(1, wbits=_GZIP_WINDOW)
+    yield from map(packer.compress, pieces)
+    yield packer.flush()
+
+
+def _headers(request: Request) -> dict[str, str]:
+    headers = {"Vary": "Accept-Encoding", "Cache-Control": "no-store"}
+    if _ACCEPTS_GZIP.search(request.headers.get("accept-encoding", "")):
+        headers["Content-Encoding"] = "gzip"
+    return headers
 
 
 def json_body(document: Mapping[str, object]) -> Body:

@@ -21,6 +21,7 @@ from kafka_headroom.model.forecast.snapshot import Snapshot
 from kafka_headroom.report.audit.as_json import audit_json
 from kafka_headroom.report.status_json import status_json
 from kafka_headroom.server.bodies import Beginning, Body, Once, json_body
+from kafka_headroom.server.http import Handler
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +37,6 @@ class Published:
     health: Health
     snapshot: Snapshot | None
     metrics: Latest[AuditResult | None, Body]  # with these findings
-    losses: Once[Body]
     status: Once[Body] | None  # None without a snapshot
 
 
@@ -45,19 +45,22 @@ class Exporter:
         self,
         poll: Callable[[], Snapshot],
         requests_sent: Callable[[], Mapping[str, int]],
-        losses: Callable[[], Mapping[str, object]],
+        losses: Handler,
         exposition: Exposition,
         audit: AuditJob,
         virtual_clock: Callable[[], float] | None = None,
+        state_saved: Callable[[], bool] = lambda: True,
     ) -> None:
         """On a virtual clock, nothing in the metrics depends on this machine."""
-        self._poll, self._requests_sent, self._losses, self._exposition = poll, requests_sent, losses, exposition
+        self._poll, self._requests_sent, self.losses, self._exposition = poll, requests_sent, losses, exposition
+        self._state_saved = state_saved
         self._time, self._monotonic = virtual_clock or time.time, virtual_clock or time.monotonic
         self._process_series = tuple if virtual_clock else _process_series
         self._audit, self._first_audit_due = audit, 0.0
         self._findings_json = Latest[AuditResult, Body](lambda result: json_body(audit_json(result)))
         self.stopping = threading.Event()
-        self.published = self._publication(None, Health())
+        self.why_stopped: Callable[[], str | None] = lambda: None  # set by whoever runs the polls
+        self.published = self._publication(None, Health(state_saved=state_saved()))
 
     def poll(self) -> None:
         """Never raises. If a bug leaves no result to publish, `up` falls to 0 and the last pairs stay."""
@@ -99,6 +102,7 @@ class Exporter:
             up=up,
             last_success=self._time() if up else last.last_success,
             poll_seconds=self._monotonic() - started,
+            state_saved=self._state_saved(),
             requests=Counter(self._requests_sent()) + Counter(self._audit.requests_sent()),
         )
 
@@ -109,7 +113,6 @@ class Exporter:
             health=health,
             snapshot=snapshot,
             metrics=Latest(lambda audit: text.ending_with(findings(audit) if audit else "")),
-            losses=Once(lambda: json_body(self._losses())),
             status=Once(lambda: json_body(status_json(snapshot))) if snapshot else None,
         )
 

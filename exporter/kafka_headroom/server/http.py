@@ -4,16 +4,18 @@ import errno
 import logging
 import math
 import re
+import resource
 import socket
 import socketserver
 import ssl
 import sys
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -44,6 +46,7 @@ class Response:
     body: bytes = b""
     content_type: str = "text/plain; charset=utf-8"
     headers: Mapping[str, str] = field(default_factory=dict)
+    stream: Iterable[bytes] | None = None  # in place of the body
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,12 @@ def _split_listen(listen: str) -> tuple[str, int]:
     return match[1] or match[2], int(match[3])
 
 
+def _descriptors_to_spare() -> int:
+    """Most are left for the brokers and the state, so that idle clients cannot stop a poll."""
+    allowed, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    return sys.maxsize if allowed == resource.RLIM_INFINITY else max(4, allowed // 4)
+
+
 def _bind_problem(error: OSError | UnicodeError) -> str:
     if isinstance(error, socket.gaierror | UnicodeError) or error.errno == errno.EADDRNOTAVAIL:
         return "that is not an address of this machine; choose another with --listen"
@@ -103,7 +112,7 @@ class _Server(socketserver.ThreadingTCPServer):
 
     def __init__(self, host: str, port: int, handler: Handler, access: Access, limits: Limits) -> None:
         self.handler, self.access, self.limits = handler, access, limits
-        self.connections = Connections(limits.connections)
+        self.connections = Connections(min(limits.connections, _descriptors_to_spare()))
         if not host:
             host = "::" if socket.has_dualstack_ipv6() else "0.0.0.0"
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -115,7 +124,13 @@ class _Server(socketserver.ThreadingTCPServer):
         super().server_bind()
 
     def get_request(self) -> tuple[socket.socket, Any]:
-        connection, peer = super().get_request()
+        try:
+            connection, peer = super().get_request()
+        except OSError as error:
+            if error.errno in (errno.EMFILE, errno.ENFILE):  # the client stays in the queue, and this would spin
+                self.connections.make_room()
+                time.sleep(0.02)
+            raise
         if context := self.access.current().tls:
             # Shaking hands here, in the accepting thread, would let one silent client block all others.
             connection = context.wrap_socket(connection, server_side=True, do_handshake_on_connect=False)
@@ -167,10 +182,19 @@ class _Exchange(BaseHTTPRequestHandler):
         headers = {"Content-Type": response.content_type, "X-Content-Type-Options": "nosniff", **response.headers}
         for name, value in {**headers, **self.server.access.current().headers}.items():
             self.send_header(name, value)
-        self.send_header("Content-Length", str(len(response.body)))
+        pieces: Iterable[bytes] = [response.body]
+        if response.stream is None:
+            self.send_header("Content-Length", str(len(response.body)))
+        elif self.request_version == "HTTP/1.1":
+            self.send_header("Transfer-Encoding", "chunked")
+            pieces = (b"%x\r\n%b\r\n" % (len(piece), piece) for piece in chain(filter(None, response.stream), [b""]))
+        else:
+            self.send_header("Connection", "close")
+            pieces = response.stream
         self.end_headers()
         if self.command != "HEAD":
-            self.wfile.write(response.body)
+            for piece in pieces:
+                self.wfile.write(piece)
 
     do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = do_GET  # noqa: N815
 

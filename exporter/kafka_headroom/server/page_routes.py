@@ -34,8 +34,7 @@ class Pages:
         extend: Callable[[Json], None] = lambda _: None,
     ) -> None:
         self._exporter, self._interval, self._target, self._extend = exporter, interval, target, extend
-        self._read_losses, self._addresses = losses, addresses
-        self._ledger: tuple[int, Sequence[Loss]] = (-1, ())
+        self._losses, self._addresses = losses, addresses
 
     def routes(self) -> dict[tuple[str, str], Handler]:
         views: dict[str, View] = {
@@ -78,13 +77,6 @@ class Pages:
             "levels": audit and level_counts(audit),
             "losses": len(self._losses()),
         }
-
-    def _losses(self) -> Sequence[Loss]:
-        """Read once for each poll, since the store sorts them."""
-        polls = self._exporter.published.health.polls
-        if self._ledger[0] != polls:
-            self._ledger = polls, self._read_losses()
-        return self._ledger[1]
 
     def _findings(self, _: Snapshot, query: Query) -> Json:
         audit = self._exporter.audit()

@@ -14,6 +14,10 @@ _NOT_READY = "the first poll has not finished"
 
 
 def exporter_routes(exporter: Exporter) -> dict[tuple[str, str], Handler]:
+    def healthy(_: Request) -> Response:
+        problem = exporter.why_stopped()
+        return _text(HTTPStatus.SERVICE_UNAVAILABLE, problem) if problem else _text(HTTPStatus.OK, "ok")
+
     def ready(_: Request) -> Response:
         if exporter.published.health.polls:
             return _text(HTTPStatus.OK, "ready")
@@ -26,10 +30,10 @@ def exporter_routes(exporter: Exporter) -> dict[tuple[str, str], Handler]:
 
     by_path: dict[str, Handler] = {
         "/metrics": lambda request: exporter.metrics().respond(request),
-        "/healthz": lambda _: _text(HTTPStatus.OK, "ok"),
+        "/healthz": healthy,
         "/readyz": ready,
         "/api/v1/status": status,
-        "/api/v1/losses": lambda request: exporter.published.losses().respond(request),
+        "/api/v1/losses": exporter.losses,
         "/api/v1/findings": lambda request: exporter.findings().respond(request),
     }
     return {("GET", path): handler for path, handler in by_path.items()}

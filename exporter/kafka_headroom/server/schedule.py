@@ -1,33 +1,58 @@
-"""Polling in the background."""
+"""Polling in the background, on the monotonic clock: setting the machine's time neither delays nor hurries a poll."""
 
 import logging
+import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
 
-from apscheduler.events import EVENT_JOB_MAX_INSTANCES
-from apscheduler.executors.pool import ThreadPoolExecutor
-from apscheduler.schedulers.background import BackgroundScheduler
+from kafka_headroom.errors import describe_unexpected
+from kafka_headroom.text.units import format_duration
 
 log = logging.getLogger(__name__)
 
+_CLOCK_STEP_SECONDS = 10
+
+
+class Loop:
+    """Runs `job` now and then every `seconds`, never two at once."""
+
+    def __init__(self, job: Callable[[], None], seconds: float) -> None:
+        self._job, self._seconds = job, seconds
+        self._due = time.monotonic()
+        self.ending = threading.Event()
+        self.thread = threading.Thread(target=self._run, name="polls", daemon=True)
+
+    def why_stopped(self, patience: float) -> str | None:
+        """None while it runs. One run may take `patience` seconds."""
+        if not self.thread.is_alive():
+            return "polling has stopped"
+        late = time.monotonic() - self._due
+        return f"a poll has been running for {format_duration(round(late))}" if late > patience else None
+
+    def _run(self) -> None:
+        offset = time.time() - time.monotonic()
+        try:
+            while not self.ending.wait(self._due - time.monotonic()):
+                last, offset = offset, time.time() - time.monotonic()
+                if abs(offset - last) > _CLOCK_STEP_SECONDS:
+                    log.warning("this machine's clock has jumped", extra={"seconds": round(offset - last)})
+                self._job()
+                if skipped := (time.monotonic() - self._due) // self._seconds:
+                    log.warning("a poll took longer than the interval, so the next is skipped")
+                self._due += (skipped + 1) * self._seconds
+        except Exception as error:
+            log.error("polling has stopped", extra={"error": describe_unexpected(error)})
+
 
 @contextmanager
-def repeating(job: Callable[[], None], seconds: float, interrupt: Callable[[], None]) -> Iterator[None]:
-    """Runs `job` now and then every `seconds`, never two at once. On leaving, calls `interrupt` and waits for it."""
-    scheduler = BackgroundScheduler(timezone=UTC, executors={"default": ThreadPoolExecutor(1)})
-    # By default a run that is one second late, as after a pause of the machine, would be dropped.
-    scheduler.add_job(
-        job, "interval", seconds=seconds, next_run_time=datetime.now(UTC), coalesce=True, misfire_grace_time=None
-    )
-    scheduler.add_listener(
-        lambda _: log.warning("a poll is taking longer than the interval, so the next is skipped"),
-        EVENT_JOB_MAX_INSTANCES,
-    )
-    scheduler.start()
+def repeating(job: Callable[[], None], seconds: float, interrupt: Callable[[], None]) -> Iterator[Loop]:
+    """On leaving, calls `interrupt` and waits for the job."""
+    loop = Loop(job, seconds)
+    loop.thread.start()
     try:
-        yield
+        yield loop
     finally:
-        scheduler.pause()
+        loop.ending.set()
         interrupt()
-        scheduler.shutdown()
+        loop.thread.join()

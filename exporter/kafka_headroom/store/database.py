@@ -1,15 +1,18 @@
 """Reading and writing the state database. Each use opens it anew, so a file that was moved or repaired is noticed."""
 
+import math
 import sqlite3
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from kafka_headroom.model.forecast.loss import Certainty, Loss, LossCause
+from kafka_headroom.model.forecast.loss_query import LossQuery
 from kafka_headroom.store import schema
 from kafka_headroom.store.columns import StoredColumn
+from kafka_headroom.store.salvage import index_rows
 from kafka_headroom.store.schema import DamagedError
 
 FILE_NAME = "state.db"
@@ -20,6 +23,7 @@ _BUSY_SECONDS = 2
 _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 _CERTAINTIES = {certainty.value: certainty for certainty in Certainty}
 _CAUSES = {None: None} | {cause.value: cause for cause in LossCause}
+_COLUMNS = 13  # of a loss
 _LAST_TIME = 253_402_300_799  # the end of the year 9999
 
 
@@ -37,6 +41,21 @@ class Database:
 
     def losses(self) -> Iterator[Loss]:
         return map(_loss, self._connection.execute("SELECT * FROM losses"))
+
+    def select(self, query: LossQuery) -> list[Loss]:
+        """Newest first. All at once, since a reader that is slow to print them must not keep `serve` from writing."""
+        execute, where = self._connection.execute, "last_seen >= ?"
+        if query.names_pairs:
+            pairs = execute(f"SELECT DISTINCT consumer_group, topic FROM losses WHERE {where}", [query.since])
+            self._connection.execute("CREATE TEMP TABLE asked (consumer_group TEXT, topic TEXT)")
+            asked = [(_name(str(g)), topic) for g, topic in pairs.fetchall() if query.allows(str(g), str(topic))]
+            self._connection.executemany("INSERT INTO asked VALUES (CAST(? AS TEXT), ?)", asked)
+            where += " AND (consumer_group, topic) IN asked"
+        order = "last_seen DESC, consumer_group, topic, partition, id"
+        limit = min(query.limit or sys.maxsize, sys.maxsize)
+        return list(
+            map(_loss, execute(f"SELECT * FROM losses WHERE {where} ORDER BY {order} LIMIT ?", [query.since, limit]))
+        )
 
     def addresses(self) -> dict[str, str]:
         """In the order of their last saves."""
@@ -100,6 +119,17 @@ def reading(path: Path) -> Iterator[Database]:
             yield Database(copy, was_empty=version == 0)
 
 
+def salvaged_losses(path: Path) -> list[Loss]:
+    """All that a damaged file still holds. Of two versions of a row, the later has grown, or has less to rewind."""
+    found = []
+    for row in index_rows(path):
+        with suppress(DamagedError):
+            if len(row) == _COLUMNS:  # a whole number of seconds is stored as an integer
+                found.append(_loss([*row[:-2], *(float(at) if isinstance(at, int) else at for at in row[-2:])]))
+    found.sort(key=lambda loss: (loss.last_seen, math.inf if loss.rewind_offset is None else loss.rewind_offset))
+    return list({loss.id: loss for loss in found}.values())
+
+
 @contextmanager
 def _connected(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
     """With SQLite's default rollback journal: unlike WAL, it works on network disks and for readers without rights."""
@@ -108,6 +138,7 @@ def _connected(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(uri, _BUSY_SECONDS, isolation_level=None, uri=True)) as connection:
             connection.text_factory = lambda data: data.decode(errors="surrogatepass")
             connection.execute("PRAGMA cache_size = -256")  # KiB; nothing is read twice
+            connection.execute("PRAGMA temp_store = MEMORY")  # a read-only container has nowhere to sort
             yield connection
     except UnicodeDecodeError:
         raise DamagedError("it holds text that is not UTF-8") from None
@@ -117,9 +148,14 @@ def _connected(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
         raise
 
 
+def _name(group: str) -> bytes:
+    """A group's name goes in as bytes, since it need not be valid Unicode."""
+    return group.encode(errors="surrogatepass")
+
+
 def _row(loss: Loss) -> tuple[object, ...]:
-    """A group's name goes in as bytes, since it need not be valid Unicode. NumPy's numbers would become blobs."""
-    names = (loss.id, loss.cluster_id, loss.group.encode(errors="surrogatepass"), loss.topic, loss.topic_id)
+    """NumPy's numbers would become blobs."""
+    names = (loss.id, loss.cluster_id, _name(loss.group), loss.topic, loss.topic_id)
     offsets = map(int, (loss.partition, loss.start_offset, loss.end_offset))
     rewind = None if loss.rewind_offset is None else int(loss.rewind_offset)
     return (*names, *offsets, loss.certainty, loss.cause, rewind, float(loss.first_seen), float(loss.last_seen))

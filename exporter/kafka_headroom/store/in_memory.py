@@ -1,11 +1,15 @@
 """The Store protocol without a disk: all that `demo` needs, and what the SQLite store answers reads from."""
 
+import bisect
 import heapq
 import threading
 from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import islice
 from operator import attrgetter
 
 from kafka_headroom.model.forecast.loss import Loss
+from kafka_headroom.model.forecast.loss_query import EVERY_LOSS, LossQuery
 from kafka_headroom.model.store import Memory
 
 MAX_LOSSES = 100_000
@@ -17,20 +21,33 @@ class LossBook:
     def __init__(self, limit: int = MAX_LOSSES) -> None:
         self.limit = limit
         self._by_id: dict[str, Loss] = {}
+        self._newest_first: list[Loss] | None = None  # sorted when asked for, and never changed
         self._lock = threading.Lock()
 
     def add(self, losses: Iterable[Loss], *, replace: bool = True) -> list[str]:
         """Returns the ids that had to go to make room."""
         with self._lock:
-            self._by_id.update((loss.id, loss) for loss in losses if replace or loss.id not in self._by_id)
+            for loss in losses:
+                if replace or loss.id not in self._by_id:
+                    self._by_id[loss.id], self._newest_first = loss, None
             excess = len(self._by_id) - self.limit
             oldest = heapq.nsmallest(excess, self._by_id.values(), key=attrgetter("last_seen", "id"))
             return [self._by_id.pop(loss.id).id for loss in oldest]
 
-    def since(self, moment: float) -> list[Loss]:
+    def select(self, query: LossQuery = EVERY_LOSS) -> list[Loss]:
         with self._lock:
-            recent = [loss for loss in self._by_id.values() if loss.last_seen >= moment]
-        return sorted(recent, key=lambda loss: (-loss.last_seen, loss.group, loss.topic, loss.partition, loss.id))
+            if self._newest_first is None:
+                self._newest_first = sorted(self._by_id.values(), key=_place_in_ledger)
+            losses = self._newest_first
+        found: Iterable[Loss] = islice(losses, bisect.bisect(losses, -query.since, key=lambda loss: -loss.last_seen))
+        if query.names_pairs:
+            allows = cache(query.allows)
+            found = (loss for loss in found if allows(loss.group, loss.topic))
+        return list(islice(found, query.limit and min(query.limit, self.limit)))
+
+
+def _place_in_ledger(loss: Loss) -> tuple[float, str, str, int, str]:
+    return -loss.last_seen, loss.group, loss.topic, loss.partition, loss.id
 
 
 class InMemoryStore:
@@ -45,8 +62,8 @@ class InMemoryStore:
     def last_cluster_id(self) -> str | None:
         return self._last_cluster_id
 
-    def losses(self, since: float = 0) -> list[Loss]:
-        return self._book.since(since)
+    def losses(self, query: LossQuery = EVERY_LOSS) -> list[Loss]:
+        return self._book.select(query)
 
     def save(self, cluster_id: str, losses: Sequence[Loss], memory: Memory | None) -> None:
         self._last_cluster_id = cluster_id

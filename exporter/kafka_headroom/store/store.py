@@ -8,6 +8,7 @@ from pathlib import Path
 
 from kafka_headroom.errors import UserError
 from kafka_headroom.model.forecast.loss import Loss
+from kafka_headroom.model.forecast.loss_query import EVERY_LOSS, LossQuery
 from kafka_headroom.model.store import Memory
 from kafka_headroom.store import database
 from kafka_headroom.store.columns import StoredColumn, pack, unpack
@@ -45,6 +46,11 @@ class SqliteStore:
             self._lock.release()
             raise
 
+    @property
+    def saved(self) -> bool:
+        """False from a write that failed until one succeeds."""
+        return not self._failing
+
     def recall(self, cluster_id: str) -> Memory | None:
         try:
             if (columns := self._unsaved_memory.get(cluster_id)) is None and self._path.exists():
@@ -61,10 +67,11 @@ class SqliteStore:
     def last_cluster_id(self) -> str | None:
         return next((key for key, address in reversed(self.addresses.items()) if address == self._bootstrap), None)
 
-    def losses(self, since: float = 0) -> list[Loss]:
-        return self._book.since(since)
+    def losses(self, query: LossQuery = EVERY_LOSS) -> list[Loss]:
+        return self._book.select(query)
 
     def save(self, cluster_id: str, losses: Sequence[Loss], memory: Memory | None) -> None:
+        is_watched = list(self.addresses.items())[-1:] == [(cluster_id, self._bootstrap)]
         others = {key: address for key, address in self.addresses.items() if key != cluster_id}
         self.addresses = others | {cluster_id: self._bootstrap}
         self._unsaved.update((loss.id, loss) for loss in losses)
@@ -72,7 +79,7 @@ class SqliteStore:
             self._unsaved.pop(evicted, None)
         if memory:
             self._unsaved_memory = {cluster_id: pack(memory)}
-        if not (self._unsaved or self._unsaved_memory):
+        if is_watched and not (self._unsaved or self._unsaved_memory or self._failing):
             return
         try:
             self._write(cluster_id, with_memory=True)
@@ -108,31 +115,39 @@ class SqliteStore:
         try:
             with database.writing(self._path) as stored:
                 if stored.was_empty:
-                    stored.put_losses(self._book.since(0), self._book.limit)
+                    self._fill(stored)
                 yield stored
         except DamagedError as error:
             self._start_anew(error)
             raise
 
     def _load(self) -> None:
-        """From a damaged file it keeps the losses that come before the damage."""
+        """From a damaged file it keeps every loss that can be read."""
         if self._path.exists():
-            found: list[Loss] = []
             try:
                 with database.reading(self._path) as stored:
-                    found.extend(stored.losses())
-                    self.addresses = stored.addresses() | self.addresses
+                    earlier = {key: address for key, address in stored.addresses().items() if key not in self.addresses}
+                    self.addresses = earlier | self.addresses
                     stored.check()
-            finally:
-                self._book.add(found, replace=False)
+                    self._book.add(list(stored.losses()), replace=False)
+            except DamagedError:
+                self._book.add(database.salvaged_losses(self._path), replace=False)
+                raise
             self._loaded = True
 
     def _start_anew(self, error: Exception) -> None:
         self._lock.hold()
         kept = set_aside(self._path)
-        log.error("the state database is damaged; starting a new one", extra=self._fields(error) | {"kept": str(kept)})
+        losses = self._book.select()
+        fields = self._fields(error) | {"kept": str(kept), "losses_carried_over": str(len(losses))}
+        log.error("the state database is damaged; starting a new one", extra=fields)
         with database.writing(self._path) as stored:
-            stored.put_losses(self._book.since(0), self._book.limit)
+            self._fill(stored)
+
+    def _fill(self, empty: database.Database) -> None:
+        for cluster in self.addresses.items():
+            empty.put_cluster(*cluster)
+        empty.put_losses(self._book.select(), self._book.limit)
 
     def _report(self, error: Exception) -> None:
         self._failing = True
@@ -142,15 +157,14 @@ class SqliteStore:
         return {"path": str(self._path), "error": str(error)}
 
 
-def read_ledger(directory: Path) -> tuple[list[Loss], dict[str, str]]:
+def read_ledger(directory: Path, query: LossQuery = EVERY_LOSS) -> tuple[list[Loss], dict[str, str]]:
     """The losses, newest first, and the clusters' addresses. Takes no lock, so it works beside a running `serve`."""
-    path, book = directory / database.FILE_NAME, LossBook()
+    path = directory / database.FILE_NAME
     try:
         if not path.exists():
             raise UserError(f"there is no ledger in {directory}; give the --state-dir of `serve`, or ask it with --url")
         with database.reading(path) as stored:
-            book.add(stored.losses())
-            return book.since(0), stored.addresses()
+            return stored.select(query), stored.addresses()
     except DamagedError as error:
         raise UserError(f"{path} is damaged ({error}); `serve` sets it aside and keeps what can be read") from None
     except _DISK_ERRORS as error:

@@ -1,11 +1,11 @@
 """Pydantic types for the values that any part of the settings may hold."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, PlainValidator
 
+from kafka_headroom.text.patterns import TimedPattern, compile_pattern
 from kafka_headroom.text.units import YEAR, parse_duration
 
 
@@ -24,17 +24,13 @@ def as_duration(value: object) -> float:
     return seconds
 
 
-def _pattern(value: object) -> re.Pattern[str]:
+def _pattern(value: object) -> TimedPattern:
     """A list matches what any of its items matches."""
     parts = [as_text(part) for part in value] if isinstance(value, list) else [as_text(value)]
     if not any(parts):
         raise ValueError("needs a regular expression; to match everything write .*")
     text = parts[0] if len(parts) == 1 else "|".join(f"(?:{part})" for part in parts)
-    try:
-        return re.compile(text, re.DOTALL)
-    except (re.error, OverflowError, RecursionError) as error:
-        hint = "; for any text write .*" if text.startswith("*") else ""
-        raise ValueError(f"{text!r} is not a regular expression: {error}{hint}") from None
+    return compile_pattern(text)
 
 
 def _several(value: object) -> tuple[str, ...]:
@@ -49,5 +45,5 @@ def not_a_switch(value: object) -> object:
 Text = Annotated[str, BeforeValidator(as_text)]
 Texts = Annotated[tuple[str, ...], BeforeValidator(_several)]
 Duration = Annotated[float, BeforeValidator(as_duration)]
-Regex = Annotated[re.Pattern[str], BeforeValidator(_pattern)]
+Regex = Annotated[TimedPattern, PlainValidator(_pattern, json_schema_input_type=str)]
 Count = Annotated[int, Field(ge=1), BeforeValidator(not_a_switch)]

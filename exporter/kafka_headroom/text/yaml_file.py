@@ -14,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 
 from kafka_headroom.errors import UserError
 from kafka_headroom.text.decoding import decode
+from kafka_headroom.text.json_as_yaml import json_as_yaml
 from kafka_headroom.text.validation import describe_problem
 
 Location = tuple[str | int, ...]
@@ -88,7 +89,7 @@ def read_yaml(path: Path) -> YamlFile:
 def parse_yaml(text: str, name: str) -> YamlFile:
     """One document that is a mapping. An empty file is an empty mapping."""
     try:
-        documents = [node for node in yaml.compose_all(text, yaml.BaseLoader) if node.value != ""]
+        documents = [node for node in yaml.compose_all(json_as_yaml(text) or text, yaml.BaseLoader) if node.value != ""]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         hint = "; the file holds no-break spaces, which YAML does not take for spaces" if "\xa0" in text else ""

@@ -29,7 +29,9 @@ def issuer():
 @pytest.fixture
 def clock(monkeypatch):
     """Seconds to add to the time that the token cache sees."""
-    clock = SimpleNamespace(ahead=0, time=lambda: time.time() + clock.ahead)
+    clock = SimpleNamespace(
+        ahead=0, time=lambda: time.time() + clock.ahead, monotonic=lambda: time.monotonic() + clock.ahead
+    )
     monkeypatch.setattr(tokens, "time", clock)
     return clock
 

@@ -1,13 +1,14 @@
+import math
 import sys
 import time
-from typing import Any
+from collections.abc import Iterator
+from itertools import chain, islice
 
 import typer
 
 from kafka_headroom.cli import options
 from kafka_headroom.config.model import Settings
-from kafka_headroom.report.json_text import to_json
-from kafka_headroom.report.losses_json import losses_json
+from kafka_headroom.report.losses_json import Entry, loss_entries, losses_text
 from kafka_headroom.report.losses_table import last_seen, print_losses
 from kafka_headroom.report.terminal import console
 from kafka_headroom.text.units import format_duration
@@ -18,6 +19,10 @@ def command(
     url: options.Url = None,
     state_dir: options.StateDir = None,
     since: options.Since = None,
+    groups: options.Groups = None,
+    topics: options.Topics = None,
+    owner: options.Owner = None,
+    limit: options.Limit = None,
     timeout: options.Timeout = None,
     format: options.TableOrJson = "table",
     config: options.Config = None,
@@ -29,23 +34,37 @@ def command(
     Reads the ledger that `serve` keeps, from its state directory or over HTTP, newest first.
     """
     settings = options.read_settings(context)
-    ledger, now = _ledger(settings), time.time()
-    if settings.since is not None:
-        # Times in the ledger's JSON are whole seconds.
-        ledger["losses"] = [loss for loss in ledger["losses"] if last_seen(loss) >= int(now - settings.since)]
+    now = time.time()
+    entries = _from_serve(settings, now) if settings.url else _from_disk(settings, now)
     if settings.format == "json":
-        sys.stdout.write(to_json(ledger))
-    elif ledger["losses"]:
-        print_losses(console(), ledger["losses"], now)
+        sys.stdout.writelines(losses_text(entries, indented=True))
+    elif first := next(entries, None):
+        print_losses(console(), chain([first], entries), now)
     else:
-        print("No loss is recorded" + (f" in the last {format_duration(settings.since)}." if settings.since else "."))
+        which = " of those groups and topics" if settings.groups or settings.topics or settings.owner else ""
+        when = f" in the last {format_duration(settings.since)}" if settings.since else ""
+        print(f"No loss{which} is recorded{when}.")
 
 
-def _ledger(settings: Settings) -> dict[str, Any]:
-    if settings.url:
-        from kafka_headroom.cli.remote import fetch
-
-        return fetch(settings.url, "losses", "losses", settings.timeout)
+def _from_disk(settings: Settings, now: float) -> Iterator[Entry]:
     from kafka_headroom.store.store import read_ledger
 
-    return losses_json(*read_ledger(settings.state_dir))
+    return loss_entries(*read_ledger(settings.state_dir, settings.loss_query(now)))
+
+
+def _from_serve(settings: Settings, now: float) -> Iterator[Entry]:
+    from kafka_headroom.cli.remote import fetch
+
+    assert settings.url
+    parameters = {
+        "since": None if settings.since is None else f"{math.ceil(settings.since)}s",
+        "groups": settings.groups and settings.groups.pattern,
+        "topics": settings.topics and settings.topics.pattern,
+        "owner": settings.owner,
+        "limit": settings.limit,
+    }
+    found = fetch(settings.url, "losses", "losses", settings.timeout, parameters)["losses"]
+    # An older `serve` ignores the parameters. Only it knows its owners.
+    query = settings.model_copy(update={"owner": None}).loss_query(now)
+    kept = (loss for loss in found if last_seen(loss) >= query.since and query.allows(loss["group"], loss["topic"]))
+    return islice(kept, min(query.limit or len(found), len(found)))

@@ -68,7 +68,7 @@ class Tickets:
 
     def renew_if_due(self) -> None:
         """Returns at once, so that a KDC that is away costs nothing while the tickets last."""
-        if time.time() >= self._renew_at:
+        if time.monotonic() >= self._renew_at:
             self._start("", self._renew)
 
     def context_for(self, host: str, deadline: float) -> tuple[Any, bytes]:
@@ -102,7 +102,7 @@ class Tickets:
         return found
 
     def _plan_renewal(self, seconds_left: float) -> None:
-        self._renew_at = time.time() + max(_RENEW_AT * seconds_left, _RETRY_SECONDS)
+        self._renew_at = time.monotonic() + max(_RENEW_AT * seconds_left, _RETRY_SECONDS)
 
     def _seconds_left(self) -> float:
         with suppress(KerberosError), self.explained():

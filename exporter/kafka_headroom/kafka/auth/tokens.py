@@ -3,6 +3,7 @@
 import base64
 import json
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -35,12 +36,12 @@ class TokenCache:
         self._lock = threading.Lock()
         self._token: Token | None = None
         self._problem = ""
-        self._next_fetch = 0.0
+        self._next_fetch = -math.inf  # on the monotonic clock
 
     def current(self) -> Token:
         """While the issuer is away, the last token serves until it expires."""
         with self._lock:
-            if time.time() >= self._next_fetch:
+            if time.monotonic() >= self._next_fetch:
                 self._renew()
             if self._token is None or (self._problem and self._token.expires <= time.time()):
                 raise TokenError(self._problem)
@@ -48,15 +49,14 @@ class TokenCache:
 
     def renew_soon(self) -> None:
         """A broker refused the token, so the next login asks for another."""
-        self._next_fetch = min(self._next_fetch, time.time() + _RETRY_SECONDS)
+        self._next_fetch = min(self._next_fetch, time.monotonic() + _RETRY_SECONDS)
 
     def _renew(self) -> None:
         try:
             self._token, self._problem = self._fetch(), ""
-            now = time.time()
-            self._next_fetch = now + _RENEW_AT * (self._token.expires - now)
+            self._next_fetch = time.monotonic() + _RENEW_AT * (self._token.expires - time.time())
         except TokenError as error:
-            self._problem, self._next_fetch = str(error), time.time() + _RETRY_SECONDS
+            self._problem, self._next_fetch = str(error), time.monotonic() + _RETRY_SECONDS
             if self._token:
                 log.warning("cannot renew the login token", extra={"error": self._problem})
 

@@ -1,5 +1,6 @@
 """The start of a poll: find a broker that answers, and learn the cluster's layout from it."""
 
+import logging
 import time
 from collections.abc import Callable, Sequence
 from functools import cache, partial
@@ -14,6 +15,8 @@ from kafka_headroom.kafka.wire.pool import Pool, Request, ThrottledError, Unsupp
 from kafka_headroom.model.cluster.fault import Fault
 from kafka_headroom.model.names import NameFilter
 
+log = logging.getLogger(__name__)
+
 _POLLS_PER_BROKER = 10  # how long one broker is asked for metadata before the next one is
 _EXPLAIN_SECONDS = (1.0, 5.0)  # least and most; within that, what is left of the timeout
 
@@ -26,6 +29,10 @@ class MetadataLookup:
         self._built: tuple[NameFilter, Layout] | None = None
         self._brokers: list[str] = []  # in the order in which to ask them
         self._polls_left = _POLLS_PER_BROKER
+
+    @property
+    def cluster_id(self) -> str:
+        return self._metadata.cluster_id if self._metadata else ""
 
     def switch_broker(self) -> None:
         """A broker that is cut off from the controller keeps giving old metadata, so ask another next time."""
@@ -58,16 +65,26 @@ class MetadataLookup:
             self._brokers = sorted(self._brokers[1:] + self._brokers[:1], key=silent.__contains__)
         # Many groups in one OffsetFetch came with Kafka 3.0, and the poll is built on it.
         request = Request(METADATA, _all_topics, self._decode, needs=[OFFSET_FETCH])
-        answer = pool.first(list(dict.fromkeys(self._brokers + self._bootstrap)), request, deadline)
-        if isinstance(answer, dict):
-            raise ClusterError(self._explain(answer, deadline))
-        source, found = answer
+        source, found = self._from_our_cluster(request, deadline)
         advertised = list(found.brokers.values())
         if source not in advertised:
             source = self._reach_one(advertised, source)
         known = [address for address in self._brokers if address in advertised]
         self._brokers = list(dict.fromkeys([source, *known, *advertised]))
         return found
+
+    def _from_our_cluster(self, request: Request[metadata.Metadata], deadline: float) -> tuple[str, metadata.Metadata]:
+        """Only a bootstrap address may introduce a new cluster id. Any other may just have been handed on."""
+        while True:
+            answer = self._pool.first(list(dict.fromkeys(self._brokers + self._bootstrap)), request, deadline)
+            if isinstance(answer, dict):
+                raise ClusterError(self._explain(answer, deadline))
+            source, found = answer
+            if source in self._bootstrap or found.cluster_id == self.cluster_id:
+                return answer
+            fields = {"address": source, "cluster_id": self.cluster_id, "found_cluster_id": found.cluster_id}
+            log.warning("a broker's address now belongs to another cluster; not following it", extra=fields)
+            self._brokers.remove(source)
 
     def _decode(self, data: bytes, version: int) -> metadata.Metadata:
         found = metadata.decode(data, version, self._metadata)

@@ -21,7 +21,8 @@ from kafka.protocol.sasl import (
     SaslHandshakeResponse,
 )
 
-from kafka_headroom.kafka.wire.apis import API_VERSIONS, SASL_AUTHENTICATE, SASL_HANDSHAKE, Api, Versions
+from kafka_headroom.kafka.wire import metadata
+from kafka_headroom.kafka.wire.apis import API_VERSIONS, METADATA, SASL_AUTHENTICATE, SASL_HANDSHAKE, Api, Versions
 from kafka_headroom.kafka.wire.encoding import NO_TAGS, skip_tags
 
 CLIENT_ID = "kafka-headroom"
@@ -41,7 +42,7 @@ class Connection:
     """For one thread at a time, except `close`. After a failure, `open` connects again."""
 
     def __init__(self, address: str, settings: Mapping[str, Any]) -> None:
-        """`settings` are those of `Security.kafka_python`."""
+        """`settings` are those of `Security.kafka_python`, and `cluster_id`, a function that gives the id to expect."""
         host, _, self._port = address.rpartition(":")
         self._host = host.strip("[]")
         self._settings = settings
@@ -50,6 +51,7 @@ class Connection:
         self._versions: Versions = {}
         self._good_until = -math.inf
         self._correlation_id = 0
+        self._cluster_id = ""  # at the other end, once asked
         self._in_use = threading.Lock()
         self._closed = False
 
@@ -68,6 +70,8 @@ class Connection:
     def exchange(self, api: Api, version: int, body: bytes, deadline: float) -> bytes:
         """Send a request's body and return the reply's."""
         with self._using():
+            if api is not METADATA:  # its reply names the cluster
+                self._check_cluster(deadline)
             return self._exchange(api, version, body, deadline)
 
     def exchange_all(self, api: Api, version: int, bodies: Sequence[bytes], deadline: float) -> list[bytes]:
@@ -75,6 +79,7 @@ class Connection:
         replies: list[bytes] = []
         ids: list[int] = []
         with self._using():
+            self._check_cluster(deadline)
             while (answered := len(replies)) < len(bodies):
                 sent = len(ids)
                 if sent == answered or (
@@ -110,6 +115,7 @@ class Connection:
 
     def _drop(self) -> None:
         sock, self._socket, self._good_until = self._socket, None, -math.inf
+        self._cluster_id = ""
         if sock:
             sock.close()
 
@@ -149,6 +155,15 @@ class Connection:
         if reply.error_code:
             raise ProtocolError(f"ApiVersions failed with error {reply.error_code}")
         return {api.api_key: (api.min_version, api.max_version) for api in reply.api_keys}
+
+    def _check_cluster(self, deadline: float) -> None:
+        """A broker's address may have passed to another cluster, whose topics and groups can have the same names."""
+        expected = self._settings.get("cluster_id", str)()
+        if expected and expected != self._cluster_id and (version := METADATA.version_for(self._versions)) is not None:
+            reply = self._exchange(METADATA, version, metadata.metadata_request([], version), deadline)
+            self._cluster_id = metadata.decode(reply, version).cluster_id
+            if self._cluster_id != expected:
+                raise ProtocolError(f"this address now belongs to another cluster, {self._cluster_id}")
 
     def _log_in(self, deadline: float) -> float:
         """Returns the time at which to log in again."""

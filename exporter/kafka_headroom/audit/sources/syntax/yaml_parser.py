@@ -9,6 +9,7 @@ import yaml
 from kafka_headroom.audit.sources.limits import MAX_ALIASED_VALUES, MAX_DIGITS, MAX_NESTING, UnreadableError, too_deep
 from kafka_headroom.audit.sources.syntax.error_causes import NO_BREAK_SPACE, likely_cause
 from kafka_headroom.audit.sources.syntax.values import UNKNOWN, Bare, Table, Unknown, Value
+from kafka_headroom.text.json_as_yaml import json_as_yaml
 
 _LOADER: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _WORDS: dict[str, Value] = {
@@ -49,7 +50,9 @@ def parse_documents(text: str, path: str, first_line: int = 1) -> Iterator[Value
             if isinstance(event, yaml.DocumentStartEvent):
                 yield _document(loader, path, first_line, suspect)
     except yaml.YAMLError as error:
-        raise _syntax_error(error, text, first_line) from None
+        if (rewritten := json_as_yaml(text)) in (None, text):
+            raise _syntax_error(error, text, first_line) from None
+        yield from parse_documents(rewritten or "", path, first_line)
 
 
 def _document(loader: Any, path: str, first_line: int, suspect: bool) -> Value:

@@ -28,17 +28,18 @@ export function losses({ summary, losses: listing, offsets, check_first: checkFi
   return [title, h("section.card",
     h(".toolbar", search(query, "Search groups, topics and causes"),
       h("span.quiet", `${plural(offsets.proven, "offset")} proven lost, ${count(offsets.suspected)} suspected`)),
-    listing.total ? table("losses", "Losses", HEADERS, listing.rows.map(rows)) : noMatch(),
+    listing.total ? table("losses", "Losses", HEADERS, listing.rows.map((loss) => rows(loss, summary))) : noMatch(),
     pager(listing)),
   listing.rows.some((loss) => loss.rewind) && h("p.quiet", h("b", "Before a rewind: "), checkFirst)];
 }
 
-function whatIsLeft({ offsets_left: left, start_offset: start, end_offset: end }) {
+function whatIsLeft({ offsets_left: left, start_offset: start, end_offset: end, cluster_id: cluster }, watched) {
+  if (watched && cluster !== watched) return "on an earlier cluster";
   if (!left) return "gone from the log";
   return left < end - start ? `${count(left)} still in the log` : "still in the log";
 }
 
-function rows(loss) {
+function rows(loss, summary) {
   return [
     h("tr", { key: loss.id },
       cell("risk", null, badge(loss.certainty === "proven" ? "lost" : "warning", loss.certainty)),
@@ -47,7 +48,7 @@ function rows(loss) {
       cell("offsets", "Offsets", h("b", count(loss.end_offset - loss.start_offset)),
         h("small", `${count(loss.start_offset)} to ${count(loss.end_offset - 1)}`)),
       cell("why", "Why", CAUSES[loss.cause] ?? "Unknown",
-        h("small", whatIsLeft(loss))),
+        h("small", whatIsLeft(loss, summary.cluster_id))),
       cell("when", "Last grew", `${duration(loss.age_seconds)} ago`,
         h("small", h("time", { datetime: loss.last_seen }, new Date(loss.last_seen).toLocaleString())))),
     loss.rewind && h("tr.rewind", { key: `${loss.id} rewind` }, h("td", { colspan: HEADERS.length },
