@@ -17,11 +17,11 @@ def unique(prefix):
 
 
 class Traffic:
-    def __init__(self, bootstrap):
+    def __init__(self, bootstrap, *, idempotent=True):
         self.bootstrap = bootstrap
         self.settings = {"bootstrap.servers": bootstrap, "log_level": 0}
         self.admin = AdminClient(self.settings)
-        self.producer = Producer({**self.settings, "enable.idempotence": True, "linger.ms": 2})
+        self.producer = Producer({**self.settings, "enable.idempotence": idempotent, "linger.ms": 2})
 
     def create(self, topic, configs=None, partitions=1, replicas=1):
         configs = {key: str(value) for key, value in (configs or {}).items()}

@@ -132,10 +132,3 @@ def test_a_wrong_advertised_address_is_named_and_an_idle_connection_is_replaced(
             return cluster.groups().silent_brokers == 0 and cluster.requests_sent()["ListGroups"] == before + 2
 
         eventually(reconnected, pause=1.5)
-
-
-def test_a_broker_from_before_3_0_is_refused():
-    with Kafka(version="2.8.2") as kafka, closing(connect(kafka.bootstrap)) as cluster:
-        with pytest.raises(ClusterError, match=rf"{kafka.bootstrap} is too old.*Kafka 3\.0 or later"):
-            cluster.topology(EVERYTHING)
-        assert cluster.requests_sent() == {}

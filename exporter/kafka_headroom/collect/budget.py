@@ -8,6 +8,8 @@ from kafka_headroom.model.cluster.topology import Topology
 STEADY_REQUESTS = 12  # to each broker; within it, lookups that could wait are sent too
 SPARE_ROUNDS = 5
 COLD_POLLS = 2
+REMOTE_LOOKUPS = 100  # in a round; they go a few at a time, and each may read from remote storage
+REMOTE_SECONDS = 10  # after this long a poll leaves the remaining ones, the least risky, to the next
 
 
 @dataclass(frozen=True)

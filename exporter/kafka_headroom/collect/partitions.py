@@ -72,7 +72,7 @@ class Partitions:
             surveyed.ask_oldest(lookups, ends, known, limits, now)
         if Task.STABLE_OFFSETS in tasks:
             surveyed.ask_stable(cluster, ends, known, now)
-        needs_rate = np.isfinite(limits.bytes) | budget.unlimited
+        needs_rate = (np.isfinite(limits.bytes) & ~limits.tiered) | budget.unlimited
         if len(unseen := np.flatnonzero(known & needs_rate & (ends.end_before < 0))):
             writes.look_back(unseen, ends, lookups, now)
         writes.note_floods(ends, limits.bytes, now)

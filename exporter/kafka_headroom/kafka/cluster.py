@@ -19,6 +19,7 @@ from kafka_headroom.kafka.requests.groups import GroupLookup
 from kafka_headroom.kafka.requests.layout import Layout
 from kafka_headroom.kafka.requests.metadata import MetadataLookup
 from kafka_headroom.kafka.requests.offsets import OffsetLookup
+from kafka_headroom.kafka.requests.remote import RemoteReads
 from kafka_headroom.kafka.requests.sizes import SizeLookup
 from kafka_headroom.kafka.wire.connection import Connection
 from kafka_headroom.kafka.wire.pool import Link, Pool
@@ -56,7 +57,8 @@ class BrokerCluster:
         )
         self._group_lookup = GroupLookup(self._pool, self._metadata)
         self._configs = ConfigLookup(self._pool)
-        self._records = RecordReader(self._pool, self._group_lookup, security)
+        self._remote = RemoteReads(self._pool, self._configs)
+        self._records = RecordReader(self._remote, self._group_lookup, security)
         self._sizes = SizeLookup(self._pool)
 
     def now(self) -> float:
@@ -68,7 +70,7 @@ class BrokerCluster:
         self._security.renew()
         layout = self._metadata.refresh(topics)
         if layout is not getattr(self, "_layout", None):
-            self._layout, self._offsets = layout, OffsetLookup(self._pool, layout, self._metadata.switch_broker)
+            self._layout, self._offsets = layout, OffsetLookup(self._remote, layout, self._metadata.switch_broker)
             self._commits = CommitLookup(self._pool, layout, self._group_lookup, self._offsets.ends)
             self._configs.keep_only(layout.topology)
         return layout.topology
@@ -101,19 +103,19 @@ class BrokerCluster:
         return self._sizes.ask(self._layout)
 
     def batches(self, rows: Ints, offsets: Ints) -> Codes:
-        return fetch.batches(self._pool, self._layout, rows, offsets)
+        return fetch.batches(self._remote, self._layout, rows, offsets)
 
     def first_records(self, rows: Ints, offsets: Ints) -> Offsets:
         return self._records.first_records(self._layout, rows, offsets)
 
     def first_readable(self, rows: Ints, offsets: Ints) -> tuple[Ints, Codes]:
-        return fetch.first_readable(self._pool, self._layout, rows, offsets)
+        return fetch.first_readable(self._remote, self._layout, rows, offsets)
 
     def sample(self, row: int, start_offset: int, end_offset: int, max_records: int) -> RecordSample | Fault:
         return self._records.sample(self._layout, row, start_offset, end_offset, max_records)
 
     def segments(self, row: int, start_offset: int, end_offset: int, max_bytes: int) -> Sequence[SegmentSpan] | Fault:
-        read = partial(fetch.batches_from, self._pool, self._layout, self._pool.deadline(), row)
+        read = partial(fetch.batches_from, self._remote, self._layout, self._pool.deadline(), row)
         return walk_segments(read, start_offset, end_offset, max_bytes)
 
     def requests_sent(self) -> Mapping[str, int]:

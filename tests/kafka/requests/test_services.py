@@ -11,9 +11,10 @@ import pytest
 from kafka_headroom.errors import ClusterError
 from kafka_headroom.kafka.requests import commits, configs, offsets, sizes
 from kafka_headroom.kafka.wire import apis
-from kafka_headroom.kafka.wire.encoding import array
+from kafka_headroom.kafka.wire.encoding import NO_TAGS, array, string
 from kafka_headroom.model.cluster.fault import Fault
 from kafka_headroom.model.cluster.protocol import EARLIEST, LATEST, MAX_TIMESTAMP, Batch
+from lab import wire_cluster
 from lab.wire_cluster import RECORD_BYTES, WireCluster
 from tests.kafka.support import EVERYTHING, connect
 
@@ -189,3 +190,47 @@ def test_a_throttled_client_waits_and_says_so_when_it_cannot(brokers, cluster):
     with pytest.raises(ClusterError, match="throttles this client"):
         cluster.topology(EVERYTHING)
     assert not brokers.requests
+
+
+def test_a_broker_without_offset_fetch_6_is_refused_by_name(brokers, cluster):
+    brokers.newest[apis.OFFSET_FETCH] = 5
+    with pytest.raises(ClusterError, match=r"is too old.*Kafka 2\.8 or later"):
+        cluster.topology(EVERYTHING)
+
+
+def directory(name, topics):
+    return bytes(2) + string(name) + topics + bytes(16) + NO_TAGS
+
+
+def test_what_redpanda_has_uploaded_is_not_taken_for_the_local_size(brokers, cluster):
+    local = brokers.log_dirs(1, b"")[3:]
+    uploaded = string(brokers.topics[0]) + array([bytes(4) + (7).to_bytes(8) + bytes(10)]) + NO_TAGS
+    both = array([local, directory("remote://bucket", array([uploaded]))])
+    brokers.handlers[apis.DESCRIBE_LOG_DIRS] = lambda *_: bytes(2) + both
+    cluster.topology(EVERYTHING)
+    assert set(cluster.sizes().leader) == {brokers.end * RECORD_BYTES}
+
+
+def test_empty_directories_are_how_redpanda_refuses_sizes(brokers, cluster):
+    brokers.handlers[apis.DESCRIBE_LOG_DIRS] = lambda *_: bytes(2) + array([directory("/data", array([]))])
+    cluster.topology(EVERYTHING)
+    assert set(cluster.sizes().fault) == {Fault.DENIED}
+
+
+@pytest.mark.parametrize(
+    ("settings", "tiered"),
+    [
+        ({"remote.storage.enable": "false"}, False),
+        ({"confluent.tier.enable": "true"}, True),
+        ({"redpanda.remote.write": "true"}, True),
+        ({"redpanda.remote.write": "true", "redpanda.storage.mode": "unset"}, True),
+        ({"redpanda.remote.write": "true", "redpanda.storage.mode": "local"}, False),
+        ({"redpanda.remote.write": "false", "redpanda.storage.mode": "tiered"}, True),
+        ({"redpanda.storage.mode": "cloud"}, True),
+    ],
+)
+def test_lookups_go_four_at_a_time_under_any_vendors_tiering(brokers, cluster, monkeypatch, settings, tiered):
+    monkeypatch.setattr(wire_cluster, "SETTINGS", wire_cluster.SETTINGS | settings)
+    rows = cluster.topology(EVERYTHING).all_rows
+    assert set(cluster.offsets(rows, (brokers.began + 5) * 1000).offset) == {5}
+    assert cluster.requests_sent()["ListOffsets"] == (50 + 38 + 38 if tiered else 3)

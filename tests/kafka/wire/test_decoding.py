@@ -3,6 +3,7 @@
 import dataclasses
 import uuid
 from contextlib import contextmanager
+from dataclasses import replace
 from unittest import mock
 
 import numpy as np
@@ -139,7 +140,7 @@ class Case:
 CASES = [
     Case(apis.LIST_OFFSETS, offset_replies(), table_reader(columns.offsets), columns),
     Case(apis.DESCRIBE_LOG_DIRS, replica_replies(), table_reader(columns.replicas), columns),
-    Case(apis.OFFSET_FETCH, commit_replies(), table_reader(columns.commits), columns),
+    Case(replace(apis.OFFSET_FETCH, oldest=8), commit_replies(), table_reader(columns.commits), columns),
     Case(apis.METADATA, metadata_replies(), metadata_reader, metadata),
     Case(apis.DESCRIBE_CONFIGS, config_replies(), lambda: configs.ConfigLookup(None).decode, configs),
 ]

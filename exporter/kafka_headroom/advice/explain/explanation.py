@@ -80,7 +80,8 @@ def explain(subject: Subject) -> Explanation:
 
 def _settings(subject: Subject) -> Iterator[SettingInForce]:
     limits, config = subject.limits, subject.config
-    kinds = ((_RETENTION, limits.deletes), (_TIERING, limits.tiered), (_COMPACTION, limits.compacts), (_ALWAYS, True))
+    tiered = limits.tiered and _TIERING[0] in subject.values  # a vendor's tiering has other settings
+    kinds = ((_RETENTION, limits.deletes), (_TIERING, tiered), (_COMPACTION, limits.compacts), (_ALWAYS, True))
     applying = {"cleanup.policy": True} | {key: applies for keys, applies in kinds for key in keys}
     for key, applies in applying.items():
         if applies or key in config.overrides:

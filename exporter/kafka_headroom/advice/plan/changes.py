@@ -75,7 +75,10 @@ def _check_key(subject: Subject, key: str) -> None:
 
 
 def _check_tiering(subject: Subject, values: Mapping[str, str], broker: Mapping[str, str]) -> None:
+    """By Apache Kafka's rules. A vendor's own tiering has others."""
     after = Limits.of(values)
+    if "true" not in (subject.text(TIERED).strip().lower(), values.get(TIERED, "").strip().lower()):
+        return
     if not after.tiered:
         if subject.limits.tiered and values.get("remote.log.delete.on.disable", "").lower() != "true":
             raise UserError(

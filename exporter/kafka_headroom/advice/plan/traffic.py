@@ -14,6 +14,13 @@ from kafka_headroom.text.units import DAY, HOUR, MINUTE
 
 _SPANS = (HOUR, 6 * HOUR, DAY, 7 * DAY)
 
+_VENDORS_LOCAL_LIMITS = {
+    "retention.local.target.ms": "retention.ms",
+    "retention.local.target.bytes": "retention.bytes",
+    "confluent.tier.local.hotset.ms": "retention.ms",
+    "confluent.tier.local.hotset.bytes": "retention.bytes",
+}
+
 
 def byte_rates(subject: Subject) -> Floats | None:
     """For each partition, its highest average over several spans up to now, since this may be a quiet hour."""
@@ -51,5 +58,6 @@ def extra_disk_bytes(subject: Subject, values: Mapping[str, str]) -> float:
 def _on_disk(values: Mapping[str, str]) -> Limits:
     """A tiered topic keeps only its local limits on the brokers."""
     limits = Limits.of(values)
-    local = {total: values[key] for key, total in LOCAL_LIMITS.items() if values.get(key, "-2") != "-2"}
+    keys = LOCAL_LIMITS | _VENDORS_LOCAL_LIMITS
+    local = {total: values[key] for key, total in keys.items() if values.get(key, "-2") != "-2"}
     return Limits.of({**values, **local}) if limits.tiered else limits

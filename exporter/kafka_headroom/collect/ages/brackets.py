@@ -32,6 +32,7 @@ class Targets:
     arrival: Floats  # a guess from earlier log ends, which proves nothing; NaN without one
     slack: Floats  # how wide a bracket inside the screen may stay; infinite if `arrival` is as close
     compacted: Flags
+    tiered: Flags
 
     def take(self, index: Ints | Flags | slice) -> "Targets":
         return Targets(*(getattr(self, column.name)[index] for column in fields(self)))

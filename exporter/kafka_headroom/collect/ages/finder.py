@@ -75,7 +75,7 @@ class AgeFinder:
         lines = np.flatnonzero(unread & (fetched.offset != position))
         targets = self._targets(commits, position, lines, pairs, write_rate)
         may_fetch = bool((targets.compacted | times.had_hole[targets.row]).any() or (fetched.offset == position).any())
-        rounds = AgeRounds(self.lookups, self.budget, self.now, self.progress)
+        rounds = AgeRounds(self.lookups, self.budget, self.cluster.now, self.progress)
         rounds.search(targets, pairs.polls_observed[targets.pair] < COLD_POLLS, min(requests - may_fetch, SPARE_ROUNDS))
         self.lookups.bounds.keep_around(targets.row, targets.offset)
 
@@ -113,6 +113,7 @@ class AgeFinder:
             arrival=ends.arrival(rows, position[lines], write_rate),
             slack=np.where(since_last_poll, np.inf, 1) * np.nan_to_num(ends.read_at - ends.read_before)[rows],
             compacted=self.limits.compacts[topic],
+            tiered=self.limits.tiered[topic] | ~self.limits.known[topic],
         )
 
     def _take_in(self, found: Brackets, ages: FoundAges, commits: Positions, lines: Ints) -> Flags:

@@ -9,7 +9,7 @@ from kafka_headroom.arrays import Flags, Floats, Ints
 from kafka_headroom.arrays.runs import first_of_each_row
 from kafka_headroom.collect.ages.brackets import ROUGH, Brackets, Targets, WholeLog
 from kafka_headroom.collect.ages.lookups import Lookups
-from kafka_headroom.collect.budget import Budget
+from kafka_headroom.collect.budget import REMOTE_LOOKUPS, REMOTE_SECONDS, Budget
 from kafka_headroom.text.units import plural
 
 POLISHED_AT_MOST = 200  # ages that are already proven harmless are made exact only while they are this few
@@ -19,9 +19,11 @@ MOST_STEPS = 100  # for one age, and in `serve` for all: the search ends far soo
 class AgeRounds:
     """Lives for one poll."""
 
-    def __init__(self, lookups: Lookups, budget: Budget, now: float, progress: Callable[[str], None]) -> None:
+    def __init__(
+        self, lookups: Lookups, budget: Budget, clock: Callable[[], float], progress: Callable[[str], None]
+    ) -> None:
         self._lookups, self._budget = lookups, budget
-        self._now, self._progress = now, progress
+        self._clock, self._now, self._progress = clock, clock(), progress
         self._rounds = self._spent = 0
 
     def brackets(self, targets: Targets) -> Brackets:
@@ -48,6 +50,9 @@ class AgeRounds:
             can_wait = hopeless | (brackets.close_behind & np.isinf(brackets.targets.slack))
             needed = unsettled & ~brackets.good_enough & (new | ~can_wait)
             optional = unsettled & (polish | ~brackets.good_enough) & (self._rounds < spare_rounds)
+            if not self._budget.unlimited and self._clock() - self._now > REMOTE_SECONDS:
+                needed &= ~brackets.targets.tiered
+                optional &= ~brackets.targets.tiered
             if not len(chosen := self._choose(brackets, needed, optional)):
                 break
             self._progress(f"Finding the ages of {plural(int(np.count_nonzero(needed | optional)), 'commit')}")
@@ -73,6 +78,9 @@ class AgeRounds:
         others = np.flatnonzero(optional & ~np.isin(rows, rows[chosen]))
         if (spare := budget.lookups - self._spent - len(chosen)) > 0:
             chosen = np.append(chosen, others[first_of_each_row(rows[others], priority[others], spare)])
+        if np.count_nonzero(remote := brackets.targets.tiered[chosen]) > REMOTE_LOOKUPS:
+            riskiest_first = chosen[remote][np.argsort(-priority[chosen[remote]], kind="stable")]
+            chosen = np.append(chosen[~remote], riskiest_first[:REMOTE_LOOKUPS])
         return chosen[np.argsort(rows[chosen], kind="stable")]
 
 

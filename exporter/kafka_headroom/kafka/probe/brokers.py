@@ -58,7 +58,7 @@ def _api_versions(probe: AddressProbe) -> Step:
 
     if needed := lacking(_NEEDED):
         message = "the broker is too old: it lacks " + ", ".join(f"{api.name} version {api.oldest}" for api in needed)
-        return Step("api-versions", Outcome.FAILED, message, probe.address, "use Kafka 3.0 or later")
+        return Step("api-versions", Outcome.FAILED, message, probe.address, "use Kafka 2.8 or later")
     if optional := lacking(list(_LOST_WITHOUT)):
         message = "the broker does not offer " + ", ".join(api.name for api in optional)
         without = "; ".join(_LOST_WITHOUT[api] for api in optional)

@@ -19,8 +19,9 @@ from kafka_headroom.kafka.records.batches import (
 )
 from kafka_headroom.kafka.records.segments import FETCH_BYTES
 from kafka_headroom.kafka.requests.layout import Layout
+from kafka_headroom.kafka.requests.remote import Parts, RemoteReads
 from kafka_headroom.kafka.wire.apis import FETCH, fault_of
-from kafka_headroom.kafka.wire.pool import Pool, Request
+from kafka_headroom.kafka.wire.pool import Request
 from kafka_headroom.model.cluster.fault import Fault
 from kafka_headroom.model.cluster.protocol import Batch, Offsets
 
@@ -42,9 +43,9 @@ class _FetchAgain:
     offset: int
 
 
-def batches(pool: Pool, layout: Layout, rows: Ints, offsets: Ints) -> Codes:
+def batches(remote: RemoteReads, layout: Layout, rows: Ints, offsets: Ints) -> Codes:
     found = np.full(len(rows), Batch.UNKNOWN, np.int8)
-    for position, seen in _fetch(pool, layout, rows, offsets, MARKER_BYTES, _kind, pool.deadline()).items():
+    for position, seen in _fetch(remote, layout, rows, offsets, MARKER_BYTES, _kind, remote.pool.deadline()).items():
         if not isinstance(seen, Fault):
             found[position] = seen
         elif seen is Fault.DENIED:
@@ -52,10 +53,12 @@ def batches(pool: Pool, layout: Layout, rows: Ints, offsets: Ints) -> Codes:
     return found
 
 
-def first_records(pool: Pool, layout: Layout, rows: Ints, offsets: Ints, deadline: float) -> tuple[Offsets, Ints]:
+def first_records(
+    remote: RemoteReads, layout: Layout, rows: Ints, offsets: Ints, deadline: float
+) -> tuple[Offsets, Ints]:
     """Also returns the positions whose answer lies in a batch that only confluent-kafka can read."""
     result, undecoded = Offsets.unavailable(len(rows)), []
-    for position, seen in _fetch_on(pool, layout, rows, offsets.copy(), _first, deadline):
+    for position, seen in _fetch_on(remote, layout, rows, offsets.copy(), _first, deadline):
         if isinstance(seen, Fault):
             result.fault[position] = seen
         elif seen is None:
@@ -66,10 +69,10 @@ def first_records(pool: Pool, layout: Layout, rows: Ints, offsets: Ints, deadlin
     return result, np.array(sorted(undecoded), dtype=np.int64)
 
 
-def first_readable(pool: Pool, layout: Layout, rows: Ints, offsets: Ints) -> tuple[Ints, Codes]:
+def first_readable(remote: RemoteReads, layout: Layout, rows: Ints, offsets: Ints) -> tuple[Ints, Codes]:
     """An aborted stretch that is too long for one call is left at where the last reply ended, with Batch.UNKNOWN."""
     reached, found = offsets.copy(), np.full(len(rows), Batch.UNKNOWN, np.int8)
-    for position, seen in _fetch_on(pool, layout, rows, reached, _readable, pool.deadline(), committed=True):
+    for position, seen in _fetch_on(remote, layout, rows, reached, _readable, remote.pool.deadline(), committed=True):
         if not isinstance(seen, Fault):
             reached[position], found[position] = seen
         elif seen is Fault.DENIED:
@@ -77,9 +80,9 @@ def first_readable(pool: Pool, layout: Layout, rows: Ints, offsets: Ints) -> tup
     return reached, found
 
 
-def batches_from(pool: Pool, layout: Layout, deadline: float, row: int, offset: int) -> bytes | Fault:
+def batches_from(remote: RemoteReads, layout: Layout, deadline: float, row: int, offset: int) -> bytes | Fault:
     """At least one whole batch, unless the log ends there."""
-    seen = _fetch(pool, layout, np.array([row]), np.array([offset]), FETCH_BYTES, _bytes, deadline)
+    seen = _fetch(remote, layout, np.array([row]), np.array([offset]), FETCH_BYTES, _bytes, deadline)
     return seen.get(0, Fault.UNAVAILABLE)
 
 
@@ -123,7 +126,7 @@ def _readable(partition: Any, offset: int) -> tuple[int, Batch] | _FetchAgain:
 
 
 def _fetch_on(
-    pool: Pool,
+    remote: RemoteReads,
     layout: Layout,
     rows: Ints,
     offsets: Ints,
@@ -136,7 +139,9 @@ def _fetch_on(
     wanted = np.arange(len(rows))
     for cap in _CAPS:
         again = []
-        for place, seen in _fetch(pool, layout, rows[wanted], offsets[wanted], cap, read, deadline, committed).items():
+        for place, seen in _fetch(
+            remote, layout, rows[wanted], offsets[wanted], cap, read, deadline, committed
+        ).items():
             position = int(wanted[place])
             if isinstance(seen, _FetchAgain):
                 offsets[position] = seen.offset
@@ -147,7 +152,7 @@ def _fetch_on(
 
 
 def _fetch(
-    pool: Pool,
+    remote: RemoteReads,
     layout: Layout,
     rows: Ints,
     offsets: Ints,
@@ -157,17 +162,25 @@ def _fetch(
     committed: bool = False,
 ) -> dict[int, T | Fault]:
     """What `read` finds for each position in `rows`. A row that no broker answered for is absent or has a Fault."""
-    plan = list(layout.by_leader(rows, min(ROWS_PER_REQUEST, REPLY_BYTES // cap)))
-    requests = []
-    for node, positions in plan:
-        asked = dict(zip(rows[positions].tolist(), offsets[positions].tolist(), strict=True))
-        encode = partial(_encode, layout, rows[positions], offsets[positions], cap, committed)
-        requests.append((node, Request(FETCH, encode, partial(_decode, layout, asked, read))))
-    return {
-        position: answer if isinstance(answer, Fault) else answer.get(row, Fault.UNAVAILABLE)
-        for (_, positions), answer in zip(plan, pool.ask(requests, deadline), strict=True)
-        for position, row in zip(positions.tolist(), rows[positions].tolist(), strict=True)
-    }
+    found: dict[int, T | Fault] = {}
+
+    def ask(parts: Parts, until: float | None = None) -> Ints:
+        requests = []
+        for node, positions in parts:
+            asked = dict(zip(rows[positions].tolist(), offsets[positions].tolist(), strict=True))
+            encode = partial(_encode, layout, rows[positions], offsets[positions], cap, committed)
+            requests.append((node, Request(FETCH, encode, partial(_decode, layout, asked, read))))
+        for (_, positions), answer in zip(parts, remote.pool.ask(requests, until), strict=True):
+            for position, row in zip(positions.tolist(), rows[positions].tolist(), strict=True):
+                found[position] = answer if isinstance(answer, Fault) else answer.get(row, Fault.UNAVAILABLE)
+        return rows[:0]
+
+    tiered = remote.tiered(layout, rows) if len(rows) > 1 else np.zeros(len(rows), np.bool_)
+    local, most = np.flatnonzero(~tiered), min(ROWS_PER_REQUEST, REPLY_BYTES // cap)
+    ask([(node, local[places]) for node, places in layout.by_leader(rows[local], most)], deadline)
+    # One at a time, also since older brokers answer only the first remote partition of a request.
+    remote.send(layout, rows, np.flatnonzero(tiered), 1, ask)
+    return found
 
 
 def _encode(layout: Layout, rows: Ints, offsets: Ints, cap: int, committed: bool, version: int) -> bytes:

@@ -10,6 +10,7 @@ import numpy as np
 from kafka_headroom.arrays import Ints
 from kafka_headroom.kafka.requests.groups import GroupLookup
 from kafka_headroom.kafka.requests.layout import Layout
+from kafka_headroom.kafka.requests.one_by_one import fetch_one_by_one, need_many_groups, takes_many_groups
 from kafka_headroom.kafka.requests.share_progress import Seen, ShareProgress
 from kafka_headroom.kafka.wire import apis, columns, schemas
 from kafka_headroom.kafka.wire.encoding import FALSE, NO_TAGS, NULL, array, read, string
@@ -70,10 +71,8 @@ class CommitLookup:
             routes, unrouted = self._group_lookup.route(wanted, deadline or self._pool.deadline())
             deadline = deadline or self._pool.deadline()  # a slow lookup for a few groups must not cost all the rest
             faults |= unrouted
-            plan = list(self._plan(routes, index_of))
-            answers = self._pool.ask([(node, request) for node, _, request in plan], deadline)
             wanted = []
-            for (node, names, _), answer in zip(plan, answers, strict=True):
+            for node, names, answer in self._fetch(routes, index_of, deadline):
                 if isinstance(answer, Fault):
                     faults |= dict.fromkeys(names, answer)
                     wanted += names if node in self._pool.silent else []
@@ -87,6 +86,20 @@ class CommitLookup:
                 break
             self._group_lookup.moved(wanted)
         return parts, faults
+
+    def _fetch(
+        self, routes: Mapping[int, list[str]], index_of: Mapping[str, int], deadline: float
+    ) -> list[tuple[int, list[str], _Part | Fault]]:
+        if not takes_many_groups(self._pool, apis.OFFSET_FETCH):
+            return fetch_one_by_one(
+                self._pool,
+                routes,
+                lambda node: partial(self._decode, apis.OFFSET_FETCH, self._layout.shapes("joined", node), index_of),
+                deadline,
+            )
+        plan = list(self._plan(routes, index_of))
+        answers = self._pool.ask([(node, request) for node, _, request in plan], deadline)
+        return [(node, names, answer) for (node, names, _), answer in zip(plan, answers, strict=True)]
 
     def _plan(
         self, routes: Mapping[int, list[str]], index_of: Mapping[str, int]
@@ -127,8 +140,9 @@ class CommitLookup:
         )
 
 
-def encode(api: apis.Api, groups: Sequence[str], _version: int) -> bytes:
+def encode(api: apis.Api, groups: Sequence[str], version: int) -> bytes:
     """Both requests list groups, each with null for "all topics". OffsetFetch adds require_stable=false."""
+    need_many_groups(api, version)
     named = array(string(name) + NULL + NO_TAGS for name in groups)
     return named + (FALSE if api is apis.OFFSET_FETCH else b"") + NO_TAGS
 

@@ -12,15 +12,17 @@ from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
 
+import numpy as np
 from kafka.protocol.admin.configs import DescribeConfigsRequest, DescribeConfigsResponse
 
+from kafka_headroom.arrays import Flags, Ints
 from kafka_headroom.kafka.wire.apis import DESCRIBE_CONFIGS, fault_of
 from kafka_headroom.kafka.wire.columns import fast_or_library
 from kafka_headroom.kafka.wire.encoding import BOOL, INT8, INT16, STRING, Schema, read, read_varint, skip_tags
 from kafka_headroom.kafka.wire.pool import Pool, Request
 from kafka_headroom.kafka.wire.rows import expect
 from kafka_headroom.model.cluster.fault import Fault
-from kafka_headroom.model.cluster.topic_config import Source, TopicConfig
+from kafka_headroom.model.cluster.topic_config import Source, TopicConfig, may_tier
 from kafka_headroom.model.cluster.topology import Topology
 
 TOPICS_PER_REQUEST = 1000
@@ -54,6 +56,7 @@ class ConfigLookup:
         self._of_topic: dict[str, _Known] = {}
         self._of_bytes: WeakValueDictionary[bytes, _Known] = WeakValueDictionary()
         self._recent: deque[_Known] = deque(maxlen=64)
+        self._brokers_may_tier = True
 
     def keep_only(self, topology: Topology) -> None:
         self._of_topic = {name: known for name, known in self._of_topic.items() if name in topology.topic_index}
@@ -66,12 +69,26 @@ class ConfigLookup:
             found |= self._describe(topology, [name for name in found if found[name] is Fault.UNAVAILABLE])
         return found
 
+    def may_be_tiered(self, topology: Topology, topics: Ints) -> Flags:
+        """By the settings as last read. Those of a topic that was never asked about are read now."""
+        flags, distinct = np.zeros(len(topology.topics), np.bool_), np.flatnonzero(np.bincount(topics))
+        names = [topology.topics[topic] for topic in distinct.tolist()]
+        if unread := [name for name in names if name not in self._of_topic]:
+            self.of_topics(topology, unread)
+        known = (self._of_topic.get(name) for name in names)
+        flags[distinct] = [
+            each.config.limits.tiered if each and each.config.values else self._brokers_may_tier for each in known
+        ]
+        return flags[topics]
+
     def of_brokers(self) -> dict[int, Mapping[str, str] | Fault]:
         requests = [
             (node, Request(DESCRIBE_CONFIGS, partial(_encode, _BROKER, [str(node)]), _decode_broker))
             for node in self._pool.brokers
         ]
-        return dict(zip(self._pool.brokers, self._pool.ask(requests), strict=True))
+        answers = self._pool.ask(requests)
+        self._brokers_may_tier = any(isinstance(each, Fault) or may_tier(each) for each in answers)
+        return dict(zip(self._pool.brokers, answers, strict=True))
 
     def _describe(self, topology: Topology, topics: Iterable[str]) -> dict[str, TopicConfig | Fault]:
         """Inherited values are the answering broker's, so ask one that holds the topic."""

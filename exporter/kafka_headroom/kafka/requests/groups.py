@@ -10,6 +10,12 @@ from kafka.protocol.consumer import OffsetFetchRequest
 from kafka.protocol.metadata import FindCoordinatorRequest, FindCoordinatorResponse, MetadataResponse
 
 from kafka_headroom.kafka.requests.metadata import MetadataLookup
+from kafka_headroom.kafka.requests.one_by_one import (
+    fetch_one_by_one,
+    find_one_by_one,
+    need_many_groups,
+    takes_many_groups,
+)
 from kafka_headroom.kafka.wire import apis, columns
 from kafka_headroom.kafka.wire.metadata import metadata_request
 from kafka_headroom.kafka.wire.pool import Pool, Request
@@ -93,17 +99,21 @@ class GroupLookup:
             return dict.fromkeys(groups, Fault.UNAVAILABLE)
         if self.lacks_offsets_topic(deadline):
             return self._ask_every_broker(groups, deadline)
+        found = self._ask_coordinators(groups, deadline)
+        if any(node is Fault.UNSUPPORTED for node in found.values()):
+            return self._ask_every_broker(groups, deadline)
+        self._coordinators |= {name: node for name, node in found.items() if not isinstance(node, Fault)}
+        return {name: fault for name, fault in found.items() if isinstance(fault, Fault)}
+
+    def _ask_coordinators(self, groups: Sequence[str], deadline: float) -> dict[str, int | Fault]:
+        if not takes_many_groups(self._pool, apis.FIND_COORDINATOR):
+            return find_one_by_one(self._pool, groups, deadline)
         request = Request(apis.FIND_COORDINATOR, partial(_find_coordinators, groups), _library(FindCoordinatorResponse))
         answer = self._pool.ask_any(request, deadline)
-        if answer is Fault.UNSUPPORTED:
-            return self._ask_every_broker(groups, deadline)
-        faults = dict.fromkeys(groups, Fault.UNAVAILABLE)
-        for found in [] if isinstance(answer, Fault) else answer.coordinators:
-            if found.error_code:
-                faults[found.key] = apis.fault_of(found.error_code)
-            elif faults.pop(found.key, None):
-                self._coordinators[found.key] = found.node_id
-        return faults
+        if isinstance(answer, Fault):
+            return dict.fromkeys(groups, answer)
+        found = {each.key: apis.fault_of(each.error_code) or each.node_id for each in answer.coordinators}
+        return {name: found.get(name, Fault.UNAVAILABLE) for name in groups}
 
     def lacks_offsets_topic(self, deadline: float) -> bool:
         """True if `__consumer_offsets` may not exist. FindCoordinator would create it, so it must not be sent."""
@@ -118,11 +128,17 @@ class GroupLookup:
     def _ask_every_broker(self, groups: Sequence[str], deadline: float) -> dict[str, Fault]:
         """Ask every broker whether it is the coordinator. Some services have groups but no offsets topic."""
         nodes = list(self._pool.brokers)
-        request = Request(apis.OFFSET_FETCH, partial(_fetch_nothing, groups), partial(columns.commits, ShapeCache({})))
-        answers = self._pool.ask([(node, request) for node in nodes], deadline)
-        missing = any(isinstance(answer, Fault) for answer in answers) or any(self._listed.values())
+        decode = partial(columns.commits, ShapeCache({}))
+        if takes_many_groups(self._pool, apis.OFFSET_FETCH):
+            request = Request(apis.OFFSET_FETCH, partial(_fetch_nothing, groups), decode)
+            replies = self._pool.ask([(node, request) for node in nodes], deadline)
+            answers = list(zip(nodes, replies, strict=True))
+        else:
+            fetched = fetch_one_by_one(self._pool, dict.fromkeys(nodes, groups), lambda _: decode, deadline)
+            answers = [(node, answer) for node, _, answer in fetched]
+        missing = any(isinstance(answer, Fault) for _, answer in answers) or any(self._listed.values())
         faults = dict.fromkeys(groups, Fault.UNAVAILABLE if missing else Fault.NONE)
-        for node, answer in zip(nodes, answers, strict=True):
+        for node, answer in answers:
             for name, error in [] if isinstance(answer, Fault) else answer.sections:
                 if error not in apis.COORDINATOR_MOVED and faults.pop(name, None) is not None:
                     self._coordinators[name] = node
@@ -150,9 +166,11 @@ def _list_all(version: int) -> bytes:
 
 
 def _find_coordinators(groups: Sequence[str], version: int) -> bytes:
+    need_many_groups(apis.FIND_COORDINATOR, version)
     return bytes(FindCoordinatorRequest(key_type=0, coordinator_keys=list(groups)).encode(version=version))
 
 
 def _fetch_nothing(groups: Sequence[str], version: int) -> bytes:
+    need_many_groups(apis.OFFSET_FETCH, version)
     asked = [OffsetFetchRequest.OffsetFetchRequestGroup(group_id=name, topics=[]) for name in groups]
     return bytes(OffsetFetchRequest(groups=asked).encode(version=version))

@@ -63,7 +63,6 @@ class MetadataLookup:
         if self._polls_left < 0 or silent:
             self._polls_left = _POLLS_PER_BROKER
             self._brokers = sorted(self._brokers[1:] + self._brokers[:1], key=silent.__contains__)
-        # Many groups in one OffsetFetch came with Kafka 3.0, and the poll is built on it.
         request = Request(METADATA, _all_topics, self._decode, needs=[OFFSET_FETCH])
         source, found = self._from_our_cluster(request, deadline)
         advertised = list(found.brokers.values())
@@ -107,7 +106,7 @@ class MetadataLookup:
         self._check_open()
         for address, error in failures.items():
             if isinstance(error, UnsupportedError) and error.args == (OFFSET_FETCH,):
-                return f"The broker at {address} is too old: it lacks OffsetFetch v8. Kafka 3.0 or later is needed."
+                return f"The broker at {address} is too old: it lacks OffsetFetch v6. Kafka 2.8 or later is needed."
             if isinstance(error, ThrottledError):
                 return f"The broker at {address} was not asked: {error}. Raise its request quota, or --timeout."
             if isinstance(error, _NoBrokersError):

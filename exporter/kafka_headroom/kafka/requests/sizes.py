@@ -31,8 +31,13 @@ class SizeLookup:
             if isinstance(answer, Fault):
                 fault[leaders == node] = answer
                 continue
+            if not len(answer["size"]) and not any(error for _, error in answer.sections):
+                fault[leaders == node] = Fault.DENIED  # Redpanda refuses by showing empty directories
+                continue
             rows, size_of_row = layout.rows_in(answer), np.full(count, -1, np.int64)
             current = (rows >= 0) & (answer["future"] == 0)  # a future replica is a copy on its way to another disk
+            # Redpanda lists what it has uploaded a second time, as a directory of this name.
+            current &= ~np.array([name.startswith("remote://") for name, _ in answer.sections])[answer["section"]]
             size_of_row[rows[current]] = answer["size"][current]
             led = (leaders == node) & (size_of_row >= 0)
             leader[led], fault[led] = size_of_row[led], Fault.NONE

@@ -34,8 +34,8 @@ SASL_AUTHENTICATE = Api("SaslAuthenticate", 36, 0, 1, 2)
 FETCH = Api("Fetch", 1, 4, 12, 12)
 LIST_OFFSETS = Api("ListOffsets", 2, 2, 10, 6)
 METADATA = Api("Metadata", 3, 4, 12, 9)
-OFFSET_FETCH = Api("OffsetFetch", 9, 8, 8, 6)
-FIND_COORDINATOR = Api("FindCoordinator", 10, 4, 4, 3)
+OFFSET_FETCH = Api("OffsetFetch", 9, 6, 8, 6)
+FIND_COORDINATOR = Api("FindCoordinator", 10, 1, 4, 3)
 DESCRIBE_GROUPS = Api("DescribeGroups", 15, 1, 5, 5)
 LIST_GROUPS = Api("ListGroups", 16, 1, 5, 3)
 OFFSET_FOR_LEADER_EPOCH = Api("OffsetForLeaderEpoch", 23, 2, 4, 4)
@@ -46,10 +46,14 @@ SHARE_GROUP_DESCRIBE = Api("ShareGroupDescribe", 77, 1, 1, 0)
 STREAMS_GROUP_DESCRIBE = Api("StreamsGroupDescribe", 89, 0, 0, 0)
 DESCRIBE_SHARE_GROUP_OFFSETS = Api("DescribeShareGroupOffsets", 90, 0, 1, 0)
 
+MANY_GROUPS_FROM = {OFFSET_FETCH: 8, FIND_COORDINATOR: 4}  # before these versions a request names one group
+
 
 class Error(IntEnum):
+    UNKNOWN_SERVER_ERROR = -1
     UNKNOWN_TOPIC_OR_PARTITION = 3
     NOT_LEADER_OR_FOLLOWER = 6
+    REQUEST_TIMED_OUT = 7
     COORDINATOR_NOT_AVAILABLE = 15
     NOT_COORDINATOR = 16
     TOPIC_AUTHORIZATION_FAILED = 29

@@ -65,6 +65,7 @@ class Pool:
         self.silent: set[int] = set()  # skipped until the next poll
         self._connect = connect
         self._links: dict[str, Link] = {}
+        self._offered: dict[str, Versions] = {}
         self._quiet_until: dict[str, float] = {}
         self._sent: Counter[str] = Counter()
         self._lock = threading.RLock()  # `close` may run in a signal handler
@@ -82,10 +83,19 @@ class Pool:
     def deadline(self) -> float:
         return time.monotonic() + self.timeout
 
+    def all_offer(self, api: Api, version: int) -> bool:
+        """Whether no broker that has been reached stops short of this version."""
+        return all(each.get(api.key, (0, version))[1] >= version for each in self._offered.copy().values())
+
+    def pause(self, seconds: float) -> None:
+        """Ends early if the pool is closed."""
+        self._closed.wait(max(seconds, 0))
+
     def begin_poll(self, brokers: Mapping[int, str]) -> None:
         self.brokers, self.silent = brokers, set()
         for address in set(self._links) - set(brokers.values()):
             self._disconnect(address)
+            self._offered.pop(address, None)
         self._quiet_until = {address: at for address, at in self._quiet_until.copy().items() if at > time.monotonic()}
 
     def ask(self, requests: Sequence[tuple[int, Request[T]]], deadline: float | None = None) -> list[T | Fault]:
@@ -108,7 +118,9 @@ class Pool:
                 waiting.remove(index)
                 node, request = requests[index]
                 if isinstance(outcome, Reply):
-                    answers[index] = self._decode(node, request, outcome)
+                    answers[index] = self.decode(
+                        node, request.api, partial(request.decode, outcome.body, outcome.version)
+                    )
                 elif isinstance(outcome, UnsupportedError):
                     answers[index] = Fault.UNSUPPORTED
                 else:
@@ -171,6 +183,13 @@ class Pool:
         result: T | None = outcome
         return result
 
+    def decode(self, node: int, api: Api, decode: Callable[[], T]) -> T | Fault:
+        try:
+            return decode()
+        except Exception as error:  # a broken reply can make a decoder raise anything
+            log.warning("broker %d sent a %s reply that cannot be read: %r", node, api.name, error)
+            return Fault.UNAVAILABLE
+
     def requests_sent(self) -> dict[str, int]:
         with self._lock:
             return dict(self._sent)
@@ -194,13 +213,6 @@ class Pool:
         with suppress(Empty):
             return None if self.closed else inbox.get(timeout=max(0.0, deadline - time.monotonic()))
         return None
-
-    def _decode(self, node: int, request: Request[T], reply: Reply) -> T | Fault:
-        try:
-            return request.decode(reply.body, reply.version)
-        except Exception as error:  # a broken reply can make a decoder raise anything
-            log.warning("broker %d sent a %s reply that cannot be read: %r", node, request.api.name, error)
-            return Fault.UNAVAILABLE
 
     def _silence(self, node: int, api: Api, error: Exception) -> None:
         if node not in self.silent and not self.closed:
@@ -237,9 +249,9 @@ class Pool:
         quiet_until, api = self._quiet_until.get(address, 0.0), requests[0].api
         if quiet_until >= deadline:
             raise ThrottledError("it throttles this client for longer than the timeout")
-        if (pause := quiet_until - time.monotonic()) > 0:
-            self._closed.wait(pause)
+        self.pause(quiet_until - time.monotonic())
         offered, bodies = link.open(deadline), []
+        self._offered[address] = offered
         if lacking := [each for each in (api, *requests[0].needs) if each.version_for(offered) is None]:
             return [UnsupportedError(lacking[0])]
         version = api.version_for(offered) or 0

@@ -33,7 +33,7 @@ class Limits:
         return cls(
             deletes=deletes,
             compacts=compacts,
-            tiered=values.get("remote.storage.enable", "").strip().lower() == "true",
+            tiered=_is_tiered(values),
             retention_seconds=_limit(values.get("retention.ms")) / 1000 if deletes else math.inf,
             retention_bytes=_limit(values.get("retention.bytes", "-1")) if deletes else math.inf,
             tombstone_seconds=tombstone_ms / 1000 if compacts else math.inf,
@@ -59,6 +59,22 @@ class TopicConfig:
 
 def policy_items(policy: str) -> frozenset[str]:
     return frozenset(item.strip() for item in policy.split(",") if item.strip())
+
+
+def may_tier(broker: Mapping[str, str]) -> bool:
+    """From a broker's settings. One that does not show Apache Kafka's switch may have a tiering of its own."""
+    return broker.get("remote.log.storage.system.enable") != "false" or _is_on(broker, "confluent.tier.feature")
+
+
+def _is_tiered(values: Mapping[str, str]) -> bool:
+    """By Apache Kafka's setting, Confluent's or Redpanda's."""
+    mode = values.get("redpanda.storage.mode", "unset").strip().lower()
+    by_redpanda = _is_on(values, "redpanda.remote.write") if mode == "unset" else mode != "local"
+    return _is_on(values, "remote.storage.enable") or _is_on(values, "confluent.tier.enable") or by_redpanda
+
+
+def _is_on(values: Mapping[str, str], key: str) -> bool:
+    return values.get(key, "").strip().lower() == "true"
 
 
 def _limit(text: str | None) -> float:

@@ -8,7 +8,7 @@ def find(evidence: Evidence) -> Reason | None:
         return None
     policy = subject.text("cleanup.policy").strip() or "empty"
     shown = f"cleanup.policy is {policy}, so a newer record never replaces an older one with the same key."
-    if subject.limits.tiered:
+    if subject.text("remote.storage.enable").strip().lower() == "true":
         return Reason("not-compacted", True, shown, "None: a tiered topic cannot be compacted.")
     if any(sample.keyless for sample in evidence.samples):
         return Reason("not-compacted", True, shown, "None is needed: records without a key cannot be compacted.")
