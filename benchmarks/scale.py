@@ -114,7 +114,8 @@ def main() -> int:
             )
     small, medium, large = results
     targets = {
-        "at most 1 GiB": large.peak_bytes <= 2**30,
+        "at most 768 MiB": max(large.first_peak_bytes, large.peak_bytes) <= 768 << 20,
+        "a steady poll takes at most 2 s": large.steady_seconds <= 2,
         "no more CPU a commit": large.steady_seconds / large.commits <= small.steady_seconds / small.commits,
         "time grows at most twelvefold": large.steady_seconds <= 12 * medium.steady_seconds,
         "memory grows at most twelvefold": large.peak_bytes <= 12 * medium.peak_bytes,

@@ -63,7 +63,7 @@ def volleys_for(seconds: float, address: str, rng: random.Random) -> Iterator[Vo
 def measure(stage: Stage) -> tuple[list[Volley], list[Span]]:
     """The scrapers go on from shortly before each poll until well after it."""
     rng, volleys = random.Random(0), list[Volley]()
-    with serve(stage.bootstrap, INTERVAL) as ours:
+    with serve(stage.bootstrap, INTERVAL, stage.ca_file) as ours:
         ours.refresh()
         for _ in range(POLLS):
             stage.flow.advance(ours.polls()[-1].ended)

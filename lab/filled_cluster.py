@@ -18,8 +18,7 @@ QUIET = {
     "log.segment.delete.delay.ms": 60_000,
 }
 
-RECORDS = 48  # in every partition: offsets 0 to 47
-STEP_MS = 15 * 60_000  # mean gap between records, so a log spans 12 hours
+SPAN_MS = 12 * 3_600_000  # of every log
 BEHIND_SHARE = 0.1
 
 
@@ -33,31 +32,41 @@ class Contents:
 
 
 def populate(
-    bootstrap: str, topics: int, partitions_per_topic: int, groups: int, topics_per_group: int, seed: int = 0
+    bootstrap: str,
+    topics: int,
+    partitions_per_topic: int,
+    groups: int,
+    topics_per_group: int,
+    seed: int = 0,
+    records: int = 48,
 ) -> Contents:
     """Create topics of back-dated records, and groups that have commits but no members.
 
-    One group in ten is 2 to 10 hours behind on every partition. The rest are at the end or,
-    on one partition in five, one record (a few seconds old when written) short of it.
+    One group in ten is 15 minutes to 10 hours behind, by a different time on each partition. Those groups share a
+    fifth of the topics. The rest are at the end or, on one partition in five, one record (a few seconds old when
+    written) short of it.
     """
     rng, contents = random.Random(seed), Contents()
     names = [f"topic-{n:05d}" for n in range(topics)]
     _create(bootstrap, names, partitions_per_topic)
 
-    now = int(time.time() * 1000)
+    now, step = int(time.time() * 1000), SPAN_MS // records
     for name in names:
         for partition in range(partitions_per_topic):
-            older = [now - n * STEP_MS - rng.randrange(STEP_MS) for n in range(RECORDS - 1, 0, -1)]
+            older = [now - n * step - rng.randrange(step) for n in range(records - 1, 0, -1)]
             contents.timestamps[name, partition] = [*older, now - rng.randrange(5000)]
     produce(bootstrap, contents.timestamps, rng.randbytes(100))
 
     ids = [f"group-{n:05d}" for n in range(groups)]
     contents.behind = set(rng.sample(ids, round(groups * BEHIND_SHARE)))
     for group in ids:
-        lags = range(8, 41) if group in contents.behind else (0, 0, 0, 0, 1)
+        lags, choices = (0, 0, 0, 0, 1), names
+        if group in contents.behind:
+            most = round(records * 5 / 6 / 16 ** rng.random())
+            lags, choices = range(max(2, most // 2), most + 1), names[: max(topics_per_group, topics // 5)]
         contents.commits[group] = {
-            (name, partition): RECORDS - rng.choice(lags)
-            for name in rng.sample(names, topics_per_group)
+            (name, partition): records - rng.choice(lags)
+            for name in rng.sample(choices, topics_per_group)
             for partition in range(partitions_per_topic)
         }
     commit(bootstrap, contents.commits)

@@ -58,7 +58,7 @@ class Peer:
 
 
 @contextmanager
-def kminion(program: Path, bootstrap: str) -> Iterator[Peer]:
+def kminion(program: Path, bootstrap: str, ca_file: Path | None) -> Iterator[Peer]:
     daemon = Daemon(KMINION, program)
     host, port = daemon.address.split(":")
     daemon.ready_path = "/ready"
@@ -68,19 +68,21 @@ def kminion(program: Path, bootstrap: str) -> Iterator[Peer]:
         "EXPORTER_PORT": port,
         "MINION_CONSUMERGROUPS_GRANULARITY": "topic",
         "MINION_TOPICS_GRANULARITY": "topic",
+        **({"KAFKA_TLS_ENABLED": "true", "KAFKA_TLS_CAFILEPATH": str(ca_file)} if ca_file else {}),
     }
     with daemon:
         yield Peer(daemon.process.pid, daemon.address, "kminion_kafka_consumer_group_topic_lag")
 
 
 @contextmanager
-def kafka_exporter(program: Path, bootstrap: str) -> Iterator[Peer]:
+def kafka_exporter(program: Path, bootstrap: str, ca_file: Path | None) -> Iterator[Peer]:
     daemon = Daemon(KAFKA_EXPORTER, program)
     daemon.ready_path = "/healthz"
     daemon.arguments = [
         f"--kafka.server={bootstrap}",
         f"--web.listen-address={daemon.address}",
         "--kafka.version=3.6.0",
+        *(["--tls.enabled", f"--tls.ca-file={ca_file}"] if ca_file else []),
     ]
     with daemon:
         yield Peer(daemon.process.pid, daemon.address, "kafka_consumergroup_lag_sum")
@@ -128,7 +130,11 @@ class Serve:
 
 
 @contextmanager
-def serve(bootstrap: str, interval: float, *flags: str) -> Iterator[Serve]:
-    logging = ("--log-level", "debug", "--log-format", "json")
-    with Server("serve", "-b", bootstrap, "--interval", f"{interval}s", *logging, *flags) as server:
+def serve(bootstrap: str, interval: float, ca_file: Path | None) -> Iterator[Serve]:
+    flags = ["--log-level", "debug", "--log-format", "json"]
+    if ca_file:
+        properties = ca_file.with_name("client.properties")
+        properties.write_text(f"security.protocol=SSL\nssl.ca.location={ca_file}\n")
+        flags += ["--client-config", str(properties)]
+    with Server("serve", "-b", bootstrap, "--interval", f"{interval}s", *flags) as server:
         yield Serve(server, interval)

@@ -1,7 +1,7 @@
 """The exporters take turns at one broker, once in each interval.
 
-Each runs twice. One copy goes straight to the broker, for CPU, memory and wall time. The other goes through a proxy
-that counts requests and delays replies.
+Each runs twice. One copy goes straight to the broker, with TLS, for CPU, memory and wall time. The other goes through
+a proxy that counts requests and delays replies.
 """
 
 import sys
@@ -60,9 +60,9 @@ class Race:
         stage, plan = self._stage, self._plan
         stage.proxy.delay = DELAY
         with ExitStack() as stack:
-            peers = {name: self._peer(stack, name, stage.bootstrap) for name in self._programs}
+            peers = {name: self._peer(stack, name, stage.bootstrap, stage.ca_file) for name in self._programs}
             distant_peers = {name: self._peer(stack, name, stage.proxy.bootstrap) for name in peers.keys() & {KMINION}}
-            ours = stack.enter_context(contenders.serve(stage.bootstrap, plan.interval))
+            ours = stack.enter_context(contenders.serve(stage.bootstrap, plan.interval, stage.ca_file))
             distant = None
             for number in range(plan.warm_rounds + plan.rounds):
                 print(f"round {number + 1} of {plan.warm_rounds + plan.rounds}", file=sys.stderr)
@@ -72,7 +72,7 @@ class Race:
                 text = self._direct(OURS, ours.pid, ours.refresh).text
                 self.misses.append(misses(text, stage.flow, ours.last_poll, plan.interval))
                 # Its first poll is the longest, so starting this copy only now keeps the two apart for good.
-                distant = distant or stack.enter_context(contenders.serve(stage.proxy.bootstrap, plan.interval))
+                distant = distant or stack.enter_context(contenders.serve(stage.proxy.bootstrap, plan.interval, None))
                 distant.wait_until_due()
                 self.costs[OURS].delayed_wall.append(self._counted(OURS, distant.refresh))
                 for name, peer in distant_peers.items():
@@ -86,8 +86,8 @@ class Race:
         if KAFKA_EXPORTER in peers:
             self._distant_kafka_exporter()
 
-    def _peer(self, stack: ExitStack, name: str, bootstrap: str) -> Peer:
-        return stack.enter_context(_START[name](self._programs[name], bootstrap))
+    def _peer(self, stack: ExitStack, name: str, bootstrap: str, ca_file: Path | None = None) -> Peer:
+        return stack.enter_context(_START[name](self._programs[name], bootstrap, ca_file))
 
     def _direct(self, name: str, pid: int, work: Callable[[], Refresh]) -> Refresh:
         costs = self.costs[name]

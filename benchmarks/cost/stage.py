@@ -1,21 +1,28 @@
-"""A filled broker on which records and commits flow, and the truth about its ages."""
+"""A filled broker on which records and commits flow, some of them from live members, and the truth about its ages."""
 
 import base64
 import random
 import time
 from argparse import ArgumentParser
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from confluent_kafka import Consumer, TopicPartition
 
 from lab import filled_cluster
+from lab.certificates import Identity
 from lab.kafka import Kafka
 from lab.proxy import CountingProxy
 
 PARTITIONS_PER_TOPIC = 10
 TOPICS_PER_GROUP = 4
-RECORDS_PER_ROUND = 3
+RECORDS, RECORDS_PER_ROUND = 192, 3  # in each partition
+WITH_MEMBERS = 12  # one group in so many
 WITH_METADATA = 5  # one group in so many
+_PATIENT = {"max.poll.interval.ms": 3_600_000, "session.timeout.ms": 120_000, "log_level": 0}
 
 Pair = tuple[str, str]  # a group and a topic
 
@@ -26,6 +33,18 @@ class Flow:
     def __init__(self, bootstrap: str, contents: filled_cluster.Contents) -> None:
         self.contents, self._bootstrap, self._rng = contents, bootstrap, random.Random(0)
         self._stopped = set(sorted(contents.behind)[::2])
+        self._members: dict[str, Consumer] = {}
+
+    def join(self, stack: ExitStack) -> None:
+        """Members that hold their partitions and commit, but fetch nothing, which would be charged to an exporter."""
+        for group in sorted(self.contents.commits.keys() - self._stopped)[::WITH_MEMBERS]:
+            settings = {"bootstrap.servers": self._bootstrap, "group.id": group, "enable.auto.commit": False}
+            member = self._members[group] = stack.enter_context(closing(Consumer(settings | _PATIENT)))
+            member.subscribe(sorted({topic for topic, _ in self.contents.commits[group]}))
+        for member in self._members.values():
+            while not member.assignment():
+                member.poll(0.1)
+            member.pause(member.assignment())
 
     def advance(self, after: float) -> None:
         """Every partition gains records, stamped between `after` and now, and all but the stopped groups commit."""
@@ -43,6 +62,10 @@ class Flow:
             for key, offset in commits.items():
                 near_the_end = len(self.contents.timestamps[key]) - self._rng.choice((0, 0, 0, 0, 1))
                 commits[key] = offset + 1 if group in self.contents.behind else near_the_end
+        for group, member in self._members.items():
+            member.commit(
+                offsets=[TopicPartition(*key, at) for key, at in moving.pop(group).items()], asynchronous=False
+            )
         # Kafka Streams writes a version and a timestamp, in Base64.
         note = base64.b64encode(b"\x02" + now.to_bytes(8)).decode()
         filled_cluster.commit(self._bootstrap, moving, metadata=dict.fromkeys(list(moving)[::WITH_METADATA], note))
@@ -59,7 +82,8 @@ class Flow:
 
 @dataclass(frozen=True)
 class Stage:
-    bootstrap: str
+    bootstrap: str  # with TLS
+    ca_file: Path
     broker_pid: int
     proxy: CountingProxy
     flow: Flow
@@ -67,12 +91,20 @@ class Stage:
 
 @contextmanager
 def staged(topics: int, groups: int) -> Iterator[Stage]:
-    kafka = Kafka(settings=filled_cluster.QUIET, heap="1g", jvm_args=())
-    with CountingProxy.attach(kafka) as proxy, kafka:
+    with ExitStack() as stack:
+        folder, authority = Path(stack.enter_context(TemporaryDirectory())), Identity.authority()
+        own, keystore = authority.issue("broker", ["127.0.0.1"]), folder / "broker.pem"
+        keystore.write_text(own.key_pem() + own.pem)
+        tls = {"ssl.keystore.type": "PEM", "ssl.keystore.location": keystore}
+        kafka = Kafka(settings=filled_cluster.QUIET | tls, heap="1g", secure="SSL", jvm_args=())
+        proxy = stack.enter_context(CountingProxy.attach(kafka))
+        stack.enter_context(kafka)
         contents = filled_cluster.populate(
-            kafka.bootstrap, topics, PARTITIONS_PER_TOPIC, groups, TOPICS_PER_GROUP, seed=1
+            kafka.bootstrap, topics, PARTITIONS_PER_TOPIC, groups, TOPICS_PER_GROUP, seed=1, records=RECORDS
         )
-        yield Stage(kafka.bootstrap, kafka.processes[1].pid, proxy, Flow(kafka.bootstrap, contents))
+        flow = Flow(kafka.bootstrap, contents)
+        flow.join(stack)
+        yield Stage(kafka.secure_bootstrap, authority.write(folder, "ca")[0], kafka.processes[1].pid, proxy, flow)
 
 
 def add_size_flags(parser: ArgumentParser) -> None:

@@ -26,14 +26,14 @@ DELAYED = Row(
     f"Wall time with {1000 * DELAY:.0f} ms of delay, s", lambda it: fmean(it.delayed_wall), 2, _margins(1, 10)
 )
 ROWS = (
-    Row("Requests", lambda it: fmean(each.total() for each in it.requests), 1, _margins(25, 1000)),
+    Row("Requests", lambda it: fmean(each.total() for each in it.requests), 1, _margins(10, 1000)),
     Row("Sent to the broker, kB", lambda it: fmean(it.bytes_sent) / 1000, 0),
     Row("Received from it, kB", lambda it: fmean(it.bytes_received) / 1000, 0),
-    Row("Own CPU, ms", lambda it: 1000 * fmean(it.own_cpu), 0, _margins(2, 30)),
+    Row("Own CPU, ms", lambda it: 1000 * fmean(it.own_cpu), 0, _margins(5, 30)),
     Row("Broker CPU, ms", lambda it: 1000 * fmean(it.broker_cpu), 0, _margins(1, 10)),
     Row("Wall time, s", lambda it: fmean(it.wall), 2, _margins(1, 10)),
     DELAYED,
-    Row("Peak memory, MiB", lambda it: it.peak_bytes / 2**20, 0, _margins(1 / 1.25, 1)),
+    Row("Peak memory, MiB", lambda it: it.peak_bytes / 2**20, 0, _margins(1 / 1.5, 1)),
     Row("Series", lambda it: it.series, 0),
 )
 
