@@ -58,10 +58,10 @@ def fill(bootstrap: str, stack: ExitStack) -> None:
 def compare(bootstrap: str, program: Path) -> tuple[int, list[str]]:
     """How many series there are, and those that differ."""
     theirs: Series = {}
-    with kafka_exporter(program, bootstrap) as peer:
+    with kafka_exporter(program, bootstrap, None) as peer:
         for _ in range(SCRAPES):
             theirs |= series(scrape(peer.address).text)
-    with serve(bootstrap, 30, "--compat", "kafka-exporter") as exporter:
+    with serve(bootstrap, 30, None, "--compat", "kafka-exporter") as exporter:
         ours = series(exporter.refresh().text)
     # The one known difference: kafka_exporter cannot see this group's member.
     known = ("kafka_consumergroup_members", frozenset({("consumergroup", NEW_PROTOCOL)}))

@@ -130,8 +130,8 @@ class Serve:
 
 
 @contextmanager
-def serve(bootstrap: str, interval: float, ca_file: Path | None) -> Iterator[Serve]:
-    flags = ["--log-level", "debug", "--log-format", "json"]
+def serve(bootstrap: str, interval: float, ca_file: Path | None, *more: str) -> Iterator[Serve]:
+    flags = ["--log-level", "debug", "--log-format", "json", *more]
     if ca_file:
         properties = ca_file.with_name("client.properties")
         properties.write_text(f"security.protocol=SSL\nssl.ca.location={ca_file}\n")

@@ -64,7 +64,8 @@ class Flow:
                 commits[key] = offset + 1 if group in self.contents.behind else near_the_end
         for group, member in self._members.items():
             member.commit(
-                offsets=[TopicPartition(*key, at) for key, at in moving.pop(group).items()], asynchronous=False
+                offsets=[TopicPartition(topic, partition, at) for (topic, partition), at in moving.pop(group).items()],
+                asynchronous=False,
             )
         # Kafka Streams writes a version and a timestamp, in Base64.
         note = base64.b64encode(b"\x02" + now.to_bytes(8)).decode()

@@ -95,3 +95,14 @@ def test_a_streams_application_goes_on_from_the_start_and_so_skips_nothing():
     rig.sim.change_group("g", state="running")
     rig.run(5 * MINUTE)
     assert {cause for *_, cause in rig.losses} == {"time"}
+
+
+def test_a_deploy_just_before_an_outage_of_the_exporter_is_no_loss():
+    rig = Rig.reading(keeps(2 * HOUR), history="3h", interval=60).poll()
+    rig.run(20 * MINUTE)
+    rig.sim.change_group("g", state="stopped")
+    rig.run(3 * MINUTE)
+    rig.sim.change_group("g", state="running")
+    rig.sim.advance(3 * HOUR)
+    rig.restart()
+    assert (rig.poll().risk(), rig.losses) == ("ok", [])

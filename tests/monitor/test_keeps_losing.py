@@ -115,3 +115,25 @@ def test_a_limit_of_zero_leaves_no_margin_but_pages_only_for_something_unread(se
     assert rig.poll().risk() == "warning"
     rig.sim.fill("t", 5)
     assert rig.poll().risk() == "critical"
+
+
+@pytest.mark.parametrize("cut", [{"retention.ms": HOUR * 1000}, {"retention.bytes": 4 * MIB}])
+def test_a_cut_below_a_steady_readers_lag_leaves_it_no_time(cut):
+    rig = Rig.reading(keeps(6 * HOUR), history="7h", interval=60, group={"delay": "2h"}).poll()
+    rig.run(21 * MINUTE)
+    assert rig.risk() == "ok"
+    rig.sim.alter_config("t", cut)
+    assert (rig.poll().risk(), rig.sim.true_losses()) == ("critical", [])
+    rig.sim.alter_config("t", {"retention.ms": 6 * HOUR * 1000, "retention.bytes": -1})
+    assert rig.poll().risk() == "ok"
+
+
+@pytest.mark.parametrize(("state", "risk"), [("hung", "critical"), ("crashed", "lost")])
+def test_a_pace_from_before_an_outage_does_not_cover_a_commit_below_the_start(state, risk):
+    rig = Rig.reading(keeps(HOUR), interval=60).poll()
+    rig.run(20 * MINUTE)
+    rig.sim.advance(10 * MINUTE)
+    rig.sim.change_group("g", state=state)
+    rig.sim.advance(3 * HOUR)
+    rig.restart()
+    assert (rig.poll().risk(), rig.deadline().time_to_loss_seconds) == (risk, 0)

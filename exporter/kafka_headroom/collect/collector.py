@@ -209,7 +209,7 @@ class Collector:
             groups=replies.groups,
             commits=replies.commits,
             truncated_to=truncated_to,
-            only_held=[index.pairs.names[pair][:2] for pair in np.flatnonzero(uncommitted).tolist()],
+            without_commits=[index.pairs.names[pair][:2] for pair in np.flatnonzero(uncommitted).tolist()],
             members=self._groups.member_counts,
         )
 

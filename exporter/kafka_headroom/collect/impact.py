@@ -94,5 +94,5 @@ def _without_commits(logs: Logs, topic: str, cut: Ints) -> list[str]:
     commits, count = logs.commits, len(logs.groups)
     reads = np.bincount(commits.group[np.isin(commits.row, logs.topology.rows_of(topic))], minlength=count) > 0
     lacks = np.bincount(commits.group[np.isin(commits.row, cut)], minlength=count) < len(cut)
-    holders = {group for group, held in logs.only_held if held == topic and len(cut)}
+    holders = {group for group, held in logs.without_commits if held == topic and len(cut)}
     return sorted(holders | {logs.groups[group] for group in np.flatnonzero(reads & lacks).tolist()})

@@ -113,7 +113,7 @@ def update(
     was_idle = commits.idle.copy()
     np.copyto(commits.idle, stalled | stopped[pair], where=seen.known)
     # A member commits as it leaves. Only one that never joins may be alive without being seen.
-    alive = members.on_topic | (committing & ~lately_assigned)
+    alive = members.on_topic | (committing & ~lately_assigned & ~stopped)
     long_gap = (quiet_for > stall_time) & (now - progress.observed_before <= stall_time)
     np.copyto(pairs.long_gaps, np.where(long_gap, pairs.long_gaps + 1, 0), where=committed)
     between_commits = (pairs.long_gaps >= periods.ENOUGH_COMMITS) & (

@@ -16,12 +16,18 @@ from kafka_headroom.forecast.risk import used_ratio
 from kafka_headroom.forecast.tables import PairTable
 from kafka_headroom.model.forecast.consumer import Cause
 from kafka_headroom.model.forecast.thresholds import WARNING_USED_RATIO
+from kafka_headroom.model.poll.observation import LimitColumns
+from kafka_headroom.text.units import MINUTE
+
+CUT_TAKES_EFFECT = 15 * MINUTE  # brokers apply retention every 5 minutes by default
+_DELETING = [Cause.TIME, Cause.SIZE]  # the causes that move a log's start
 
 
 @dataclass
 class PairDeadlines(PairTable):
     as_of: Floats = column(np.nan)
     size_limit: Floats = column(np.nan)  # the `retention.bytes` that they were for
+    cut_at: Floats = column(np.nan)  # when `retention.ms` or `retention.bytes` was last lowered
     applies: Flags = column(False, np.bool_, len(Cause))
     partition: Ints = column(-1, np.int64, len(Cause))
     headroom: Floats = column(np.nan, width=len(Cause))
@@ -43,7 +49,7 @@ def update(
     causes: Mapping[Cause, CommitDeadlines],
     progress: Progress,
     activity: Activity,
-    size_limit: Floats,
+    limits: LimitColumns,
     now: float,
 ) -> Countdown:
     """Everything counts down first, so whatever was not seen is already right: going blind resolves no page."""
@@ -51,19 +57,27 @@ def update(
     pairs.headroom -= elapsed[:, None]
     np.maximum(pairs.time_to_loss - elapsed[:, None], 0, out=pairs.time_to_loss)
     pairs.as_of[:] = now
-    _drop_outdated_size(pairs, progress, activity, size_limit)
+    time_window = np.where(pairs.applies[:, Cause.TIME], pairs.window[:, Cause.TIME], np.inf)
+    lowered = ~np.isnan(progress.observed_before) & ((limits.seconds < time_window) | (limits.bytes < pairs.size_limit))
+    pairs.cut_at[lowered] = now
+    _drop_outdated_size(pairs, progress, activity, limits.bytes)
     _drop_outdated_ages(pairs, progress)
     held = np.zeros(len(elapsed), np.bool_)
     for cause, fresh in causes.items():
         held |= _update_cause(pairs, progress, cause, fresh)
+    # Only a segment that has not expired keeps an overdue record. After a cut there is no reason to count on one.
+    just_cut = (now - pairs.cut_at < CUT_TAKES_EFFECT) & progress.by_pair.any(progress.never_read > 0)
+    for cause in _DELETING:
+        pairs.time_to_loss[just_cut & (pairs.headroom[:, cause] <= 0), cause] = 0
     return Countdown(pairs.read_only(), elapsed, held)
 
 
 def outlook(pairs: PairDeadlines, observed_at: Floats) -> Outlook:
     """Takes back what was counted down since each pair was last read in full."""
-    deleting, counted_down = [Cause.TIME, Cause.SIZE], pairs.as_of - observed_at
-    headroom, left = (np.fmin.reduce(each[:, deleting], axis=1) for each in (pairs.headroom, pairs.time_to_loss))
-    return Outlook(headroom + counted_down, left + counted_down)
+    counted_down = pairs.as_of - observed_at
+    headroom, left = (np.fmin.reduce(each[:, _DELETING], axis=1) for each in (pairs.headroom, pairs.time_to_loss))
+    used = used_ratio(pairs.headroom[:, _DELETING] + counted_down[:, None], pairs.window[:, _DELETING])
+    return Outlook(headroom + counted_down, left + counted_down, np.fmax.reduce(used, axis=1))
 
 
 def _drop_outdated_size(pairs: PairDeadlines, progress: Progress, activity: Activity, limit: Floats) -> None:

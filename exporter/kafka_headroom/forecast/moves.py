@@ -31,8 +31,8 @@ class PairHabits(PairTable):
 
 @dataclass
 class CommitMoves(CommitTable):
-    advances: Floats = column(0, np.float32, 2)  # the largest of late, and the inverse of the smallest
-    inverse_advances: Floats = column(0, np.float32, 2)
+    advances: Floats = column(0, np.float32, 2)  # the largest of late
+    inverse_advances: Floats = column(0, np.float32, 2)  # 1 over the smallest
     advances_seen: Ints = column(0, np.int32)
     crossed_start: Flags = column(False, np.bool_)  # its last move did
 
@@ -84,9 +84,19 @@ def update(
     np.add.at(habits.short_commits, pair[lines[read & (offset == seen.end[lines] - 1)]], 1)
     habits.reached_end[pair[lines[read & (offset == seen.end[lines])]]] = True
 
-    flags = np.zeros((4, len(moved)), np.bool_)
-    flags[:, lines] = leapt, -advance > longest, crossed, by_tool
-    return Moves(flags[0], flags[1], flags[2], flags[3], _began_at_end(progress), habits.one_short)
+    def of_all(flags: Flags) -> Flags:
+        spread = np.zeros(len(moved), np.bool_)
+        spread[lines] = flags
+        return spread
+
+    return Moves(
+        leapt=of_all(leapt),
+        far_back=of_all(-advance > longest),
+        crossed_start=of_all(crossed),
+        by_tool=of_all(by_tool),
+        began_at_end=_began_at_end(progress),
+        one_short=habits.one_short,
+    )
 
 
 def _longest_advance(commits: CommitMoves, lines: Ints, gaps: Floats) -> Floats:

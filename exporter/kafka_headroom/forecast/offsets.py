@@ -23,7 +23,9 @@ class PairSightings(PairTable):
 
 @dataclass
 class LastOffsets(CommitTable):
-    offset: Ints = column(-1, np.int64)  # all but the last as they were last read together
+    """Each commit as in the last CommitOffsets in which it was known."""
+
+    offset: Ints = column(-1, np.int64)
     basis: Codes = column(Basis.COMMIT, np.int8)
     cut_off: Ints = column(-1, np.int64)
     epoch: Ints = column(-1, np.int32)
@@ -91,7 +93,7 @@ def update(
 ) -> Progress:
     """`partitions` is the count of each pair's topic, or -1.
 
-    `skipped` is the range that each commit last jumped over, which a rewind into it makes unread again.
+    `skipped` spans what each commit has jumped over, which a rewind into it makes unread again.
     """
     known, by_pair, (skipped_from, skipped_to) = seen.known, seen.index.by_pair, skipped
     committed = known & (seen.basis == Basis.COMMIT)

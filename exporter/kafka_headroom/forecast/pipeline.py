@@ -38,10 +38,8 @@ def forecast(history: History, seen: Observation, options: WatchOptions) -> Fore
     last_activity, was_idle = history.pair_activity.read_only(), history.commit_activity.read_only().idle
 
     start_moved = logs.update(history.logs, seen.logs, seen.sizes.log_bytes, seen.survey.oldest, seen.limits, now)
-    partitions, skipped = (
-        seen.logs.topology.partitions_of(seen.topic_of_pair),
-        (last_losses.skipped_from, last_losses.skipped_to),
-    )
+    partitions = seen.logs.topology.partitions_of(seen.topic_of_pair)
+    skipped = last_losses.skipped_from, last_losses.skipped_to
     progress = offsets.update(history.sightings, history.offsets, seen.commits, partitions, skipped, now)
     by_size = size.update(
         history.usual_windows,
@@ -93,7 +91,7 @@ def forecast(history: History, seen: Observation, options: WatchOptions) -> Fore
         Cause.OFFSETS: commit_expiry.deadlines(progress, members, active, seen.commit_retention, now),
     }
     causes = {cause: rhythm.allow_for(runs, each, progress) for cause, each in causes.items()}
-    countdown = deadlines.update(history.deadlines, causes, progress, active, limits.bytes, now)
+    countdown = deadlines.update(history.deadlines, causes, progress, active, limits, now)
     windows = size.shown_windows(countdown.deadlines.window, history.usual_windows)
     sooner = commit_expiry.may_be_sooner(causes[Cause.OFFSETS], seen, progress, active)
     status.update(history.status, seen, progress, active, speed, countdown, windows, sooner)

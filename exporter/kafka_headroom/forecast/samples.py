@@ -92,7 +92,8 @@ def start_over(
     by_pair = progress.by_pair
     # Records that a group has read before are no loss, but a jump over them is no progress either.
     pushed = moves.crossed_start & (progress.covered_before >= progress.seen.start) & (moves.leapt | activity.was_idle)
-    overtaken = by_pair.any(overtakings.overtaken | pushed)
+    fell_below = overtakings.unwatched & (progress.covered < progress.seen.start)
+    overtaken = by_pair.any(overtakings.overtaken | pushed | fell_below)
     # A group that keeps going back is judged by where that gets it.
     rewound = by_pair.any(moves.far_back) & ~(now - pairs.rewound_at < window)
     jumped = overtaken | rewound | by_pair.any(overtakings.unwatched | (moves.by_tool & ~progress.rewound))

@@ -31,6 +31,7 @@ def print_losses(out: Console, losses: Iterable[Entry], now: float) -> None:
     """In one pass that keeps only the cells, since there can be 100,000."""
     rows: list[tuple[str, ...]] = []
     rewinds: dict[tuple[object, ...], tuple[int, str]] = {}
+    in_doubt = False
     ranges, offsets, most = Counter[str](), Counter[str](), rows_that_fit(out, sys.maxsize)
     age = lru_cache(256)(lambda text: format_duration(max(0, int(now - _seconds(text)))) + " ago")
     for loss in losses:
@@ -41,6 +42,7 @@ def print_losses(out: Console, losses: Iterable[Entry], now: float) -> None:
             names = (certainty, loss["group"], f"{loss['topic']}:{loss['partition']}")
             rows.append((*names, f"{end - start:,}", f"[{start}, {end})", loss["cause"] or "?", age(loss["last_seen"])))
             if loss["rewind"]:
+                in_doubt |= loss["cause"] == "skipped"
                 # One for each group and partition: run after it, a later one would skip the earlier range again.
                 place = (loss["cluster_id"], loss["group"], loss["topic"], loss["partition"])
                 if place not in rewinds or start < rewinds[place][0]:
@@ -53,7 +55,7 @@ def print_losses(out: Console, losses: Iterable[Entry], now: float) -> None:
         counts = f"{plural(offsets[certainty], 'offset')} in {plural(ranges[certainty], 'range')}"
         out.print(f"{certainty.capitalize()}: {counts}.")
     if rewinds:
-        out.print(f"\nSome are still in the log. {CHECK_FIRST}")
+        out.print("\nSome are still in the log." + (f" {CHECK_FIRST}" if in_doubt else ""))
         out.print("To read them, stop the group's consumers and run:")
         print_lines(out, ("  " + printable(rewinds[place][1]) for place in sorted(rewinds)))
 

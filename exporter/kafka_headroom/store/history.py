@@ -64,6 +64,7 @@ def _columns(history: History) -> dict[str, NDArray[Any]]:
         "pair.lag_seconds": history.status.lag_seconds,
         "pair.lost_offsets": history.status.lost_offsets,
         "pair.figures_at": history.deadlines.as_of,
+        "pair.cut_at": history.deadlines.cut_at,
         "pair.size_limit": history.deadlines.size_limit,
         "pair.applies": history.deadlines.applies,
         "pair.partition": history.deadlines.partition,

@@ -62,5 +62,5 @@ def time_to_loss(seconds: Floats, allowance: Allowance, progress: Progress, pace
     seconds = np.where(drains_in_time, np.maximum(seconds, allowance.window), seconds)
     seconds[pace.still_losing[lines] & (headroom <= 0)] = 0
     # A limit of zero leaves no headroom at all, but when the next record will come is not known.
-    seconds[(unread == 0) & (headroom <= 0) & (seconds == 0)] = np.nan
+    seconds[(unread == 0) & (headroom <= 0)] = np.nan
     return np.where(np.isfinite(headroom), seconds, headroom)

@@ -71,6 +71,13 @@ class OpenLosses:
         elif loss.rewind_offset is not None and log_start > loss.rewind_offset:
             self._change(replace(loss, rewind_offset=log_start))
 
+    def split(self, loss: Loss, cut: int) -> Loss:
+        """The part from `cut` on has left the log, and gets a row of its own. Returns the rest."""
+        tail_id = hashlib.sha256(repr((loss.id, cut)).encode()).hexdigest()[:16]
+        self._change(replace(loss, id=tail_id, start_offset=cut, rewind_offset=None))
+        self._change(rest := replace(loss, end_offset=cut))
+        return rest
+
     def forget(self, pairs: Iterable[tuple[str, str]]) -> None:
         for pair in pairs:
             self._latest.pop(pair, None)

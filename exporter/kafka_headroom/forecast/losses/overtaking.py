@@ -8,13 +8,15 @@ from kafka_headroom.arrays import Flags, Floats, Ints
 from kafka_headroom.arrays.table import ReadOnly
 from kafka_headroom.forecast.activity import Activity
 from kafka_headroom.forecast.logs import LogHistory
-from kafka_headroom.forecast.losses.recorder import Recorder
+from kafka_headroom.forecast.losses.recorder import CommitLosses, Recorder
 from kafka_headroom.forecast.losses.rules import Evidence, cause_of_deletion, judge
 from kafka_headroom.forecast.moves import Moves
 from kafka_headroom.forecast.offsets import Progress
 from kafka_headroom.model.cluster.protocol import Batch
 from kafka_headroom.model.forecast.loss import Certainty, LossCause
 from kafka_headroom.model.poll.observation import Basis, LimitColumns, Observation
+
+BRIEF_STOP = 0.1  # of the window: a shorter one, such as a deploy, says nothing of the hours that were not watched
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Outlook(ReadOnly):
 
     headroom: Floats
     time_to_loss: Floats
+    used_ratio: Floats
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ def record(
     verdict = judge(evidence)
     commits.proven[seen.known] = False
     commits.proven[lines[verdict.proven]] = True
-    commits.skipped_to[progress.recovering] = -1
+    _note_unread_starts(commits, progress, observed.members.all_listed_before)
     flags = np.zeros((2, len(seen.row)), np.bool_)
     flags[:, lines] = verdict.overtaken, evidence.unwatched & evidence.moved
     if one_shot:
@@ -75,14 +78,8 @@ def record(
         for line, start, end in np.column_stack([lines, first, last])[found].tolist():
             cause = _cause(line, commits.first_unread_time[line], progress, logs, limits, now)
             recorder.deleted(line, start, end, certainty, cause)
-    _record_skips(
-        recorder,
-        progress,
-        np.union1d(
-            lines[verdict.skipped],
-            np.flatnonzero(moves.by_tool | (moves.began_at_end & ~observed.members.drains[progress.pair])),
-        ),
-    )
+    jumped = moves.by_tool | (moves.began_at_end & ~observed.members.drains[progress.pair])
+    _record_skips(recorder, progress, np.union1d(lines[verdict.skipped], np.flatnonzero(jumped)))
 
     # A group that was rewound keeps the time of the record that it had got to, as does one that rests one short.
     reached = np.where(progress.never_read == 0, now, np.where(progress.rereading, np.nan, observed.ages.safe))
@@ -107,6 +104,8 @@ def _evidence(
     seen, pair = progress.seen, progress.pair[lines]
     unseen_for, stall_time = observed.now - progress.observed_before[pair], activity.stall_time[pair]
     batch = np.where(progress.moved[lines], progress.batch_before[lines], seen.batch[lines])
+    brief_stop = activity.was_idle[lines] & (outlook.used_ratio[pair] < BRIEF_STOP)
+    left = np.where(brief_stop, np.inf, outlook.time_to_loss[pair])
     return Evidence(
         start=seen.start[lines],
         covered=progress.covered[lines],
@@ -121,8 +120,8 @@ def _evidence(
         was_idle=activity.was_idle[lines] | moves.by_tool[lines],
         was_proven=recorder.commits.proven[lines],
         unwatched=(unseen_for > stall_time) & (outlook.headroom[pair] < unseen_for),
-        was_due=outlook.time_to_loss[pair] <= unseen_for,
-        was_keeping_up=~(outlook.time_to_loss[pair] < 2 * unseen_for),
+        was_due=left <= unseen_for,
+        was_near_due=left < 2 * unseen_for,
         saw_record=(batch >= Batch.RECORDS) & ~moves.one_short[pair],
         began_below_start=recorder.commits.began_below_start[lines],
         purged_by_reader=limits.repartition[pair],
@@ -133,8 +132,19 @@ def _evidence(
 def _record_skips(recorder: Recorder, progress: Progress, lines: Ints) -> None:
     start, commit = np.maximum(progress.seen.start, progress.covered_before)[lines], progress.seen.offset[lines]
     for line, first, last in np.column_stack([lines, start, commit])[start < commit].tolist():
-        recorder.commits.skipped_from[line], recorder.commits.skipped_to[line] = first, last
+        recorder.commits.note_skipped(line, first, last, progress.seen.start[line])
         recorder.unread(line, first, last, LossCause.SKIPPED)
+
+
+def _note_unread_starts(commits: CommitLosses, progress: Progress, just_made: bool) -> None:
+    """A group that begins near the log's end has not read what lies before. `just_made` is of commits that appear."""
+    seen, back = progress.seen, progress.recovering
+    commits.skipped_to[back] = np.where(seen.offset[back] > commits.skipped_from[back], seen.offset[back], -1)
+    appeared = progress.first_sight & (seen.truncated_to < 0) & (just_made | (seen.basis != Basis.COMMIT))
+    lines = np.flatnonzero(appeared | (progress.moved & (progress.basis_before != Basis.COMMIT)))
+    first, last, start = np.maximum(progress.covered_before, seen.start)[lines], seen.offset[lines], seen.start[lines]
+    near_end = seen.end[lines] - last < last - first
+    commits.note_skipped(lines[near_end], first[near_end], last[near_end], start[near_end])
 
 
 def _cause(

@@ -38,11 +38,15 @@ class LossTotals(PairTable):
 class CommitLosses(CommitTable):
     proven: Flags = column(False, np.bool_)
     recorded_to: Ints = column(-1, np.int64)
-    skipped_from: Ints = column(-1, np.int64)  # its last jump over unread records
+    skipped_from: Ints = column(-1, np.int64)  # spans all that it jumped over, and that is still in the log
     skipped_to: Ints = column(-1, np.int64)
     first_unread_time: Floats = column(np.nan)  # of the first record that it never covered
     began_below_start: Flags = column(False, np.bool_)
     generation: Ints = column(0, np.int32, kept=True)  # as in Place
+
+    def note_skipped(self, lines: Ints | int, first: Ints | int, last: Ints | int, log_start: Ints | int) -> None:
+        self.skipped_from[lines] = np.where(self.skipped_to[lines] > log_start, self.skipped_from[lines], first)
+        self.skipped_to[lines] = last
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ class Evidence:
     was_proven: Flags
     unwatched: Flags  # polls were missed for longer than its headroom, so the start was bound to pass the old commit
     was_due: Flags  # at the pace that it had at the previous look, it has lost records by now
-    was_keeping_up: Flags
+    was_near_due: Flags  # the same within twice the time
     saw_record: Flags  # the first offset not covered was seen to be a record, and the client's commits are exact
     began_below_start: Flags  # its pair's first commit appeared there, so it may never have wanted those records
     purged_by_reader: Flags  # Streams deletes its repartition topics up to its commits
@@ -51,7 +51,7 @@ def judge(seen: Evidence) -> Verdict:
     passed_to = np.where(seen.start <= seen.commit, seen.start, seen.start_before)
     passed = seen.moved & (seen.covered_before < passed_to) & (passed_to <= seen.commit) & ~seen.purged_by_reader
     passed &= (passed_to - seen.covered_before > 1) | seen.saw_record
-    suspect = np.where(seen.unwatched, seen.was_due | (seen.leapt & ~seen.was_keeping_up), seen.was_idle | seen.leapt)
+    suspect = np.where(seen.unwatched, seen.was_due | (seen.leapt & seen.was_near_due), seen.was_idle | seen.leapt)
     overtaken = passed & (seen.was_proven | suspect)
 
     # A slow reader that resets to the end has fallen behind again by its next commit.

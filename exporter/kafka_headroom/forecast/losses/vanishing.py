@@ -62,8 +62,10 @@ def follow_logs(rows: OpenLosses, logs: Logs, start: Ints, moved: Flags, watched
                 rows.follow_log_start(loss, None)
         elif loss.topic in changed and loss.partition < len(of_topic := topology.rows_of(loss.topic)):
             row = of_topic[loss.partition]
-            cut_off = 0 <= logs.truncated_to[row] <= (loss.rewind_offset or 0)
-            rows.follow_log_start(loss, None if cut_off else int(start[row]))
+            if 0 <= (cut := int(logs.truncated_to[row])) <= (loss.rewind_offset or 0):
+                rows.follow_log_start(loss, None)
+            else:
+                rows.follow_log_start(rows.split(loss, cut) if 0 <= cut < loss.end_offset else loss, int(start[row]))
 
 
 def _first_unread(last: LastOffsets, line: int) -> int:

@@ -62,7 +62,7 @@ class Logs(ReadOnly):
     groups: Sequence[str]  # those that `commits` refers to
     commits: Commits
     truncated_to: Ints  # where a log that has lost its tail since the last poll was cut
-    only_held: Sequence[tuple[str, str]] = ()  # the groups whose members hold a topic without any commit on it
+    without_commits: Sequence[tuple[str, str]] = ()  # the groups whose members hold a topic without any commit on it
     members: Mapping[str, int] = field(default_factory=dict)  # for every listed group, with `count_members`
 
 
