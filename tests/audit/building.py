@@ -16,7 +16,7 @@ from kafka_headroom.model.audit.live import Impact, LiveCluster, LiveTopic
 from kafka_headroom.model.cluster.kafka_settings import DEFAULTS
 from kafka_headroom.model.cluster.sample import RecordSample
 from kafka_headroom.model.cluster.topic_config import Source, TopicConfig
-from kafka_headroom.model.forecast.consumer import Cause, Consumer, Deadline, Risk, State
+from kafka_headroom.model.forecast.consumer import Cause, Consumer, Deadline, Doubt, Risk, State
 from kafka_headroom.text.units import DAY
 
 NOW = 1_900_000_000.0
@@ -107,7 +107,21 @@ def reader(risk=Risk.OK, state=State.STOPPED, lost=0, lag=500, left_behind=False
     causes = {Cause[name.upper()]: Deadline(0, seconds, DAY, seconds, 0.9) for name, seconds in headrooms.items()}
     worst = min(causes, key=lambda cause: causes[cause].headroom_seconds, default=None)
     return Consumer(
-        "billing", "orders", None, state, risk, False, left_behind, None, lag, math.nan, lost, worst, causes
+        group="billing",
+        topic="orders",
+        owner=None,
+        state=state,
+        risk=risk,
+        stale=False,
+        why_unknown=Doubt.NONE,
+        uncommitted_partitions=0,
+        left_behind=left_behind,
+        last_active=None,
+        lag_offsets=lag,
+        lag_seconds=math.nan,
+        lost_offsets=lost,
+        cause=worst,
+        causes=causes,
     )
 
 

@@ -89,7 +89,7 @@ def _reaches(entry: Entry, name: str | None, cluster: str | None, at: Location |
     if isinstance(entry, Approval):
         named = entry.topic == name
     else:
-        named = entry.topics is None or (name is not None and entry.topics.fullmatch(name) is not None)
+        named = entry.topics is None or (name is not None and bool(entry.topics.fullmatch(name)))
     return named and matches(entry.files, at.path if at else None)
 
 
