@@ -118,7 +118,8 @@ def test_a_list_is_restored(kafka, traffic):
 @pytest.mark.parametrize(
     "changes",
     [
-        {"retention.ms": "7d"},
+        {"retention.ms": "soon"},
+        {"retention.ms": "1.5"},
         {"retention.ms": "-2"},
         {"retention.bytes": "-2"},
         {"retention.ms": "+01000"},
@@ -137,7 +138,6 @@ def test_a_list_is_restored(kafka, traffic):
     ids=str,
 )
 def test_refuses_what_the_broker_refuses(cluster, traffic, changes):
-
     topic = traffic.create(unique("valid"))
     entries = [ConfigEntry(key, value, incremental_operation=AlterConfigOpType.SET) for key, value in changes.items()]
     resource = ConfigResource("topic", topic, incremental_configs=entries)
@@ -149,3 +149,10 @@ def test_refuses_what_the_broker_refuses(cluster, traffic, changes):
             planned(cluster, *assignments, topic=topic)
     else:
         assert planned(cluster, *assignments, topic=topic).changes.keys() == changes.keys()
+
+
+def test_units_become_numbers_that_the_broker_takes(cluster, traffic):
+    topic = traffic.create(unique("units"))
+    changes = planned(cluster, "retention.ms=7d", "retention.bytes=1GiB", topic=topic).changes
+    assert changes == {"retention.ms": "604800000", "retention.bytes": "1073741824"}
+    traffic.alter(topic, changes)

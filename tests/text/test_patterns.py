@@ -1,6 +1,7 @@
 import pytest
 
 from kafka_headroom.errors import UserError
+from kafka_headroom.text import patterns
 from kafka_headroom.text.patterns import compile_pattern
 from lab.product import run
 
@@ -17,6 +18,16 @@ def test_pythons_syntax_holds_and_a_nested_repeat_is_quick():
 def test_a_pattern_that_would_hang_is_named():
     with pytest.raises(UserError, match=r"'\(a\|aa\)\+' takes too long on the name 'aaaa"):
         compile_pattern("(a|aa)+").fullmatch("a" * 200 + "b")
+
+
+def test_so_is_one_that_is_slow_on_each_of_many_names(monkeypatch):
+    monkeypatch.setattr(patterns, "_SECONDS_FOR_A_NAME", 60)
+    monkeypatch.setattr(patterns, "_SECONDS_FOR_SLOW_NAMES", 0.2)
+    pattern = compile_pattern("(a|aa)+")
+    assert not pattern.fullmatch("a" * 22 + "b")
+    with pytest.raises(UserError, match="takes too long"):
+        any(pattern.fullmatch("a" * 22 + f"b{number}") for number in range(1000))
+    assert pattern.fullmatch("aa")
 
 
 def test_status_names_it_too(tmp_path):

@@ -5,7 +5,7 @@ import os
 import shutil
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 
@@ -126,6 +126,23 @@ def test_every_poll_succeeds_while_tickets_are_renewed(secured, user, config, fr
             assert sees_orders(cluster)
             time.sleep(0.1)
     assert 2 <= secured.kdc.logins(name) <= 4
+
+
+@pytest.mark.parametrize("replaced", [True, False], ids=["replaced", "left alone"])
+def test_a_ticket_that_cannot_be_renewed_is_logged_unless_something_else_replaced_it(
+    secured, user, config, caplog, replaced
+):
+    name, keytab = user()
+    secured.kdc.kinit(name, keytab, os.environ["KRB5CCNAME"], "-l", "6s", "-r", "1s")
+    with connect(secured, config("sasl.mechanism=GSSAPI")) as cluster:
+        assert sees_orders(cluster)
+        if replaced:
+            secured.kdc.kinit(name, keytab, os.environ["KRB5CCNAME"], "-r", "1s")
+        time.sleep(4)
+        with suppress(ClusterError):  # the short ticket may be over already
+            sees_orders(cluster)
+        eventually(lambda: not calls_to_the_kdc())
+    assert ("cannot renew the Kerberos ticket" in caplog.text) != replaced
 
 
 def test_a_new_keytab_is_picked_up(secured, user, config):

@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 
 _RENEW_AT = 0.6  # of the life that is left. MIT renews from a keytab only after half of it
 _RETRY_SECONDS = 2
+_ROUNDING_SECONDS = 1.5  # MIT counts whole seconds
 _GIVE_UP_SECONDS = 60  # after which a call that still hangs no longer keeps another from starting
 _KDC_FIX = "check that it is up and reachable, and its address in krb5.conf (KRB5_CONFIG names that file)"
 _CACHE_FIX = "run kinit, or name a keytab in the client config (sasl.kerberos.kinit.cmd is never run)"
@@ -57,7 +58,7 @@ class Tickets:
         self._keytab = keytab
         self._cache = _private_cache() if keytab else cache
         self._logged_in_as = principal
-        self._renew_at = math.inf
+        self._renew_at = self._expires_at = math.inf
         self._calls: dict[str, tuple[float, Future[None]]] = {}
         self._lock = threading.Lock()
 
@@ -102,7 +103,8 @@ class Tickets:
         return found
 
     def _plan_renewal(self, seconds_left: float) -> None:
-        self._renew_at = time.monotonic() + max(_RENEW_AT * seconds_left, _RETRY_SECONDS)
+        now = time.monotonic()
+        self._renew_at, self._expires_at = now + max(_RENEW_AT * seconds_left, _RETRY_SECONDS), now + seconds_left
 
     def _seconds_left(self) -> float:
         with suppress(KerberosError), self.explained():
@@ -120,12 +122,12 @@ class Tickets:
             self._credentials(with_keytab=True)
 
     def _renew(self) -> None:
-        began = self._seconds_left()
+        known_end = self._expires_at  # something else may have put a later ticket in the cache since
         if self._keytab:
             self._from_keytab()
         else:
             self._in_cache()
-        if (left := self._seconds_left()) <= began:
+        if not (left := self._seconds_left()) or time.monotonic() + left < known_end + _ROUNDING_SECONDS:
             log.warning("cannot renew the Kerberos ticket", extra={"seconds_left": left})
 
     def _in_cache(self) -> None:
