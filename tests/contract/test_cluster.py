@@ -260,6 +260,16 @@ def test_sizes_count_each_partitions_bytes(stage, cluster, name, look):
     assert not sizes.fault.any()
 
 
+def test_sizes_tell_each_directorys_replicas_and_the_room_on_its_volume(stage, cluster, name, look):
+    stage.create(name, partitions=2)
+    stage.create(f"unwatched-{name}")
+    stage.write(f"unwatched-{name}", [(T0, "key", "x" * 1000)] * 20)
+    (broker,) = look().brokers
+    (log_dir,) = cluster.sizes().log_dirs
+    assert (log_dir.broker, sorted(log_dir.rows), log_dir.path[0]) == (broker, [0, 1], "/")
+    assert 20_000 < log_dir.log_bytes <= log_dir.total_bytes - log_dir.usable_bytes < log_dir.total_bytes
+
+
 def test_the_first_record_has_its_own_time_and_skips_a_compaction_gap(stage, cluster, name, look):
     stage.create(name, {"cleanup.policy": "compact", "segment.ms": 60_000, "min.cleanable.dirty.ratio": 1})
     stage.write(name, [(T0 + 1000 * at, key, "value") for at, key in ((5, "a"), (1, "b"), (9, "a"), (3, "a"))])

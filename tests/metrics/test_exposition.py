@@ -1,6 +1,7 @@
 from dataclasses import replace
 from math import inf, nan
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -8,6 +9,7 @@ from kafka_headroom import __version__
 from kafka_headroom.metrics.exposition import Exposition, Health
 from kafka_headroom.metrics.families import SECTIONS
 from kafka_headroom.metrics.reference import with_tables
+from kafka_headroom.model.cluster.protocol import LogDir
 from kafka_headroom.model.forecast.consumer import Cause, Risk
 from lab.home import ROOT
 from lab.product import Metrics
@@ -28,14 +30,20 @@ def groups(metrics, name="lost_offsets_total"):
     return {sample.labels["consumergroup"] for sample in metrics.select(name)}
 
 
+def with_disks(poll):
+    """Broker 2 does not tell."""
+    log_dirs = [LogDir(1, "/data", 1000, 400, 500, []), LogDir(2, "/data", -1, -1, 500, [])]
+    return replace(poll, survey=SimpleNamespace(replica_sizes=SimpleNamespace(log_dirs=log_dirs)))
+
+
 def test_the_whole_text_is_as_promised():
-    text = render(one_of_everything()).text + Exposition(1).findings(AUDIT)
+    text = render(with_disks(one_of_everything())).text + Exposition(1).findings(AUDIT)
     assert text.replace(__version__, "VERSION") == Path(__file__).with_name("metrics.txt").read_text()
     assert promtool("check", "metrics", stdin=text) == ""
 
 
 def test_each_declared_family_is_served_with_its_declared_labels():
-    poll = one_of_everything()
+    poll = with_disks(one_of_everything())
     poll = replace(poll, logs=replace(poll.logs, members={"billing": 1}, groups=["billing"], commits=ONE_COMMIT))
     exposition = Exposition(100, kafka_exporter=True)
     served = {

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from kafka_headroom import __version__
 from kafka_headroom.metrics import families
+from kafka_headroom.metrics.disks import disk_series
 from kafka_headroom.metrics.kafka_exporter import KafkaExporterSeries
 from kafka_headroom.metrics.pairs import PairSeries, exported_pairs
 from kafka_headroom.metrics.series import Latest, labels, small_family
@@ -45,6 +46,7 @@ class Exposition:
         yield _unknown_series(snapshot, dropped)
         yield from self._pairs.render(snapshot.pairs, exported)
         yield from self._topics.render(snapshot.logs, snapshot.now)
+        yield from disk_series(snapshot)
         if snapshot.logs and self._kafka_exporter:
             yield from self._kafka_exporter.render(snapshot.logs)
 

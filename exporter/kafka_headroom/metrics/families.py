@@ -81,6 +81,18 @@ OLDEST_RECORD = TOPIC.add(
     "oldest_record_age_seconds", "Age of the oldest record.", note="Absent if the topic is empty."
 )
 
+DISK = Section("For each log directory", ("broker", "log_dir"), PREFIX + "disk_")
+DISK_TOTAL = DISK.add(
+    "total_bytes",
+    "Size of the volume that the directory is on.",
+    note="Directories on one volume repeat its figures, so do not add them up.",
+)
+DISK_USABLE = DISK.add(
+    "usable_bytes",
+    "Room left on that volume.",
+    note="Both are absent where a broker does not tell: before Kafka 3.3, or without Describe on the cluster.",
+)
+
 EXPORTER = Section("The audit and the exporter", ())
 FINDINGS = EXPORTER.add(
     "findings",
@@ -129,4 +141,4 @@ COMMIT_SUM = COMPAT.add("consumergroup_current_offset_sum", "Sum of the committe
 LAG = COMPAT.add("consumergroup_lag", "End offset less the committed one; -1 without one.", *_GROUP, "partition")
 LAG_SUM = COMPAT.add("consumergroup_lag_sum", "Sum of the lag of partitions with a commit.", *_GROUP)
 
-SECTIONS = (PAIR, TOPIC, EXPORTER, COMPAT)
+SECTIONS = (PAIR, TOPIC, DISK, EXPORTER, COMPAT)

@@ -20,6 +20,7 @@ from kafka_headroom.model.names import NameFilter
 from kafka_headroom.simulator.cluster.partition import Partition
 from kafka_headroom.simulator.log import lookup
 from kafka_headroom.simulator.log.retention import local_size
+from kafka_headroom.simulator.log_dirs import log_dirs
 from kafka_headroom.simulator.metadata import Metadata
 from kafka_headroom.simulator.scenario.specs import Api
 from kafka_headroom.simulator.stage import Stage
@@ -150,7 +151,8 @@ class SimulatorClient:
                             largest, largest_broker = size, broker
                 rows.append((own, smallest, largest, largest_broker))
             leader, least, most, holder = _columns(rows, 4)
-            return Sizes(leader, least, most, holder, np.array(faults, dtype=np.int8))
+            disks = [] if self._api_fault("DescribeLogDirs") else log_dirs(self._stage, self._metadata, answering)
+            return Sizes(leader, least, most, holder, np.array(faults, dtype=np.int8), disks)
 
     def batches(self, rows: Ints, offsets: Ints) -> Codes:
         reply = self._replies("Fetch", rows, offsets.tolist(), lambda at, offset: (lookup.batch_at(at.log, offset), 0))

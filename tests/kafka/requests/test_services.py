@@ -208,7 +208,9 @@ def test_what_redpanda_has_uploaded_is_not_taken_for_the_local_size(brokers, clu
     both = array([local, directory("remote://bucket", array([uploaded]))])
     brokers.handlers[apis.DESCRIBE_LOG_DIRS] = lambda *_: bytes(2) + both
     cluster.topology(EVERYTHING)
-    assert set(cluster.sizes().leader) == {brokers.end * RECORD_BYTES}
+    sizes = cluster.sizes()
+    assert set(sizes.leader) == {brokers.end * RECORD_BYTES}
+    assert {(each.path, each.total_bytes, each.usable_bytes) for each in sizes.log_dirs} == {("/data", -1, -1)}
 
 
 def test_empty_directories_are_how_redpanda_refuses_sizes(brokers, cluster):

@@ -45,7 +45,9 @@ def replica_replies():
     topics = some(
         topic, name=topic_names, partitions=some(topic.DescribeLogDirsPartition, partition_index=int32, **sizes)
     )
-    results = some(directory, error_code=int16, log_dir=st.text(max_size=5), topics=topics, usable_bytes=int64)
+    results = some(
+        directory, error_code=int16, log_dir=st.text(max_size=5), topics=topics, total_bytes=int64, usable_bytes=int64
+    )
     return st.builds(DescribeLogDirsResponse, error_code=int16, results=results)
 
 
@@ -99,7 +101,8 @@ def table_reader(decode):
 
         def read(data, version):
             table = decode(shapes, data, version)
-            return {name: column.tolist() for name, column in table.columns.items()}, table.sections, table.error
+            values = {name: column.tolist() for name, column in table.columns.items()}
+            return values, table.sections, table.error, table.volumes
 
         return read
 

@@ -27,6 +27,7 @@ _offset_fields = attrgetter("partition_index", "error_code", "timestamp", "offse
 _REPLICA = np.dtype([("partition", ">i4"), ("size", ">i8"), ("lag", ">i8"), ("future", "?")])
 _REPLICA_WIDTH = _REPLICA.itemsize + 1
 _replica_fields = attrgetter("partition_index", "partition_size", "offset_lag", "is_future_key")
+_VOLUME = np.dtype([("total", ">i8"), ("usable", ">i8")])
 _COMMIT = np.dtype([("partition", ">i4"), ("offset", ">i8"), ("epoch", ">i4")])
 _commit_fields = attrgetter("partition_index", "committed_offset", "committed_leader_epoch", "error_code")
 
@@ -38,6 +39,7 @@ class Table:
     columns: dict[str, Ints]
     sections: list[tuple[str, int]] = field(default_factory=list)  # name and error; the column `section` indexes it
     error: int = 0
+    volumes: list[tuple[int, int]] = field(default_factory=list)  # each log directory's total and usable bytes, or -1
 
     def __getitem__(self, column: str) -> Ints:
         return self.columns[column]
@@ -76,13 +78,14 @@ def replicas(shapes: ShapeCache, data: bytes, version: int) -> Table:
         for _ in range(count - 1):
             error, at = INT16(data, at)
             directory, at = read_string(data, at)
-            at = scan.ignore(scan.topics(at, _REPLICA_WIDTH), 16 if version >= 4 else 0)  # total and usable bytes
+            at = scan.ignore(scan.topics(at, _REPLICA_WIDTH), _VOLUME.itemsize if version >= 4 else 0)
             at = scan.end_section(directory, error, at)
         return at
 
     def fast() -> Table:
         shape = shapes.of(data, version, directories)
-        return Table(shape.gather(data, _REPLICA), shape.sections, shape.error)
+        volumes = items_at(data, shape.ignored, _VOLUME).tolist() if version >= 4 else [(-1, -1)] * len(shape.sections)
+        return Table(shape.gather(data, _REPLICA), shape.sections, shape.error, volumes)
 
     def library() -> Table:
         reply = DescribeLogDirsResponse.decode(data, version=version)
@@ -93,7 +96,8 @@ def replicas(shapes: ShapeCache, data: bytes, version: int) -> Table:
             for row in topic.partitions
         ]
         sections = [(directory.log_dir, directory.error_code) for directory in reply.results]
-        return Table(_columns(rows, _REPLICA), sections, reply.error_code)
+        volumes = [(directory.total_bytes, directory.usable_bytes) for directory in reply.results]
+        return Table(_columns(rows, _REPLICA), sections, reply.error_code, volumes)
 
     return fast_or_library(DESCRIBE_LOG_DIRS, version, fast, library)
 

@@ -48,6 +48,7 @@ class Shape:
     ends: Positions
     structure: Positions
     structure_bytes: bytes
+    ignored: Positions  # where each stretch that `ReplyScanner.ignore` skipped begins
 
     def fits(self, data: bytes) -> bool:
         return len(data) == self.size and _bytes_at(data, self.structure).tobytes() == self.structure_bytes
@@ -70,6 +71,7 @@ class ReplyScanner:
         self._sections: list[tuple[str, int]] = []
         self._runs = array("i")  # section, topic, start, end, width, count
         self._uneven = array("i")  # start and end of each row in the runs without one width
+        self._ignored = array("i")
         self._has_metadata = False
 
     def topics(self, at: int, width: int | None) -> int:
@@ -95,6 +97,7 @@ class ReplyScanner:
     def ignore(self, at: int, size: int) -> int:
         """Skip bytes that change between replies and do not affect the structure."""
         self._runs.extend((0, -1, at, at + size, 1, 0))
+        self._ignored.append(at)
         return at + size
 
     def end_section(self, name: str | None, error: int, at: int) -> int:
@@ -122,7 +125,10 @@ class ReplyScanner:
             lengths = lengths[_bytes_at(data, lengths) >= 0x80] + 1
         structure = np.concatenate(parts)
         seen = _bytes_at(data, structure).tobytes()
-        return Shape(len(data), self.error, self._sections, section, topic, count, starts, ends, structure, seen)
+        ignored = np.array(self._ignored, np.int32)
+        return Shape(
+            len(data), self.error, self._sections, section, topic, count, starts, ends, structure, seen, ignored
+        )
 
     def _commits(self, at: int, count: int) -> tuple[int, int]:
         data = self.data

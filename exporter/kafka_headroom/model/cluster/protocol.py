@@ -11,6 +11,7 @@ from enum import IntEnum
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kafka_headroom.arrays import Codes, Ints
 from kafka_headroom.model.cluster.fault import Fault
@@ -64,6 +65,18 @@ class Commits:
 
 
 @dataclass(frozen=True)
+class LogDir:
+    """One of a broker's directories. The total and the usable bytes are its whole volume's, or -1 if not told."""
+
+    broker: int
+    path: str
+    total_bytes: int
+    usable_bytes: int
+    log_bytes: int  # of every replica in it, watched or not
+    rows: NDArray[np.int32]  # the partitions with a replica in it; narrow, since each snapshot keeps them
+
+
+@dataclass(frozen=True)
 class Sizes:
     """Bytes on local disk for each row of the topology; -1 where unknown."""
 
@@ -72,6 +85,7 @@ class Sizes:
     largest_in_sync: Ints
     largest_broker: Ints  # which holds the largest
     fault: Codes  # why the leader's size is unknown
+    log_dirs: Sequence[LogDir] = ()  # of the brokers that answered
 
 
 class Batch(IntEnum):

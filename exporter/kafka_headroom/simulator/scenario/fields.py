@@ -27,7 +27,7 @@ from kafka_headroom.model.cluster.kafka_settings import (
     refusal,
     trimmed,
 )
-from kafka_headroom.text.units import YEAR, parse_duration
+from kafka_headroom.text.units import YEAR, parse_bytes, parse_duration
 
 FROM_FILE = {"from_file": True}  # pydantic's validation context
 LONGEST_SECONDS = 20 * YEAR  # a history and a skew of this much still leave timestamps after 1970
@@ -168,6 +168,12 @@ Text = Annotated[str, BeforeValidator(_text), WithJsonSchema({"type": ["string",
 TopicName = Annotated[str, BeforeValidator(_text), AfterValidator(_topic_name)]
 GroupName = Annotated[str, Field(min_length=1), BeforeValidator(_text)]
 Count = Annotated[int, Field(ge=0, le=2**53)]
+Size = Annotated[
+    int,
+    Field(ge=1, le=2**60),
+    BeforeValidator(lambda value: parse_bytes(value) if isinstance(value, str) else value),
+    WithJsonSchema({"type": ["string", "integer"], "description": "Bytes, or a size such as 500GiB."}),
+]
 Keys = Annotated[Annotated[int, Field(ge=1)] | Literal["unique", "none"], BeforeValidator(_keys)]
 TopicSettings = Annotated[dict[str, Text | None], AfterValidator(_topic_settings)]
 BrokerSettings = Annotated[dict[str, Text], AfterValidator(_broker_settings)]

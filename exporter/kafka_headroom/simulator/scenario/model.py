@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from kafka_headroom.simulator.scenario.events import Event
-from kafka_headroom.simulator.scenario.fields import BrokerSettings, Duration, GroupName, Spec, TopicName
+from kafka_headroom.simulator.scenario.fields import BrokerSettings, Duration, GroupName, Size, Spec, TopicName
 from kafka_headroom.simulator.scenario.specs import GroupSpec, TopicSpec
 
 
@@ -29,6 +29,8 @@ class Scenario(Spec):
     latency: Duration = 0
     """How far the clock moves during each request."""
     brokers: int = Field(default=1, ge=1, le=100)
+    disk: Size | None = 10 << 40
+    """Each broker's volume. With null the brokers do not tell, as before Kafka 3.3."""
     broker_config: BrokerSettings = Field(default_factory=dict)
     """Kafka's broker settings, the same on every broker."""
     topics: dict[TopicName, TopicSpec] = Field(default_factory=dict)

@@ -7,6 +7,7 @@ at: 50m
 speed: 60 # a simulated minute each second
 latency: 5ms
 brokers: 3
+disk: 20GiB
 
 topics:
   orders:
