@@ -136,7 +136,7 @@ def test_commits_expire_before_the_data_and_that_is_no_recovery(kind):
     (loss,) = rig.store.losses()
     assert (loss.certainty, loss.cause, loss.rewind_offset) == ("suspected", "offsets", loss.start_offset)
     assert loss.start_offset == rig.sim.true_losses()[0].start_offset
-    assert (rig.consumers, len(rig.snapshot.pairs.departed)) == ({}, 1)
+    assert (rig.risk(), rig.consumer().causes) == ("unknown", {})
 
 
 def test_commits_are_not_said_to_expire_on_a_guess():

@@ -201,4 +201,4 @@ def test_records_and_commits_that_both_went_while_we_were_down():
     rig.sim.delete_group("g")
     rig.restart()
     rig.run(3 * MINUTE)
-    assert rig.losses == [(100, 2500, "suspected", None), (2500, 3000, "suspected", "offsets")]
+    assert rig.losses == [(100, 2500, "suspected", None), (2500, 3000, "suspected", None)]

@@ -2,14 +2,17 @@
 
 import shutil
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 
 from kafka_headroom.forecast.results import pairs_of
 from kafka_headroom.model.forecast.consumer import State
+from kafka_headroom.model.forecast.loss import Recovery
 from kafka_headroom.model.watch_options import WatchOptions
+from kafka_headroom.store.database import salvaged_losses
 from kafka_headroom.store.history import memory_of, recall
-from kafka_headroom.store.store import SqliteStore
+from kafka_headroom.store.store import SqliteStore, read_ledger
 from lab.product import run
 from tests.release.surface import STORED
 
@@ -25,6 +28,18 @@ def test_the_ledger_of_format_1(tmp_path):
         (1, 4200, 6010, "proven", "time", False),
     ]
     assert "--bootstrap-server kafka:9092 --group billing --topic orders:0" in losses[0]["rewind"]
+    assert {(loss["owner"], loss["first_record_time"], loss["at_risk_since"]) for loss in losses} == {(None,) * 3}
+
+
+def test_format_1_is_migrated_whole_and_then_takes_the_new_fields(tmp_path):
+    shutil.copy(STORED / "state-1.db", tmp_path / "state.db")
+    before, _ = read_ledger(tmp_path)
+    changed = replace(before[0], owner="payments", first_record_time=1.5, at_risk_since=2.0, recovery=Recovery.REREAD)
+    with closing(SqliteStore(tmp_path, "kafka:9092")) as store:
+        assert store.losses() == before
+        store.save(changed.cluster_id, [changed], None)
+    assert read_ledger(tmp_path)[0] == [changed, *before[1:]]
+    assert sorted(salvaged_losses(tmp_path / "state.db"), key=repr) == sorted([changed, *before[1:]], key=repr)
 
 
 def test_the_memory_of_format_1(tmp_path):

@@ -36,6 +36,9 @@ _DEFAULTS = {
     "last_active": NOW,
     "lag_offsets": 0.0,
     "lag_seconds": 0.0,
+    "read_rate": 10.0,
+    "write_rate": 10.0,
+    "catch_up_seconds": 0.0,
     "lost_offsets": 0.0,
     "why_unknown": 0,
     "uncommitted_partitions": 0.0,
@@ -122,6 +125,7 @@ def snapshot(*rows, **fields):
 def one_of_everything():
     day = {"cleanup.policy": "delete", "retention.ms": "86400000"}
     stopped = {"state": State.STOPPED, "lag_offsets": 8000, "lag_seconds": 79200}
+    stopped |= {"read_rate": 0, "catch_up_seconds": inf}
     return snapshot(
         pair(
             "archiver",
@@ -158,6 +162,7 @@ def one_of_everything():
             lag_offsets=nan,
             lag_seconds=nan,
             lost_offsets=nan,
+            catch_up_seconds=nan,
         ),
         pair("shipping"),
         pair("gone", departed=True, last_active=NOW - 600, last_suspected_loss=NOW - 300),

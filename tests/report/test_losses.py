@@ -29,16 +29,22 @@ def test_json_is_as_promised():
             "cluster_id": "lab",
             "group": "billing",
             "topic": "orders",
+            "owner": None,
             "topic_id": "y",
             "partition": 3,
             "start_offset": 1000,
             "end_offset": 4000,
             "certainty": "proven",
             "cause": "time",
+            "status": "gone",
             "recoverable": False,
+            "recoverable_from": None,
             "rewind": None,
             "first_seen": "1970-01-01T00:01:40Z",
             "last_seen": "1970-01-01T00:16:41Z",
+            "first_record_time": None,
+            "last_record_time": None,
+            "at_risk_since": None,
         }
     ]
 

@@ -52,6 +52,9 @@ def test_json_has_the_worst_cause_on_top_and_null_for_the_infinite():
         "lag_offsets": 8000,
         "lag_seconds": 79200,
         "lost_offsets": 0,
+        "read_rate": 0,
+        "write_rate": 10,
+        "catch_up_seconds": None,
         "cause": "time",
         **time,
         "causes": {"time": time, "size": size},
@@ -63,7 +66,7 @@ def test_json_has_the_worst_cause_on_top_and_null_for_the_infinite():
 def test_json_has_null_for_what_is_unknown_or_does_not_apply():
     blind = status_json(one_of_everything())["consumers"][3]
     nulls = {"owner", "last_active", "lag_offsets", "lag_seconds", "lost_offsets", *blind["causes"]["time"]}
-    assert {key for key, value in blind.items() if value is None} == nulls | {"why_unknown"}
+    assert {key for key, value in blind.items() if value is None} == nulls | {"why_unknown", "catch_up_seconds"}
     (safe,) = status_json(snapshot(pair("safe", causes={})))["consumers"]
     assert (safe["cause"], safe["partition"], safe["headroom_seconds"], safe["causes"]) == (None, None, None, {})
 

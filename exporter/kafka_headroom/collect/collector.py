@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kafka_headroom.arrays import Codes, Floats, Ints, as_floats, pick
+from kafka_headroom.arrays import Codes, Flags, Floats, Ints, as_floats, pick
 from kafka_headroom.collect import unknowns
 from kafka_headroom.collect.ages.finder import AgeFinder, FetchedRecords, FoundAges
 from kafka_headroom.collect.ages.lookups import Lookups
@@ -64,10 +64,16 @@ class Collector:
         self._placement: Placement | None = None
         self._fetched = FetchedRecords.blank(0)
 
+    def part(self, cluster: Cluster, options: WatchOptions, topology: Topology) -> "Collector":
+        """For some of the topics, over another connection."""
+        part = Collector(cluster, options, self._wall_clock, self._progress)
+        part._partitions = self._partitions.part(topology)
+        return part
+
     def observe(self, topology: Topology, focus: Focus) -> Observation:
         cluster, partitions, configs = self._cluster, self._partitions, self._configs
         requests_before, tasks = dict(cluster.requests_sent()), self._schedule.begin_poll(cluster.now())
-        budget = Budget.of(topology, polls=self._schedule.polls, one_shot=self._options.one_shot)
+        budget = Budget.of(topology, polls=self._schedule.polls, options=self._options)
         partitions.follow(topology)
         replies = self._read_offsets(topology, focus, tasks)
         focus, placement, members = self._read_members(focus, topology, replies, all_of_them=Task.MEMBERSHIPS in tasks)
@@ -93,6 +99,8 @@ class Collector:
         absent &= (commits.row < 0) | (commits.end >= 0)
         markers = MarkerSearch(cluster, commits, focus.commits, partitions.fetches, budget).run()
         offsets = commits.observed(*markers, members, focus.pairs.one_short, absent)
+        if len(rows := _losing_rows(commits, focus, partitions, limits.tiered)):
+            lookups.at_times(rows, np.zeros(len(rows)))
         # Metadata was sent before the count began.
         requests = requests_left(requests_before, cluster.requests_sent(), len(topology.brokers)) - 1
         finder = AgeFinder(
@@ -240,8 +248,18 @@ class Collector:
             topic_of_pair=commits.topic_of_pair,
             commits=offsets,
             members=members,
+            described=self._groups.described if error is None else {},
             ages=ages,
+            edges=self._partitions.edge_times(),
             unknown=unknown,
             all_configs_read=Task.CONFIGS in tasks,
             checkpoint=Task.CHECKPOINT in tasks,
         )
+
+
+def _losing_rows(commits: Positions, focus: Focus, partitions: Partitions, tiered: Flags) -> Ints:
+    """Those whose start has passed a commit that then moved on. Their first record dates what went before it."""
+    passed = commits.moved & (focus.commits.covered < commits.start) & (commits.start < commits.end)
+    rows = np.unique(commits.row[passed])
+    unseen: Ints = rows[(partitions.timestamps.logs.oldest_start[rows] != partitions.ends.start[rows]) & ~tiered[rows]]
+    return unseen

@@ -30,6 +30,7 @@ class Groups:
         self._all_listed: bool | None = None
         self._all_listed_before = False
         self.silent_brokers = 0
+        self.described: Described = {}  # in the last poll
         self.member_counts: dict[str, int] = {}
 
     def read_commits(self, index: CommitIndex) -> tuple[list[str], Commits]:
@@ -48,7 +49,7 @@ class Groups:
         self._holding &= live
         wanted = self._has_members(pairs) & index.by_pair.filled & (in_doubt | (assigned == UNDESCRIBED))
         names = {pairs.groups[number] for number in np.unique(pairs.group_of_pair[wanted]).tolist()}
-        names |= live if all_of_them else live - self._holding
+        names |= live if all_of_them or self._options.each_partition else live - self._holding
         counted = [name for name, group in listed.items() if group.has_members and self._options.count_members]
         memberships = self._cluster.memberships(sorted({*names, *counted})) if names or counted else {}
         if self._options.count_members:
@@ -57,6 +58,7 @@ class Groups:
         described = {name: each for name in names if (each := memberships.get(name)) and each.members}
         self._holding |= {name for name, each in described.items() if each.held}
         self._streams = (self._streams & listed.keys()) | {name for name, each in described.items() if each.streams}
+        self.described = described
         return described
 
     def members(self, pairs: PairIndex, assigned_before: Codes, described: Described) -> Members:

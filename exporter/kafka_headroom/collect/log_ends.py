@@ -14,6 +14,7 @@ class LogEnds(Table):
     end: Ints = column(-1, np.int64)
     epoch: Ints = column(-1, np.int32)  # the leader's, with that end
     read_at: Floats = column(np.nan)
+    grew_at: Floats = column(np.nan)  # when that end was first read
     end_before: Ints = column(-1, np.int64)
     read_before: Floats = column(np.nan)
     size: Ints = column(-1, np.int64)
@@ -21,6 +22,7 @@ class LogEnds(Table):
 
     def update(self, start: Ints, end: Ints, epoch: Ints, size: Ints, now: float) -> None:
         known = (start >= 0) & (end >= start)
+        self.grew_at[known & (end != self.end)] = now
         np.copyto(self.end_before, self.end, where=known)
         np.copyto(self.read_before, self.read_at, where=known)
         np.copyto(self.start, start, where=known)

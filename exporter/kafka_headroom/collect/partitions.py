@@ -15,7 +15,7 @@ from kafka_headroom.collect.surveys import Surveyed
 from kafka_headroom.collect.write_rates import Writes
 from kafka_headroom.model.cluster.protocol import Cluster, Sizes
 from kafka_headroom.model.cluster.topology import Topology
-from kafka_headroom.model.poll.observation import LimitColumns, Survey
+from kafka_headroom.model.poll.observation import EdgeTimes, LimitColumns, Survey
 
 
 class Partitions:
@@ -34,6 +34,13 @@ class Partitions:
                 table.rearrange(source)
             self.timestamps.bounds.renumber(self.topology.rows_in(topology))
         self.topology = topology
+
+    def part(self, topology: Topology) -> "Partitions":
+        """For some of the topics. It takes over how fast they are written, which cannot be looked up."""
+        part = Partitions()
+        part.follow(topology)
+        part.writes = self.writes.rearranged(topology.rows_in(self.topology))
+        return part
 
     def observe(
         self, start: Ints, end: Ints, epoch: Ints, cut: Flags, size: Ints, limits: LimitColumns, now: float
@@ -77,6 +84,14 @@ class Partitions:
             writes.look_back(unseen, ends, lookups, now)
         writes.note_floods(ends, limits.bytes, now)
         return writes.rate(ends, now)
+
+    def edge_times(self) -> EdgeTimes:
+        ends, times = self.ends, self.timestamps.logs
+        first = np.where((times.oldest_start == ends.start) & (ends.end > ends.start), times.oldest, np.nan)
+        exact = (times.newest_end == ends.end) & ~np.isnan(times.newest)
+        below_end = np.where(exact, times.newest, ends.grew_at)
+        surveyed = np.where(times.newest_end >= ends.start, times.newest, np.nan)
+        return EdgeTimes(first, np.fmin(np.fmin(first, surveyed), below_end), below_end)
 
     def last_survey(self, bytes_per_offset: Floats, sizes: Sizes | None, configs: Configs) -> Survey:
         """A copy, since the audit reads it while later polls run."""

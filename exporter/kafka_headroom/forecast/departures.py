@@ -13,12 +13,14 @@ from kafka_headroom.text.units import DAY, HOUR
 
 POLLS_WITHOUT_COMMIT = 5
 DEPARTED_SHOWN = HOUR  # as long as the alert on a loss lasts
+EXPIRED_SHOWN = 7 * DAY
 UNREADABLE_KEPT = 30 * DAY
 
 
 @dataclass
 class PairDepartures(PairTable):
     departed_at: Floats = column(np.nan, kept=True)  # on the wall clock
+    expired: Flags = column(False, np.bool_, kept=True)  # it is still listed, since its group may come back
 
 
 @dataclass
@@ -44,8 +46,15 @@ def long_unreadable(sightings: PairSightings, now: float) -> Flags:
     return now - np.fmax(sightings.observed_at, sightings.first_seen) > UNREADABLE_KEPT
 
 
-def departed_pairs(pairs: PairDepartures, has_commits: Flags, shown: Flags, wall_time: float) -> tuple[Flags, Flags]:
-    """Those whose last commit has just gone, and those to forget. `shown`: it has a series even without commits."""
+def departed_pairs(
+    pairs: PairDepartures, has_commits: Flags, shown: Flags, expired: Flags, wall_time: float
+) -> tuple[Flags, Flags]:
+    """Those whose last commit has just gone, and those to forget.
+
+    `shown`: it has a series even without commits. `expired`: it was reading, and its commits went with records unread.
+    """
     just_left = ~has_commits & np.isnan(pairs.departed_at)
     pairs.departed_at[:] = np.where(has_commits, np.nan, np.fmin(pairs.departed_at, wall_time))
-    return just_left, ~has_commits & (~shown | (wall_time - pairs.departed_at > DEPARTED_SHOWN))
+    gone_for = wall_time - pairs.departed_at
+    pairs.expired[:] = expired & (gone_for <= EXPIRED_SHOWN)
+    return just_left, ~has_commits & ~pairs.expired & (~shown | (gone_for > DEPARTED_SHOWN))

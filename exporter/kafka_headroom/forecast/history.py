@@ -21,7 +21,9 @@ from kafka_headroom.forecast.losses.open_losses import OpenLosses
 from kafka_headroom.forecast.losses.recorder import CommitLosses, LossTotals
 from kafka_headroom.forecast.moves import CommitMoves, PairHabits
 from kafka_headroom.forecast.offsets import LastOffsets, PairSightings
+from kafka_headroom.forecast.rates import PairRates
 from kafka_headroom.forecast.rhythm import PairRhythm
+from kafka_headroom.forecast.risk import PairRisks
 from kafka_headroom.forecast.samples import CommitSamples, PairSamples
 from kafka_headroom.forecast.status import PairStatus
 from kafka_headroom.forecast.tables import CommitTable, PairTable
@@ -49,10 +51,20 @@ class History:
             EarlierTombstones.blank(commits),
         )
         self.deadlines = PairDeadlines.blank(pairs)
-        self.status = PairStatus.blank(pairs)
+        self.status, self.rates, self.risks = PairStatus.blank(pairs), PairRates.blank(pairs), PairRisks.blank(pairs)
         self.loss_totals, self.commit_losses = LossTotals.of(index.pairs, ledger), CommitLosses.blank(commits)
-        self.open_losses = OpenLosses(cluster_id, ledger)
+        self.open_losses = OpenLosses(ledger)
         self.departures, self.absences = PairDepartures.blank(pairs), CommitAbsences.blank(commits)
+
+    def part(self, kept: Flags, topology: Topology) -> "History":
+        """A copy of the `kept` pairs and of that topology's logs, without the ledger."""
+        part = History(self.cluster_id, self.index.without_pairs(~kept))
+        pairs, commits = part.index.lines_in(self.index)
+        for name, table in vars(self).items():
+            if isinstance(table, PairTable | CommitTable):
+                setattr(part, name, table.rearranged(pairs if isinstance(table, PairTable) else commits))
+        part.topology, part.logs = topology, self.logs.rearranged(topology.rows_in(self.topology))
+        return part
 
     def follow_topology(self, topology: Topology) -> None:
         if not topology.has_rows_of(self.topology):

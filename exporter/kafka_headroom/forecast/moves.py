@@ -22,6 +22,7 @@ LEAP_PAST_OTHERS = 1.5  # times the largest advance on the pair's other partitio
 class PairHabits(PairTable):
     short_commits: Ints = column(0, np.int64)  # moves that stopped one offset before the log's end
     reached_end: Flags = column(False, np.bool_)
+    gives_epochs: Flags = column(False, np.bool_)  # one of its commits had a leader epoch
 
     @property
     def one_short(self) -> Flags:
@@ -45,6 +46,7 @@ class Moves(ReadOnly):
     far_back: Flags
     crossed_start: Flags  # it moved from below the log start to it or past it
     by_tool: Flags
+    by_tool_again: Flags  # probably: neither this commit nor the last has an epoch, although its consumers give one
     began_at_end: Flags  # a partition's first commit, which `auto.offset.reset=latest` put past its unread records
     one_short: Flags  # for each pair
 
@@ -77,6 +79,9 @@ def update(
     unusual = (advance < 0) | (advance > longest)
     by_tool = (lost_epoch | (advance < 0)) & (was_idle[lines] | (unusual & ~has_members[pair[lines]]))
 
+    habits.gives_epochs[pair[lines[progress.epoch_before[lines] >= 0]]] = True
+    again = (habits.gives_epochs & ~has_members)[pair[lines]] & (seen.epoch[lines] < 0) & ~lost_epoch
+
     read = (advance > 0) & ~crossed & ~by_tool
     note_largest(commits.inverse_advances, commits.advances_seen.copy(), lines[read], 1 / advance[read])
     note_largest(commits.advances, commits.advances_seen, lines[read], advance[read])
@@ -94,6 +99,7 @@ def update(
         far_back=of_all(-advance > longest),
         crossed_start=of_all(crossed),
         by_tool=of_all(by_tool),
+        by_tool_again=of_all(again),
         began_at_end=_began_at_end(progress),
         one_short=habits.one_short,
     )

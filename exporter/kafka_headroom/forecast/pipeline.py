@@ -6,14 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from kafka_headroom.arrays import Flags
-from kafka_headroom.forecast import activity, deadlines, departures, logs, moves, offsets, pace, rhythm, status
+from kafka_headroom.forecast import activity, deadlines, departures, logs, moves, offsets, pace, rates, rhythm, status
 from kafka_headroom.forecast.causes import commit_expiry, size, time, tombstones
 from kafka_headroom.forecast.history import History
-from kafka_headroom.forecast.losses import overtaking, vanishing
+from kafka_headroom.forecast.losses import overtaking, recovery, vanishing
 from kafka_headroom.forecast.losses.recorder import Recorder
+from kafka_headroom.forecast.partitions import partitions_of
 from kafka_headroom.forecast.results import pairs_of
+from kafka_headroom.forecast.risk import note_risks
 from kafka_headroom.model.forecast.consumer import Cause
 from kafka_headroom.model.forecast.loss import Loss
+from kafka_headroom.model.forecast.partition import PartitionStatus
 from kafka_headroom.model.forecast.snapshot import Pairs
 from kafka_headroom.model.poll.observation import Observation, Unknown, UnknownKind
 from kafka_headroom.model.watch_options import WatchOptions
@@ -24,6 +27,7 @@ _UNMEASURED = "the size limit cannot be measured yet (tiered storage, or no writ
 @dataclass(frozen=True)
 class Forecast:
     pairs: Pairs
+    partitions: Sequence[PartitionStatus]  # only with the option `each_partition`
     unknown: Sequence[Unknown]  # beyond what the observation lacks
     losses: Sequence[Loss]  # the rows that are new or have changed
     urgent: bool  # a page or a new row depends on the history as it is now, so it must be saved
@@ -95,24 +99,31 @@ def forecast(history: History, seen: Observation, options: WatchOptions) -> Fore
     windows = size.shown_windows(countdown.deadlines.window, history.usual_windows)
     sooner = commit_expiry.may_be_sooner(causes[Cause.OFFSETS], seen, progress, active)
     status.update(history.status, seen, progress, active, speed, countdown, windows, sooner)
+    jumped = overtakings.overtaken | ((moved.by_tool | moved.by_tool_again) & ~progress.rewound)
+    rates.update(history.rates, seen, progress, jumped, active, history.status.read_only(), window)
+    advanced = history.moves.advances_seen > 0
+    each = partitions_of(seen, progress, active, advanced, causes) if options.each_partition else ()
 
     vanished, dropped = departures.gone_commits(history.absences, seen.commits)
     expiry, last = countdown.deadlines.headroom[:, Cause.OFFSETS], history.offsets.read_only()
-    vanishing.record_vanished(recorder, vanished, seen.commits.row, last, active, last_logs, expiry)
-    vanishing.record_deleted_topics(
-        recorder, dropped & (seen.topic_of_pair < 0)[index.pair], last, active.pairs.left_behind
-    )
+    vanishing.record_vanished(recorder, vanished, seen, last, active, last_logs, expiry, progress.first_seen)
+    deleted, observed_at = dropped & (seen.topic_of_pair < 0)[index.pair], history.sightings.read_only().observed_at
+    vanishing.record_deleted_topics(recorder, deleted, last, active.pairs.left_behind, observed_at)
+    recovery.follow_commits(history.open_losses, seen, progress, jumped | last_losses.proven)
+    expired = recovery.follow_expired(history.open_losses, seen)
     if (changed := start_moved | (seen.logs.truncated_to >= 0)).any() or seen.all_configs_read:
-        vanishing.follow_logs(history.open_losses, seen.logs, last_logs.start, changed, options.topics)
+        recovery.follow_logs(history.open_losses, seen.logs, last_logs.start, changed, options.topics)
 
     unmeasured = size.unmeasured(progress, last_logs, by_size)
     unknown = Unknown.of_commits(UnknownKind.SIZE, index, unmeasured, _UNMEASURED, withheld=False)
     # An outage of the whole cluster says nothing about one pair, however long it lasts.
     unreadable = departures.long_unreadable(history.sightings.read_only(), now) & (seen.error is None)
     history.follow(index.without_commits(dropped | unreadable[index.pair]))
-    _forget_departed(history, index.by_pair.filled & ~progress.counted, seen.time)
+    _forget_departed(history, index.by_pair.filled & ~progress.counted, expired, seen.time)
     losses, any_new = history.open_losses.take_changes()
-    return Forecast(pairs_of(history), unknown, losses, urgent=any_new or bool(active.woke.any()))
+    pairs = pairs_of(history)
+    note_risks(history.risks, pairs.risk, seen.time)
+    return Forecast(pairs, each, unknown, losses, urgent=any_new or bool(active.woke.any()))
 
 
 def _follow(history: History, seen: Observation) -> overtaking.Outlook:
@@ -122,26 +133,35 @@ def _follow(history: History, seen: Observation) -> overtaking.Outlook:
         lines, same_topic = old.pairs.lines_in(index.pairs)
         made_again, left_behind = ((lines >= 0) & ~same_topic)[old.pair], history.pair_activity.left_behind
         vanishing.record_deleted_topics(
-            _recorder(history, seen.time), made_again, history.offsets.read_only(), left_behind
+            _recorder(history, seen.time),
+            made_again,
+            history.offsets.read_only(),
+            left_behind,
+            history.sightings.observed_at,
         )
     history.follow_topology(seen.logs.topology)
     history.follow(index)
     last, was_idle = history.offsets.read_only(), history.commit_activity.read_only().idle
-    vanishing.record_truncations(_recorder(history, seen.time), seen.commits, last, was_idle)
+    vanishing.record_truncations(
+        _recorder(history, seen.time), seen.commits, last, was_idle, history.sightings.observed_at
+    )
     history.clear_pairs(offsets.began_to_count(last, seen.commits))
     history.clear_commits(seen.commits.afresh)
     return deadlines.outlook(history.deadlines.read_only(), history.sightings.observed_at)
 
 
 def _recorder(history: History, wall_time: float) -> Recorder:
-    return Recorder(history.loss_totals, history.commit_losses, history.open_losses, history.index, wall_time)
+    tables = history.loss_totals, history.commit_losses, history.open_losses, history.risks.read_only()
+    return Recorder(*tables, history.cluster_id, history.index, wall_time)
 
 
-def _forget_departed(history: History, only_held: Flags, wall_time: float) -> None:
+def _forget_departed(history: History, only_held: Flags, expired: Flags, wall_time: float) -> None:
     index, totals = history.index, history.loss_totals
     was_active = ~np.isnan(history.pair_activity.last_active) & ~only_held
     shown = was_active | ~np.isnan(np.fmax(totals.last_proven, totals.last_suspected))
-    just_left, forgotten = departures.departed_pairs(history.departures, index.by_pair.filled, shown, wall_time)
+    just_left, forgotten = departures.departed_pairs(
+        history.departures, index.by_pair.filled, shown, expired & was_active, wall_time
+    )
     history.clear_pairs(just_left)
     history.open_losses.forget(index.pairs.names[pair][:2] for pair in np.flatnonzero(forgotten).tolist())
     history.follow(index.without_pairs(forgotten))

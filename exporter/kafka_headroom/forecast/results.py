@@ -6,7 +6,7 @@ from kafka_headroom.arrays import Codes, Floats, Ints
 from kafka_headroom.forecast.causes.size import shown_windows
 from kafka_headroom.forecast.history import History
 from kafka_headroom.forecast.risk import risk_of_each_cause, used_ratio, worst_cause
-from kafka_headroom.model.forecast.consumer import Doubt, Risk
+from kafka_headroom.model.forecast.consumer import Doubt, Risk, State
 from kafka_headroom.model.forecast.snapshot import Deadlines, Pairs
 from kafka_headroom.model.poll.focus import CommitFocus, Focus, PairFocus
 from kafka_headroom.text.units import MINUTE
@@ -35,21 +35,28 @@ def pairs_of(history: History) -> Pairs:
     risk, cause = risks.min(axis=0), worst_cause(deadlines, risks)
     risk[(status.doubt != Doubt.NONE) & (risk == Risk.OK)] = Risk.UNKNOWN
     risk[by_pair.any(history.commit_losses.proven)] = Risk.LOST
+    expired = history.departures.expired
+    risk[expired], listed = Risk.UNKNOWN, by_pair.filled | expired
     order = _riskiest_first(risk, deadlines, activity.last_active)
     return Pairs(
         names=history.index.pairs.names,
-        riskiest_first=order[by_pair.filled[order]],
-        departed=np.flatnonzero(~by_pair.filled),
-        state=status.state.copy(),
+        riskiest_first=order[listed[order]],
+        departed=np.flatnonzero(~listed),
+        state=np.where(expired, np.int8(State.STOPPED), status.state),
         risk=risk,
         cause=cause,
         stale=status.stale.copy(),
-        why_unknown=np.where(risk == Risk.UNKNOWN, status.doubt, np.int8(Doubt.NONE)),
+        why_unknown=np.select(
+            [expired, risk == Risk.UNKNOWN], [np.int8(Doubt.EXPIRED), status.doubt], np.int8(Doubt.NONE)
+        ),
         uncommitted_partitions=status.uncommitted_partitions.copy(),
         left_behind=activity.left_behind.copy(),
         last_active=activity.last_active.copy(),
         lag_offsets=status.lag_offsets.copy(),
         lag_seconds=status.lag_seconds.copy(),
+        read_rate=history.rates.read_rate.copy(),
+        write_rate=history.rates.write_rate.copy(),
+        catch_up_seconds=history.rates.catch_up_seconds.copy(),
         lost_offsets=status.lost_offsets.copy(),
         lost_offsets_total=totals.proven_offsets.copy(),
         last_proven_loss=totals.last_proven.copy(),

@@ -1,11 +1,29 @@
-"""The thresholds of the alerts, applied to deadlines."""
+"""The thresholds of the alerts, applied to deadlines, and since when a pair has been past them."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from kafka_headroom.arrays import Codes, Floats
+from kafka_headroom.arrays import Codes, Flags, Floats
+from kafka_headroom.arrays.table import column
+from kafka_headroom.forecast.tables import PairTable
 from kafka_headroom.model.forecast import thresholds
 from kafka_headroom.model.forecast.consumer import Cause, Risk
 from kafka_headroom.model.forecast.snapshot import Deadlines
+
+
+@dataclass
+class PairRisks(PairTable):
+    """Times are on the wall clock."""
+
+    was_ok: Flags = column(False, np.bool_)  # since it was last at risk
+    at_risk_since: Floats = column(np.nan)  # NaN while it is ok, and if it was at risk when first seen
+
+
+def note_risks(pairs: PairRisks, risk: Codes, wall_time: float) -> None:
+    at_risk, ok = risk <= Risk.WARNING, risk == Risk.OK
+    pairs.at_risk_since[at_risk & pairs.was_ok], pairs.at_risk_since[ok] = wall_time, np.nan
+    pairs.was_ok[at_risk], pairs.was_ok[ok] = False, True
 
 
 def used_ratio(headroom: Floats, window: Floats) -> Floats:

@@ -52,6 +52,12 @@ USED_RATIO = PAIR.add(
 )
 LAG_OFFSETS = PAIR.add("lag_offsets", "Offsets that are unread and still in the log.")
 LAG_SECONDS = PAIR.add("lag_seconds", "Age of the oldest unread record.", note="Worst partition.")
+CATCH_UP = PAIR.add(
+    "catch_up_seconds",
+    "How long until the group has caught up, at the read and write rates of the last minutes.",
+    note="0 when it has; `+Inf` while it is stopped, stalled or too slow.",
+    digits=0,
+)
 LAST_ACTIVE = PAIR.add(
     "last_active_timestamp_seconds",
     "When the group was last seen assigned to the topic or committing on it.",

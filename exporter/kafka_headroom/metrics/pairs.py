@@ -41,6 +41,7 @@ class PairSeries:
         for family, values, which in (
             (families.LAG_OFFSETS, pairs.lag_offsets, present),
             (families.LAG_SECONDS, pairs.lag_seconds, present),
+            (families.CATCH_UP, pairs.catch_up_seconds, present),
             (families.LAST_ACTIVE, pairs.last_active, exported),
             (families.LOST_OFFSETS, pairs.lost_offsets_total, exported),
         ):

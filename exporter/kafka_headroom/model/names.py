@@ -1,5 +1,7 @@
 """Choosing topics and groups by name. Every pattern must match the whole name."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -9,6 +11,10 @@ class NamePattern(Protocol):
     def pattern(self) -> str: ...
 
     def fullmatch(self, name: str, /) -> object: ...
+
+
+def exactly(names: Iterable[str]) -> NamePattern:
+    return re.compile("|".join(map(re.escape, names)) or "(?!)")
 
 
 @dataclass(frozen=True)

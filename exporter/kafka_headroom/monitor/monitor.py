@@ -1,7 +1,11 @@
 """One cluster's loop: observe, forecast, save."""
 
 import logging
+import threading
 from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
 
 from kafka_headroom.collect.collector import Collector
 from kafka_headroom.errors import describe_unexpected
@@ -10,6 +14,7 @@ from kafka_headroom.forecast.pipeline import Forecast, forecast
 from kafka_headroom.forecast.results import focus_of
 from kafka_headroom.model.cluster.protocol import Cluster
 from kafka_headroom.model.forecast.snapshot import Pairs, Snapshot
+from kafka_headroom.model.names import NameFilter, exactly
 from kafka_headroom.model.poll.observation import Observation
 from kafka_headroom.model.store import Store
 from kafka_headroom.model.watch_options import WatchOptions
@@ -21,7 +26,7 @@ SAVED_EVERY_POLL = 2_000  # commits; with more, the history is saved every few m
 
 
 class Monitor:
-    """For one thread at a time. The forecast runs on the cluster's clock; `wall_clock` gives the times people read."""
+    """The forecast runs on the cluster's clock; `wall_clock` gives the times that people read."""
 
     def __init__(
         self,
@@ -36,11 +41,34 @@ class Monitor:
         self._wall_clock, self._progress = wall_clock or cluster.now, progress
         self._last: Pairs | None = None
         self._reached: str | None = None
+        self._polling = threading.Lock()
         # The saved pairs count down even if the cluster never answers, so that a restart resolves no page.
         self._start((store and store.last_cluster_id()) or "")
 
     def poll(self) -> Snapshot:
         """Whatever stops a poll, the forecast goes on from an observation in which everything is missing."""
+        with self._polling:
+            return self._poll()
+
+    def for_group(self, group: str, cluster: Cluster) -> "Monitor":
+        """A monitor of one group, which knows what this one does, lists each partition and stores nothing.
+
+        It polls over `cluster`, so it delays no poll here. Raises ClusterError if that does not answer.
+        """
+        topics = NameFilter(exactly(topic for name, topic, _ in self._history.index.pairs.names if name == group))
+        groups = NameFilter(exactly([group]))
+        options = replace(
+            self._options, topics=topics, groups=groups, one_shot=True, each_partition=True, count_members=False
+        )
+        topology = cluster.topology(topics)
+        closer = Monitor(cluster, options, wall_clock=self._wall_clock, progress=self._progress)
+        with self._polling:
+            kept = np.array([name == group for name, _, _ in self._history.index.pairs.names], np.bool_)
+            closer._history = self._history.part(kept, topology)
+            closer._collector = self._collector.part(cluster, options, topology)
+        return closer
+
+    def _poll(self) -> Snapshot:
         seen = self._observe()
         try:
             result = forecast(self._history, seen, self._options)
@@ -51,7 +79,7 @@ class Monitor:
         self._last = result.pairs
         if seen.error is None:
             self._save(result, seen)
-        return Snapshot.of(self._history.cluster_id, seen, result.pairs, result.unknown)
+        return Snapshot.of(self._history.cluster_id, seen, result.pairs, result.unknown, result.partitions)
 
     def close(self) -> None:
         if self._store and self._unsaved:

@@ -10,6 +10,15 @@ from kafka_headroom.model.forecast.snapshot import Pairs, Snapshot
 from kafka_headroom.report.json_text import SCHEMA, number
 from kafka_headroom.text.units import format_time
 
+_AMOUNTS = (
+    "lag_offsets",
+    "lag_seconds",
+    "lost_offsets",
+    "uncommitted_partitions",
+    "read_rate",
+    "write_rate",
+    "catch_up_seconds",
+)
 _NO_DEADLINE = dict.fromkeys(("partition", "headroom_seconds", "time_to_loss_seconds", "used_ratio"))
 
 
@@ -33,11 +42,9 @@ def _consumers(pairs: Pairs) -> list[dict[str, Any]]:
     cause_names, doubts = {int(cause): cause.label for cause in Cause}, [doubt.sentence for doubt in Doubt]
     columns = (pairs.state, pairs.risk, pairs.stale, pairs.last_active, pairs.cause, pairs.why_unknown)
     # The columns of a stale pair hold its last amounts, which the metrics go on serving. They are not known now.
-    amounts = np.where(
-        pairs.stale, np.nan, [pairs.lag_offsets, pairs.lag_seconds, pairs.lost_offsets, pairs.uncommitted_partitions]
-    )
+    amounts = np.where(pairs.stale, np.nan, [getattr(pairs, name) for name in _AMOUNTS])
     consumers = []
-    for index, causes, state, risk, stale, last_active, worst, doubt, lag, lag_seconds, lost, uncommitted in zip(
+    for index, causes, state, risk, stale, last_active, worst, doubt, *figures in zip(
         pairs.riskiest_first.tolist(),
         _causes(pairs),
         *(column[pairs.riskiest_first].tolist() for column in (*columns, *amounts)),
@@ -54,10 +61,7 @@ def _consumers(pairs: Pairs) -> list[dict[str, Any]]:
                 "stale": stale,
                 "why_unknown": doubts[doubt],
                 "last_active": None if math.isnan(last_active) else format_time(last_active),
-                "lag_offsets": number(lag),
-                "lag_seconds": number(lag_seconds),
-                "lost_offsets": number(lost),
-                "uncommitted_partitions": number(uncommitted),
+                **dict(zip(_AMOUNTS, map(number, figures), strict=True)),
                 "cause": cause_names.get(worst),
                 **causes.get(cause_names.get(worst), _NO_DEADLINE),
                 "causes": causes,

@@ -27,7 +27,7 @@ def losses_handler(
             found = losses(_query(request, settings))
         except UserError as error:
             return json_body({"schema": SCHEMA, "error": str(error)}).respond(request, HTTPStatus.BAD_REQUEST)
-        return streamed(losses_text(loss_entries(found, addresses())), JSON, request)
+        return streamed(losses_text(loss_entries(found, addresses(), settings.owner_map())), JSON, request)
 
     return handle
 

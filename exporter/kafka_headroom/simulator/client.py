@@ -124,10 +124,8 @@ class SimulatorClient:
                 api = _DESCRIBED_BY.get(group.spec.kind) if group else None
                 requests.add((api or "DescribeGroups", self._coordinator(name)))
                 if group and group.has_members and not fault:
-                    held: dict[str, set[int]] = {}
-                    for partition in (partition for partition, reader in group.readers.items() if reader.subscribed):
-                        held.setdefault(partition.topic, set()).add(partition.number)
-                    found[name] = Membership(group.spec.members, held, group.spec.kind is GroupKind.STREAMS)
+                    streams = group.spec.kind is GroupKind.STREAMS
+                    found[name] = Membership.of(group.spec.members, group.assignments(), streams=streams)
                 elif group and group.exists and not fault:
                     found[name] = Membership(0, {})
             self._requests.update(api for api, _ in requests)

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from kafka_headroom.model.forecast.loss import Certainty, Loss, LossCause
+from kafka_headroom.model.forecast.loss import LAST_TIME, Certainty, Loss, LossCause, Recovery
 from kafka_headroom.model.forecast.loss_query import LossQuery
 from kafka_headroom.store import schema
 from kafka_headroom.store.columns import StoredColumn
@@ -23,8 +23,9 @@ _BUSY_SECONDS = 2
 _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 _CERTAINTIES = {certainty.value: certainty for certainty in Certainty}
 _CAUSES = {None: None} | {cause.value: cause for cause in LossCause}
-_COLUMNS = 13  # of a loss
-_LAST_TIME = 253_402_300_799  # the end of the year 9999
+_RECOVERIES = {None: None} | {recovery.value: recovery for recovery in Recovery}
+_FIRST_COLUMNS, _COLUMNS = 13, 18  # of a loss; a row that was written in format 1 keeps its length
+_TIMES = (11, 12, 14, 15, 16)
 
 
 class Database:
@@ -46,11 +47,12 @@ class Database:
         """Newest first. All at once, since a reader that is slow to print them must not keep `serve` from writing."""
         execute, where = self._connection.execute, "last_seen >= ?"
         if query.names_pairs:
-            pairs = execute(f"SELECT DISTINCT consumer_group, topic FROM losses WHERE {where}", [query.since])
-            self._connection.execute("CREATE TEMP TABLE asked (consumer_group TEXT, topic TEXT)")
-            asked = [(_name(str(g)), topic) for g, topic in pairs.fetchall() if query.allows(str(g), str(topic))]
-            self._connection.executemany("INSERT INTO asked VALUES (CAST(? AS TEXT), ?)", asked)
-            where += " AND (consumer_group, topic) IN asked"
+            names = "consumer_group, topic, ifnull(owner, '')"
+            found = execute(f"SELECT DISTINCT {names} FROM losses WHERE {where}", [query.since]).fetchall()
+            self._connection.execute("CREATE TEMP TABLE asked (consumer_group TEXT, topic TEXT, owner TEXT)")
+            asked = [(_name(str(group)), *rest) for group, *rest in found if query.allows(str(group), *map(str, rest))]
+            self._connection.executemany("INSERT INTO asked VALUES (CAST(? AS TEXT), ?, ?)", asked)
+            where += f" AND ({names}) IN asked"
         order = "last_seen DESC, consumer_group, topic, partition, id"
         limit = min(query.limit or sys.maxsize, sys.maxsize)
         return list(
@@ -67,7 +69,7 @@ class Database:
 
     def put_losses(self, losses: Iterable[Loss], limit: int) -> None:
         execute = self._connection.execute
-        insert = "INSERT OR REPLACE INTO losses VALUES (?, ?, CAST(? AS TEXT), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        insert = f"INSERT OR REPLACE INTO losses VALUES (?, ?, CAST(? AS TEXT){', ?' * (_COLUMNS - 3)})"
         if self._connection.executemany(insert, map(_row, losses)).rowcount > 0:
             excess = execute("SELECT count(*) FROM losses").fetchone()[0] - limit
             if excess > 0:
@@ -120,14 +122,21 @@ def reading(path: Path) -> Iterator[Database]:
 
 
 def salvaged_losses(path: Path) -> list[Loss]:
-    """All that a damaged file still holds. Of two versions of a row, the later has grown, or has less to rewind."""
+    """All that a damaged file still holds. Of two versions of a row, the later has grown, or is further recovered."""
     found = []
     for row in index_rows(path):
         with suppress(DamagedError):
-            if len(row) == _COLUMNS:  # a whole number of seconds is stored as an integer
-                found.append(_loss([*row[:-2], *(float(at) if isinstance(at, int) else at for at in row[-2:])]))
-    found.sort(key=lambda loss: (loss.last_seen, math.inf if loss.rewind_offset is None else loss.rewind_offset))
+            if len(row) in (_FIRST_COLUMNS, _COLUMNS):
+                # A whole number of seconds is stored as an integer.
+                values = [float(it) if at in _TIMES and isinstance(it, int) else it for at, it in enumerate(row)]
+                found.append(_loss([*values, *[None] * (_COLUMNS - len(row))]))
+    found.sort(key=_version)
     return list({loss.id: loss for loss in found}.values())
+
+
+def _version(loss: Loss) -> tuple[float, float, int]:
+    stages = [Recovery.AWAITED, None, Recovery.REWOUND, Recovery.REREAD]
+    return loss.last_seen, math.inf if loss.rewind_offset is None else loss.rewind_offset, stages.index(loss.recovery)
 
 
 @contextmanager
@@ -158,19 +167,24 @@ def _row(loss: Loss) -> tuple[object, ...]:
     names = (loss.id, loss.cluster_id, _name(loss.group), loss.topic, loss.topic_id)
     offsets = map(int, (loss.partition, loss.start_offset, loss.end_offset))
     rewind = None if loss.rewind_offset is None else int(loss.rewind_offset)
-    return (*names, *offsets, loss.certainty, loss.cause, rewind, float(loss.first_seen), float(loss.last_seen))
+    seen = float(loss.first_seen), float(loss.last_seen)
+    times = loss.first_record_time, loss.last_record_time, loss.at_risk_since
+    return (*names, *offsets, loss.certainty, loss.cause, rewind, *seen, loss.owner, *times, loss.recovery)
 
 
 def _loss(row: Sequence[Any]) -> Loss:
     """SQLite has no checksums, so a damaged value shows only by making no sense."""
-    texts, numbers, (certainty, cause, rewind, *times) = row[:5], row[5:8], row[8:]
+    texts, numbers, (certainty, cause, rewind, *seen) = row[:5], row[5:8], row[8:13]
+    owner, *times, recovery = row[13:]
     if not (
-        all(isinstance(text, str) for text in texts)
+        all(isinstance(text, str) for text in (*texts, owner or ""))
         and all(isinstance(number, int) for number in (*numbers, rewind or 0))
-        and all(isinstance(time, float) and 0 <= time <= _LAST_TIME for time in times)
+        and all(isinstance(time, float) and 0 <= time <= LAST_TIME for time in (*seen, *filter(None, times)))
         and certainty in _CERTAINTIES
         and cause in _CAUSES
+        and recovery in _RECOVERIES
     ):
         raise DamagedError("it holds a loss that makes no sense")
-    fields: list[Any] = [*map(sys.intern, texts), *numbers, _CERTAINTIES[certainty], _CAUSES[cause], rewind, *times]
+    fields: list[Any] = [*map(sys.intern, texts), *numbers, _CERTAINTIES[certainty], _CAUSES[cause], rewind, *seen]
+    fields += [owner and sys.intern(owner), *times, _RECOVERIES[recovery]]
     return Loss(*fields)

@@ -42,7 +42,7 @@ class LossBook:
         found: Iterable[Loss] = islice(losses, bisect.bisect(losses, -query.since, key=lambda loss: -loss.last_seen))
         if query.names_pairs:
             allows = cache(query.allows)
-            found = (loss for loss in found if allows(loss.group, loss.topic))
+            found = (loss for loss in found if allows(loss.group, loss.topic, loss.owner))
         return list(islice(found, query.limit and min(query.limit, self.limit)))
 
 

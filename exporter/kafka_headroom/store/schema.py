@@ -35,6 +35,13 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             data BLOB NOT NULL
         )""",
     ),
+    (
+        "ALTER TABLE losses ADD COLUMN owner TEXT",
+        "ALTER TABLE losses ADD COLUMN first_record_time REAL",
+        "ALTER TABLE losses ADD COLUMN last_record_time REAL",
+        "ALTER TABLE losses ADD COLUMN at_risk_since REAL",
+        "ALTER TABLE losses ADD COLUMN recovery TEXT",
+    ),
 )
 
 

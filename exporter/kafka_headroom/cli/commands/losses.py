@@ -49,7 +49,7 @@ def command(
 def _from_disk(settings: Settings, now: float) -> Iterator[Entry]:
     from kafka_headroom.store.store import read_ledger
 
-    return loss_entries(*read_ledger(settings.state_dir, settings.loss_query(now)))
+    return loss_entries(*read_ledger(settings.state_dir, settings.loss_query(now)), settings.owner_map())
 
 
 def _from_serve(settings: Settings, now: float) -> Iterator[Entry]:

@@ -37,13 +37,15 @@ class FoundAges(NamedTuple):
     """As in Ages, but NaN where nothing is unread."""
 
     safe: Floats
+    latest: Floats
     likely: Floats
     proven: Flags
     unread: Flags
 
     @classmethod
     def blank(cls, known: Flags) -> "FoundAges":
-        return cls(np.full(len(known), np.nan), np.full(len(known), np.nan), known.copy(), np.zeros_like(known))
+        safe, latest, likely = (np.full(len(known), np.nan) for _ in range(3))
+        return cls(safe, latest, likely, known.copy(), np.zeros_like(known))
 
     def at(self, now: float, known: Flags, window: Floats) -> Ages:
         """`now` is the end of the poll, and `window` is for each pair."""
@@ -76,7 +78,8 @@ class AgeFinder:
         targets = self._targets(commits, position, lines, pairs, write_rate)
         may_fetch = bool((targets.compacted | times.had_hole[targets.row]).any() or (fetched.offset == position).any())
         rounds = AgeRounds(self.lookups, self.budget, self.cluster.now, self.progress)
-        rounds.search(targets, pairs.polls_observed[targets.pair] < COLD_POLLS, min(requests - may_fetch, SPARE_ROUNDS))
+        new = (pairs.polls_observed < COLD_POLLS)[commits.index.pair[lines]]
+        rounds.search(targets, new, min(requests - may_fetch, SPARE_ROUNDS))
         self.lookups.bounds.keep_around(targets.row, targets.offset)
 
         unsettled, urgency = [], []
@@ -90,7 +93,7 @@ class AgeFinder:
         urgency.append(-fetched.fetched_at[outdated])
         self._fetch(commits.row, position, np.concatenate([*unsettled, outdated]), np.concatenate(urgency))
         read = unread & (fetched.offset == position)
-        ages.safe[read] = ages.likely[read] = fetched.timestamp[read]
+        ages.safe[read] = ages.latest[read] = ages.likely[read] = fetched.timestamp[read]
         ages.proven[read] = True
         # Clocks differ a little. Beyond that, a timestamp in the future says nothing of the record's age.
         skew = np.maximum(precision.screen(self.limits.age_window), CLOCK_SKEW)
@@ -104,7 +107,7 @@ class AgeFinder:
         topic = commits.topic_of_pair[pair]
         since_last_poll = (position[lines] >= ends.end_before[rows]) & (ends.read_at > ends.read_before)[rows]
         return Targets(
-            pair=pair,
+            pair=lines if self.budget.every_age else pair,  # within a pair only the oldest is made exact
             row=rows,
             offset=position[lines],
             end=commits.end[lines],
@@ -121,6 +124,7 @@ class AgeFinder:
         targets, has_bound = found.targets, np.isfinite(found.low)
         estimated = found.close_behind & ~found.settled & np.isfinite(targets.arrival)
         likely = np.where(estimated, np.clip(targets.arrival, found.low, found.high), found.low)
+        ages.latest[lines] = found.high
         ages.proven[lines] = has_bound & ~found.loose
         ages.likely[lines] = np.where(has_bound & ~found.loose, likely, np.nan)
         ages.safe[lines] = np.where(has_bound & (~found.loose | found.stuck), found.low, np.nan)

@@ -2,83 +2,90 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import NamedTuple
 
-from kafka_headroom.model.forecast.loss import Certainty, Loss, LossCause
+from kafka_headroom.model.forecast.loss import Certainty, Loss, Recovery
 
 MOST_RECOVERABLE = 100_000  # no more than the ledger keeps
 
 
-class Place(NamedTuple):
-    group: str
-    topic: str
-    topic_id: str
-    partition: int
-    generation: int  # how often the log has begun again under its old offsets, as after a wiped disk
+Pair = tuple[str, str]
 
 
 class OpenLosses:
-    def __init__(self, cluster_id: str, losses: Iterable[Loss]) -> None:
-        self._cluster_id = cluster_id
-        self._latest: dict[tuple[str, str], dict[Place, Loss]] = defaultdict(dict)  # of deleted ranges, by pair
+    """A row to add has no id yet. Its `generation` is how often its log has begun again under the old offsets."""
+
+    def __init__(self, losses: Iterable[Loss]) -> None:
+        # Of deleted ranges: by pair, and then by topic id, partition and generation.
+        self._latest: dict[Pair, dict[tuple[str, int, int], Loss]] = defaultdict(dict)
         self._recoverable: dict[str, Loss] = {}
+        self._by_pair: dict[Pair, dict[str, Loss]] = {}
+        self._under_way: dict[Recovery, set[Pair]] = defaultdict(set)  # may name pairs whose rows have moved on
         self._changed: dict[str, Loss] = {}
         for loss in sorted(losses, key=lambda each: (each.last_seen, each.end_offset)):
             self._file(loss)
         self._added = False
 
-    def add_deleted(
-        self, place: Place, start: int, end: int, certainty: Certainty, cause: LossCause | None, wall_time: float
-    ) -> int:
+    def add_deleted(self, loss: Loss, generation: int) -> int:
         """Returns how many offsets were not on record before with that certainty."""
-        last = self._latest[place[:2]].get(place)
+        start, end, certainty = loss.start_offset, loss.end_offset, loss.certainty
+        last = self._latest[loss.group, loss.topic].get((loss.topic_id, loss.partition, generation))
         if last and last.start_offset <= start <= last.end_offset:
             upgraded = certainty is Certainty.PROVEN and last.certainty is not certainty and start == last.start_offset
             if upgraded or (last.certainty is certainty and end > last.end_offset):
-                end = max(end, last.end_offset)
-                self._change(
-                    replace(last, end_offset=end, certainty=certainty, cause=last.cause or cause, last_seen=wall_time)
+                self.change(
+                    replace(
+                        last,
+                        end_offset=max(end, last.end_offset),
+                        certainty=certainty,
+                        cause=last.cause or loss.cause,
+                        last_seen=loss.last_seen,
+                        last_record_time=(loss if end > last.end_offset else last).last_record_time,
+                    )
                 )
-                return end - (start if upgraded else last.end_offset)
+                return max(end, last.end_offset) - (start if upgraded else last.end_offset)
         # After a crash the remembered commits may be older than the ledger.
         start = max(start, last.end_offset) if last and last.start_offset < end else start
         if start < end:
-            self._add(place, start, end, certainty, cause, "deleted", wall_time)
+            self._add(replace(loss, start_offset=start), "deleted", generation)
         return max(end - start, 0)
 
-    def add_unread(self, place: Place, start: int, end: int, cause: LossCause | None, wall_time: float) -> bool:
+    def add_unread(self, loss: Loss, generation: int) -> bool:
         """Records that are still in the log, but that the group has jumped over or lost its place before."""
-        if start >= end or self._id(place, start, "unread") in self._recoverable:
+        known = self._recoverable.get(_id(loss, "unread", generation))
+        if loss.start_offset >= loss.end_offset or (known and known.recovery is not Recovery.REWOUND):
             return False
-        self._add(place, start, end, Certainty.SUSPECTED, cause, "unread", wall_time)
+        self._add(replace(loss, rewind_offset=loss.start_offset), "unread", generation)
         return True
 
-    def add_gone(
-        self, place: Place, start: int, end: int, certainty: Certainty, cause: LossCause, wall_time: float
-    ) -> None:
+    def add_gone(self, loss: Loss, generation: int) -> None:
         """Records that went from the log's end, or with their topic. The same offsets can go that way again."""
-        self._add(place, start, end, certainty, cause, f"{cause.value} to {end}", wall_time)
+        self._add(loss, f"{loss.cause} to {loss.end_offset}", generation)
 
-    def recoverable(self) -> Iterator[Loss]:
-        return iter(list(self._recoverable.values()))
+    def recoverable(self) -> list[Loss]:
+        return list(self._recoverable.values())
 
-    def follow_log_start(self, loss: Loss, log_start: int | None) -> None:
-        """None: the log that held them is gone."""
-        if log_start is None or log_start >= loss.end_offset:
-            self._change(replace(loss, rewind_offset=None))
-        elif loss.rewind_offset is not None and log_start > loss.rewind_offset:
-            self._change(replace(loss, rewind_offset=log_start))
+    def recoverable_of(self, pair: Pair) -> list[Loss]:
+        return list(self._by_pair.get(pair, {}).values())
 
-    def split(self, loss: Loss, cut: int) -> Loss:
-        """The part from `cut` on has left the log, and gets a row of its own. Returns the rest."""
+    def pairs_with(self, recovery: Recovery) -> set[Pair]:
+        pairs = self._under_way[recovery]
+        pairs -= {pair for pair in pairs if not any(loss.recovery is recovery for loss in self.recoverable_of(pair))}
+        return set(pairs)
+
+    def change(self, loss: Loss) -> Loss:
+        self._changed[loss.id] = loss
+        self._file(loss)
+        return loss
+
+    def split(self, loss: Loss, cut: int) -> tuple[Loss, Loss]:
+        """The part from `cut` on gets a row of its own."""
         tail_id = hashlib.sha256(repr((loss.id, cut)).encode()).hexdigest()[:16]
-        self._change(replace(loss, id=tail_id, start_offset=cut, rewind_offset=None))
-        self._change(rest := replace(loss, end_offset=cut))
-        return rest
+        tail = self.change(replace(loss, id=tail_id, start_offset=cut, rewind_offset=cut))
+        return self.change(replace(loss, end_offset=cut)), tail
 
-    def forget(self, pairs: Iterable[tuple[str, str]]) -> None:
+    def forget(self, pairs: Iterable[Pair]) -> None:
         for pair in pairs:
             self._latest.pop(pair, None)
 
@@ -87,41 +94,33 @@ class OpenLosses:
         changes, self._changed, self._added = (list(self._changed.values()), self._added), {}, False
         return changes
 
-    def _add(
-        self,
-        place: Place,
-        start: int,
-        end: int,
-        certainty: Certainty,
-        cause: LossCause | None,
-        kind: str,
-        wall_time: float,
-    ) -> None:
-        loss_id, rewind = self._id(place, start, kind), start if kind == "unread" else None
-        self._change(
-            Loss(loss_id, self._cluster_id, *place[:4], start, end, certainty, cause, rewind, wall_time, wall_time)
-        )
+    def _add(self, loss: Loss, kind: str, generation: int) -> None:
+        self.change(replace(loss, id=_id(loss, kind, generation)))
         self._added = True
 
-    def _id(self, place: Place, start: int, kind: str) -> str:
-        """The same range gets the same id in any process, so finding it again replaces its row."""
-        digest = hashlib.sha256(repr((self._cluster_id, *place[:4], start, kind)).encode()).hexdigest()[:16]
-        return f"{digest}-{place.generation}" if place.generation else digest
-
-    def _change(self, loss: Loss) -> None:
-        self._changed[loss.id] = loss
-        self._file(loss)
-
     def _file(self, loss: Loss) -> None:
-        generation = loss.id.partition("-")[2]
-        place = Place(
-            loss.group, loss.topic, loss.topic_id, loss.partition, int(generation) if generation.isdecimal() else 0
-        )
-        if loss.id == self._id(place, loss.start_offset, "deleted"):
-            self._latest[place[:2]][place] = loss
-        elif loss.rewind_offset is None:
-            self._recoverable.pop(loss.id, None)
+        pair, suffix = (loss.group, loss.topic), loss.id.partition("-")[2]
+        generation = int(suffix) if suffix.isdecimal() else 0
+        if loss.id == _id(loss, "deleted", generation):
+            self._latest[pair][loss.topic_id, loss.partition, generation] = loss
+        elif loss.rewind_offset is None or loss.recovery is Recovery.REREAD:
+            self._close(loss)
         else:
-            self._recoverable[loss.id] = loss
+            self._recoverable[loss.id] = self._by_pair.setdefault(pair, {})[loss.id] = loss
+            if loss.recovery:
+                self._under_way[loss.recovery].add(pair)
             if len(self._recoverable) > MOST_RECOVERABLE:
-                del self._recoverable[next(iter(self._recoverable))]
+                self._close(next(iter(self._recoverable.values())))
+
+    def _close(self, loss: Loss) -> None:
+        if self._recoverable.pop(loss.id, None):
+            del self._by_pair[pair := (loss.group, loss.topic)][loss.id]
+            if not self._by_pair[pair]:
+                del self._by_pair[pair]
+
+
+def _id(loss: Loss, kind: str, generation: int) -> str:
+    """The same range gets the same id in any process, so finding it again replaces its row."""
+    place = loss.cluster_id, loss.group, loss.topic, loss.topic_id, loss.partition, loss.start_offset, kind
+    digest = hashlib.sha256(repr(place).encode()).hexdigest()[:16]
+    return f"{digest}-{generation}" if generation else digest

@@ -8,7 +8,8 @@ from kafka_headroom.arrays import Flags, Floats, Ints
 from kafka_headroom.arrays.table import ReadOnly
 from kafka_headroom.forecast.activity import Activity
 from kafka_headroom.forecast.logs import LogHistory
-from kafka_headroom.forecast.losses.recorder import CommitLosses, Recorder
+from kafka_headroom.forecast.losses import times
+from kafka_headroom.forecast.losses.recorder import CommitLosses, Range, Recorder
 from kafka_headroom.forecast.losses.rules import Evidence, cause_of_deletion, judge
 from kafka_headroom.forecast.moves import Moves
 from kafka_headroom.forecast.offsets import Progress
@@ -77,9 +78,13 @@ def record(
     ):
         for line, start, end in np.column_stack([lines, first, last])[found].tolist():
             cause = _cause(line, commits.first_unread_time[line], progress, logs, limits, now)
-            recorder.deleted(line, start, end, certainty, cause)
+            since = _earliest(commits, progress, line)
+            # Records that came and went between two looks, and sooner than their time, were stamped in the past.
+            if not _had_unread(progress, line) and cause in (LossCause.TIME, None):
+                since = since if now - since >= limits.seconds[progress.pair[line]] else np.nan
+            recorder.deleted(line, Range(start, end, since, times.latest(observed, line, end)), certainty, cause)
     jumped = moves.by_tool | (moves.began_at_end & ~observed.members.drains[progress.pair])
-    _record_skips(recorder, progress, np.union1d(lines[verdict.skipped], np.flatnonzero(jumped)))
+    _record_skips(recorder, observed, progress, np.union1d(lines[verdict.skipped], np.flatnonzero(jumped)))
 
     # A group that was rewound keeps the time of the record that it had got to, as does one that rests one short.
     reached = np.where(progress.never_read == 0, now, np.where(progress.rereading, np.nan, observed.ages.safe))
@@ -129,11 +134,23 @@ def _evidence(
     )
 
 
-def _record_skips(recorder: Recorder, progress: Progress, lines: Ints) -> None:
+def _record_skips(recorder: Recorder, observed: Observation, progress: Progress, lines: Ints) -> None:
     start, commit = np.maximum(progress.seen.start, progress.covered_before)[lines], progress.seen.offset[lines]
     for line, first, last in np.column_stack([lines, start, commit])[start < commit].tolist():
         recorder.commits.note_skipped(line, first, last, progress.seen.start[line])
-        recorder.unread(line, first, last, LossCause.SKIPPED)
+        since = np.fmax(_earliest(recorder.commits, progress, line), observed.edges.first[progress.seen.row[line]])
+        recorder.unread(line, Range(first, last, since, times.latest(observed, line, last)), LossCause.SKIPPED)
+
+
+def _had_unread(progress: Progress, line: int) -> bool:
+    return bool(progress.covered_before[line] < progress.end_before[line])
+
+
+def _earliest(commits: CommitLosses, progress: Progress, line: int) -> float:
+    """A commit that has gone back has older records before it than the one that was remembered."""
+    return (
+        np.nan if progress.recovering[line] else times.earliest(commits, line, had_unread=_had_unread(progress, line))
+    )
 
 
 def _note_unread_starts(commits: CommitLosses, progress: Progress, just_made: bool) -> None:
@@ -151,7 +168,7 @@ def _cause(
     line: int, first_unread_time: float, progress: Progress, logs: LogHistory, limits: LimitColumns, now: float
 ) -> LossCause | None:
     pair, row = progress.pair[line], progress.seen.row[line]
-    had_unread = progress.covered_before[line] < progress.end_before[line] and not np.isnan(first_unread_time)
+    had_unread = _had_unread(progress, line) and not np.isnan(first_unread_time)
     # Failing that record's own time there is that of the log's oldest, and those deleted were no younger.
     age = now - float(first_unread_time if had_unread else np.fmin(first_unread_time, logs.oldest[row]))
     size = float(logs.size[row]) if logs.size[row] >= 0 and not limits.tiered[pair] else np.nan

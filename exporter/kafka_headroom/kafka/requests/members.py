@@ -13,12 +13,11 @@ from kafka_headroom.kafka.wire import apis, schemas
 from kafka_headroom.kafka.wire.encoding import FALSE, NO_TAGS, Schema, array, read, string
 from kafka_headroom.kafka.wire.pool import Pool, Request
 from kafka_headroom.model.cluster.fault import Fault
-from kafka_headroom.model.cluster.group import GroupKind, Membership
+from kafka_headroom.model.cluster.group import Assignment, GroupKind, Member, Membership
 
 GROUPS_PER_REQUEST = 500
 _SETTLED = ("stable", "empty")
 _Described = dict[str, Membership]
-_Assignments = Iterable[tuple[str, Sequence[int]]]  # a topic, and some of its partitions
 
 
 def memberships(pool: Pool, group_lookup: GroupLookup, groups: Sequence[str]) -> _Described:
@@ -49,59 +48,63 @@ def _request(kind: GroupKind | None, groups: list[str]) -> Request[_Described]:
 def _decode_classic(data: bytes, version: int) -> _Described:
     # This request also reports a live group of a newer kind as Dead, so a Dead group is left out.
     return {
-        group.group_id: Membership(len(group.members), _classic_held(group), group.protocol_data == "stream")
+        group.group_id: Membership.of(len(group.members), _classic(group), streams=group.protocol_data == "stream")
         for group in DescribeGroupsResponse.decode(data, version=version).groups
         if not group.error_code and group.group_state.lower() != "dead"
     }
 
 
-def _classic_held(group: Any) -> dict[str, set[int]] | None:
+def _classic(group: Any) -> list[Assignment] | None:
     if group.group_state.lower() not in _SETTLED:
         return None
     if group.protocol_type != "consumer":  # Connect and others put their own formats into assignments
-        return {}
-    encoded = [bytes(member.member_assignment) for member in group.members if member.member_assignment]
+        return []
     try:
         # Every version begins like version 0, whatever an assignor appends.
-        assignments = [ConsumerProtocolAssignment.decode(each, version=0) for each in encoded]
-        return _held((part.topic, part.partitions) for each in assignments for part in each.assigned_partitions)
+        return [
+            Assignment(_member(each.member_id, each.client_id, each.client_host), part.topic, part.partitions)
+            for each in group.members
+            if each.member_assignment
+            for part in ConsumerProtocolAssignment.decode(bytes(each.member_assignment), version=0).assigned_partitions
+        ]
     except Exception:  # any client can write these bytes, and they can make the decoder raise anything
         return None
 
 
 def _decode_newer(
-    schema: Schema, assignments: Callable[[Any], _Assignments], streams: bool, data: bytes, _version: int
+    schema: Schema, assignments: Callable[[Any], Iterable[Assignment]], streams: bool, data: bytes, _version: int
 ) -> _Described:
     return {
-        group["name"]: Membership(
-            len(group["members"]), _held(assignments(group)) if group["state"].lower() in _SETTLED else None, streams
+        group["name"]: Membership.of(
+            len(group["members"]),
+            list(assignments(group)) if group["state"].lower() in _SETTLED else None,
+            streams=streams,
         )
         for group in read(schema, data)[0]["groups"]
         if not group["error"] and group["state"].lower() != "dead"
     }
 
 
-def _held(assignments: _Assignments) -> dict[str, set[int]]:
-    held: dict[str, set[int]] = defaultdict(set)
-    for topic, partitions in assignments:
-        if partitions:
-            held[topic].update(partitions)
-    return dict(held)
+def _member(member_id: str, client_id: str, address: str) -> Member:
+    """Kafka prints an address as Java does, after a slash."""
+    return Member(member_id, client_id, address.rpartition("/")[2])
 
 
-def _partitions(group: Any) -> _Assignments:
-    for member in group["members"]:
-        yield from ((topic["name"], topic["partitions"]) for topic in member["assignment"]["topics"])
+def _partitions(group: Any) -> Iterable[Assignment]:
+    for each in group["members"]:
+        member = _member(each["id"], each["client_id"], each["client_host"])
+        yield from (Assignment(member, topic["name"], topic["partitions"]) for topic in each["assignment"]["topics"])
 
 
-def _tasks(group: Any) -> _Assignments:
+def _tasks(group: Any) -> Iterable[Assignment]:
     sources = {
         subtopology["id"]: [*subtopology["sources"], *(topic["name"] for topic in subtopology["repartition_sources"])]
         for subtopology in (group["topology"] or {}).get("subtopologies") or ()
     }
-    for member in group["members"]:
-        for task in member["assignment"]["active"]:
-            yield from ((topic, task["partitions"]) for topic in sources.get(task["subtopology"], ()))
+    for each in group["members"]:
+        member = _member(each["id"], each["client_id"], each["client_host"])
+        for task in each["assignment"]["active"]:
+            yield from (Assignment(member, topic, task["partitions"]) for topic in sources.get(task["subtopology"], ()))
 
 
 _NEWER = {

@@ -1,5 +1,6 @@
 """One consumer group on one topic. In floats NaN means unknown and infinity means never."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
@@ -51,6 +52,7 @@ class Doubt(IntEnum):
     FUTURE_TIMESTAMP = 7
     AGE = 8
     COMMIT_TIME = 9
+    EXPIRED = 10
 
     @property
     def sentence(self) -> str | None:
@@ -67,6 +69,7 @@ _DOUBTS = {
     Doubt.FUTURE_TIMESTAMP: "A timestamp in the future hides the age of the first unread record.",
     Doubt.AGE: "The age of the first unread record was not found.",
     Doubt.COMMIT_TIME: "A commit was made before the group was first seen, so it may expire sooner than shown.",
+    Doubt.EXPIRED: "Its commits have expired, so it may skip what is unread when it starts; `losses` has the rewind.",
 }
 
 
@@ -96,3 +99,6 @@ class Consumer:
     lost_offsets: int | None
     cause: Cause | None  # the worst
     causes: Mapping[Cause, Deadline]
+    read_rate: float = math.nan  # offsets a second
+    write_rate: float = math.nan
+    catch_up_seconds: float = math.nan

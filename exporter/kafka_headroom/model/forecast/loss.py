@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+LAST_TIME = 253_402_300_799  # the end of the year 9999
+
 
 class Certainty(StrEnum):
     PROVEN = "proven"
@@ -17,6 +19,14 @@ class LossCause(StrEnum):
     SKIPPED = "skipped"  # jumped over by a reset
     TRUNCATED = "truncated"  # the log lost its tail
     TOPIC_DELETED = "topic_deleted"
+
+
+class Recovery(StrEnum):
+    """What the group has done about a range that is still in the log."""
+
+    AWAITED = "awaited"  # it has no commit, so where it will begin is still open
+    REWOUND = "rewound"
+    REREAD = "reread"
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,3 +46,8 @@ class Loss:
     rewind_offset: int | None  # the first offset of the range that is still in the log; None once it is all gone
     first_seen: float
     last_seen: float
+    owner: str | None = None
+    first_record_time: float | None = None  # bounds on the records' timestamps, if those are in order
+    last_record_time: float | None = None
+    at_risk_since: float | None = None
+    recovery: Recovery | None = None  # once it is rewound, `rewind_offset` stays where that was to

@@ -18,10 +18,11 @@ class LossQuery:
     def names_pairs(self) -> bool:
         return self.owner is not None or NameFilter() != self.groups or NameFilter() != self.topics
 
-    def allows(self, group: str, topic: str) -> bool:
+    def allows(self, group: str, topic: str, stored_owner: str | None = None) -> bool:
+        """The settings say who owns a pair now. Where they do not, its owner at the time of the loss stands."""
         if not (self.groups.allows(group) and self.topics.allows(topic)):
             return False
-        return self.owner is None or self.owners.of_pair(group, topic) == self.owner
+        return self.owner is None or (self.owners.of_pair(group, topic) or stored_owner) == self.owner
 
 
 EVERY_LOSS = LossQuery()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from kafka_headroom.arrays import Codes, Flags, Floats, Ints, whole
 from kafka_headroom.model.forecast.consumer import Cause, Consumer, Deadline, Doubt, Risk, State
+from kafka_headroom.model.forecast.partition import PartitionStatus
 from kafka_headroom.model.poll.observation import Logs, Observation, Survey, Unknown
 
 
@@ -26,7 +27,7 @@ class Pairs:
     """`names` is the same object from poll to poll for as long as the pairs are, so it can key a cache of labels."""
 
     names: Sequence[tuple[str, str, str | None]]  # group, topic, owner
-    riskiest_first: Ints  # the pairs that still have commits
+    riskiest_first: Ints  # the pairs that have commits, or whose commits have expired
     departed: Ints  # pairs without commits any more, of which only the losses and last_active are still shown
     state: Codes
     risk: Codes
@@ -38,6 +39,9 @@ class Pairs:
     last_active: Floats
     lag_offsets: Floats
     lag_seconds: Floats
+    read_rate: Floats  # offsets a second
+    write_rate: Floats
+    catch_up_seconds: Floats
     lost_offsets: Floats
     lost_offsets_total: Floats  # proven, in this process
     last_proven_loss: Floats
@@ -63,6 +67,9 @@ class Pairs:
             lost_offsets=None if stale else whole(self.lost_offsets[index]),
             cause=None if self.cause[index] < 0 else Cause(int(self.cause[index])),
             causes={cause: self._deadline(cause, index) for cause in Cause if self.deadlines.applies[cause, index]},
+            read_rate=math.nan if stale else float(self.read_rate[index]),
+            write_rate=math.nan if stale else float(self.write_rate[index]),
+            catch_up_seconds=math.nan if stale else float(self.catch_up_seconds[index]),
         )
 
     def _deadline(self, cause: Cause, index: int) -> Deadline:
@@ -88,10 +95,18 @@ class Snapshot:
     unknown: Sequence[Unknown] = ()
     error: str | None = None
     survey: Survey | None = None  # None unless up
+    partitions: Sequence[PartitionStatus] = ()  # only with the option `each_partition`; nearest deadline first
 
     @classmethod
-    def of(cls, cluster_id: str, seen: Observation, pairs: Pairs, unknown: Sequence[Unknown]) -> "Snapshot":
+    def of(
+        cls,
+        cluster_id: str,
+        seen: Observation,
+        pairs: Pairs,
+        unknown: Sequence[Unknown],
+        partitions: Sequence[PartitionStatus],
+    ) -> "Snapshot":
         """It outlives its poll, so it leaves out the observation's arrays of commits."""
         up, unknown = seen.error is None, [*seen.unknown, *unknown]
         logs, survey = (seen.logs, seen.survey) if up else (None, None)
-        return cls(up, seen.time, seen.now, cluster_id or None, pairs, logs, unknown, seen.error, survey)
+        return cls(up, seen.time, seen.now, cluster_id or None, pairs, logs, unknown, seen.error, survey, partitions)

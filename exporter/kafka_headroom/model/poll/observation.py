@@ -10,6 +10,7 @@ import numpy as np
 
 from kafka_headroom.arrays import Codes, Flags, Floats, Ints
 from kafka_headroom.arrays.table import ReadOnly
+from kafka_headroom.model.cluster.group import Membership
 from kafka_headroom.model.cluster.protocol import Commits, Sizes
 from kafka_headroom.model.cluster.topic_config import Limits, TopicConfig
 from kafka_headroom.model.cluster.topology import Topology
@@ -188,10 +189,20 @@ class Ages(ReadOnly):
     """The timestamp of each commit's first unread record; with nothing unread, the time of the poll."""
 
     safe: Floats  # never later than the truth, and close to it wherever that matters
+    latest: Floats  # never earlier than the truth; NaN with nothing unread
     likely: Floats  # within the tolerance, or an estimate for a young record
     proven: Flags  # `safe` is close to the truth
     unread: Flags  # there is such a record
     young: Floats  # for each pair: ages under this many seconds are rough
+
+
+@dataclass(frozen=True)
+class EdgeTimes(ReadOnly):
+    """For each row: what is known of the timestamps at its start and end, if they are in order."""
+
+    first: Floats  # of the record at the start
+    below_start: Floats  # no deleted record is newer
+    below_end: Floats  # no record at all is newer
 
 
 @dataclass(frozen=True)
@@ -207,7 +218,9 @@ class Observation(ReadOnly):
     topic_of_pair: Ints  # -1 outside the topology
     commits: CommitOffsets
     members: Members
+    described: Mapping[str, Membership]  # in this poll, by group
     ages: Ages
+    edges: EdgeTimes
     unknown: Sequence[Unknown]
     all_configs_read: bool
     checkpoint: bool  # this poll's periodic task is to save the history

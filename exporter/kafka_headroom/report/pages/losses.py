@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from kafka_headroom.model.forecast.loss import Certainty, Loss
-from kafka_headroom.report.losses_json import is_recoverable, loss_entries
+from kafka_headroom.report.losses_json import is_recoverable, loss_entries, needs_rewind
 from kafka_headroom.report.losses_table import CHECK_FIRST
 from kafka_headroom.report.pages.listing import Json, Query, paged, searched
 
@@ -11,7 +11,9 @@ from kafka_headroom.report.pages.listing import Json, Query, paged, searched
 def losses_page(losses: Sequence[Loss], addresses: Mapping[str, str], query: Query, now: float) -> Json:
     def row(loss: Loss) -> Json:
         left = loss.end_offset - (loss.rewind_offset or 0) if is_recoverable(loss, addresses) else 0
-        own, first = loss_entries([loss, earliest.get(_place(loss), loss) if left else loss], addresses)
+        own, first = loss_entries(
+            [loss, earliest.get(_place(loss), loss) if needs_rewind(loss, addresses) else loss], addresses
+        )
         return {
             **own,
             "rewind": first["rewind"],
@@ -26,14 +28,16 @@ def losses_page(losses: Sequence[Loss], addresses: Mapping[str, str], query: Que
     }
     page = paged(found, query.get("page"), lambda loss: {"loss": loss})
     shown = [each["loss"] for each in page["rows"]]
-    earliest = _earliest_rewinds(losses, shown)
+    earliest = _earliest_rewinds(losses, shown, addresses)
     return {"losses": page | {"rows": list(map(row, shown))}, "offsets": offsets, "check_first": CHECK_FIRST}
 
 
-def _earliest_rewinds(losses: Sequence[Loss], shown: Sequence[Loss]) -> dict[tuple[str, str, str, int], Loss]:
+def _earliest_rewinds(
+    losses: Sequence[Loss], shown: Sequence[Loss], addresses: Mapping[str, str]
+) -> dict[tuple[str, str, str, int], Loss]:
     """Run after an earlier range's command, a later one's would skip that range again: all get the earliest."""
     places = {_place(loss) for loss in shown}
-    recoverable = (loss for loss in losses if loss.rewind_offset is not None and _place(loss) in places)
+    recoverable = (loss for loss in losses if needs_rewind(loss, addresses) and _place(loss) in places)
     return {_place(loss): loss for loss in sorted(recoverable, key=lambda loss: -loss.start_offset)}
 
 

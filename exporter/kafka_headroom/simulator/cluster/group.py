@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Mapping
 
-from kafka_headroom.model.cluster.group import GroupKind
+from kafka_headroom.model.cluster.group import Assignment, GroupKind, Member
 from kafka_headroom.simulator.clients.reader import Reader
 from kafka_headroom.simulator.cluster.brokers import Brokers
 from kafka_headroom.simulator.cluster.partition import Partition
@@ -35,6 +35,21 @@ class SimulatedGroup:
     def exists(self) -> bool:
         """Whether its coordinator still lists the group."""
         return self.has_members or any(reader.commit is not None or reader.reading for reader in self.readers.values())
+
+    def assignments(self) -> list[Assignment]:
+        """Each topic's partitions go round the members."""
+        held: dict[tuple[int, str], list[int]] = {}
+        for partition, reader in self.readers.items():
+            if reader.subscribed:
+                held.setdefault((partition.number % self.spec.members + 1, partition.topic), []).append(
+                    partition.number
+                )
+        return [Assignment(self._member(number), topic, partitions) for (number, topic), partitions in held.items()]
+
+    def _member(self, number: int) -> Member:
+        client = f"{self.name}-{number}"
+        member_id = f"{client}-{zlib.crc32(client.encode(errors='replace')):08x}"
+        return Member(member_id, client, f"10.0.{number // 256}.{number % 256}")
 
     def refresh(self, topics: Mapping[str, Topic], zero_ms: int, now_ms: int) -> None:
         """Bring the state and the readers in line with the spec, the schedule and the topics that exist."""
