@@ -3,6 +3,7 @@ import signal
 import socket
 import sys
 import threading
+import time
 from contextlib import ExitStack
 
 import psutil
@@ -34,6 +35,18 @@ def test_polls_go_on_when_the_clock_steps_back(kafka):
         metrics = server.wait_for_polls(3).metrics()
         assert (metrics.value("up"), metrics.value("last_success_timestamp_seconds") < before - 3000) == (1, True)
         assert 'clock has jumped" seconds=-3600' in server.log
+
+
+def test_a_step_is_told_once_and_before_the_next_run(monkeypatch):
+    events, real = [], time.time
+
+    def job():
+        events.append("run")
+        monkeypatch.setattr(time, "time", lambda: real() - 3600)
+
+    with repeating(job, 0.01, lambda: None, lambda seconds: events.append(round(seconds, -1))):
+        eventually(lambda: len(events) >= 4)
+    assert events[:4] == ["run", -3600, "run", "run"]
 
 
 def test_healthz_fails_while_a_poll_hangs_and_once_the_loop_has_died():

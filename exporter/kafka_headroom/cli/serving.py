@@ -66,7 +66,8 @@ def serve(settings: Settings) -> None:
         )
         pages = Pages(exporter, settings.interval, store.losses, lambda: store.addresses, target)
         routes = exporter_routes(exporter) | pages.routes()
-        with serving(settings, exporter, routes, settings.interval, interrupt=cluster.close):
+        stepped = (lambda _: None) if simulator else monitor.clock_stepped
+        with serving(settings, exporter, routes, settings.interval, cluster.close, stepped):
             wait_for_signal()
 
 
@@ -94,7 +95,12 @@ def exporter_for(
 
 @contextmanager
 def serving(
-    settings: Settings, exporter: Exporter, routes: Routes, interval: float, interrupt: Callable[[], None]
+    settings: Settings,
+    exporter: Exporter,
+    routes: Routes,
+    interval: float,
+    interrupt: Callable[[], None],
+    stepped: Callable[[float], None] = lambda _: None,
 ) -> Iterator[str]:
     """Yields the URL. `interrupt` must make a poll in progress end soon; none runs once the block is left."""
 
@@ -106,7 +112,7 @@ def serving(
     try:
         http.start()
         log.info("serving", extra={"url": http.url, "version": __version__})
-        with repeating(exporter.poll, interval, stop_polling) as loop:
+        with repeating(exporter.poll, interval, stop_polling, stepped) as loop:
             exporter.why_stopped = partial(loop.why_stopped, max(_LONGEST_POLL_SECONDS, _STEPS * settings.timeout))
             yield http.url
     finally:

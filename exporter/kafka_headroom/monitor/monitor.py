@@ -18,6 +18,7 @@ from kafka_headroom.model.names import NameFilter, exactly
 from kafka_headroom.model.poll.observation import Observation
 from kafka_headroom.model.store import Store
 from kafka_headroom.model.watch_options import WatchOptions
+from kafka_headroom.monitor.clock_step import move_moments
 from kafka_headroom.store.history import memory_of, recall
 
 log = logging.getLogger(__name__)
@@ -84,6 +85,12 @@ class Monitor:
     def close(self) -> None:
         if self._store and self._unsaved:
             self._store.save(self._history.cluster_id, (), memory_of(self._history))
+
+    def clock_stepped(self, seconds: float) -> None:
+        """Between polls. A rate measured across the step would be wrong for as long as the step was."""
+        if seconds < 0:  # a step forward may be a machine that slept, so it counts as a gap between polls
+            move_moments(self._history, seconds)
+        self._collector = self._new_collector()
 
     def _start(self, cluster_id: str) -> None:
         self._history: History = recall(self._store, cluster_id, self._options)

@@ -15,10 +15,10 @@ _CLOCK_STEP_SECONDS = 10
 
 
 class Loop:
-    """Runs `job` now and then every `seconds`, never two at once."""
+    """Runs `job` now and then every `seconds`, never two at once. `stepped` is told by how much the clock was set."""
 
-    def __init__(self, job: Callable[[], None], seconds: float) -> None:
-        self._job, self._seconds = job, seconds
+    def __init__(self, job: Callable[[], None], seconds: float, stepped: Callable[[float], None]) -> None:
+        self._job, self._seconds, self._stepped = job, seconds, stepped
         self._due = time.monotonic()
         self.ending = threading.Event()
         self.thread = threading.Thread(target=self._run, name="polls", daemon=True)
@@ -37,6 +37,7 @@ class Loop:
                 last, offset = offset, time.time() - time.monotonic()
                 if abs(offset - last) > _CLOCK_STEP_SECONDS:
                     log.warning("this machine's clock has jumped", extra={"seconds": round(offset - last)})
+                    self._stepped(offset - last)
                 self._job()
                 if skipped := (time.monotonic() - self._due) // self._seconds:
                     log.warning("a poll took longer than the interval, so the next is skipped")
@@ -46,9 +47,14 @@ class Loop:
 
 
 @contextmanager
-def repeating(job: Callable[[], None], seconds: float, interrupt: Callable[[], None]) -> Iterator[Loop]:
+def repeating(
+    job: Callable[[], None],
+    seconds: float,
+    interrupt: Callable[[], None],
+    stepped: Callable[[float], None] = lambda _: None,
+) -> Iterator[Loop]:
     """On leaving, calls `interrupt` and waits for the job."""
-    loop = Loop(job, seconds)
+    loop = Loop(job, seconds, stepped)
     loop.thread.start()
     try:
         yield loop
