@@ -4,8 +4,9 @@ from functools import cache
 
 import pytest
 
+from kafka_headroom.arrays.table import Table
 from kafka_headroom.monitor.monitor import Monitor
-from tests.monitor.rig import DAY, HOUR, MINUTE, Rig, keeps
+from tests.monitor.rig import DAY, HOUR, MINUTE, START, Rig, keeps
 
 
 class Skewed:
@@ -53,3 +54,19 @@ def test_after_a_step_back_all_is_as_with_a_clock_that_was_always_right(reader):
 @READERS
 def test_after_a_step_forward_the_write_rate_is_right_at_once(reader):
     assert after_correction(-HOUR, *reader)[1] == pytest.approx(after_correction(0, *reader)[1], rel=0.02)
+
+
+def test_every_moment_moves_but_the_timestamps_of_records():
+    rig = Rig.reading(keeps(HOUR))
+    rig.run(5 * MINUTE)
+    rig.sim.change_group("g", state="hung")
+    rig.run(55 * MINUTE)
+    rig.monitor.clock_stepped(-30 * DAY)
+    tables = {name: table for name, table in vars(rig.monitor._history).items() if isinstance(table, Table)}
+    unmoved = {
+        f"{name}.{column}"
+        for name, table in tables.items()
+        for column, values in vars(table).items()
+        if (abs(values.astype(float) - START) < DAY).any()
+    }
+    assert unmoved == {"logs.oldest", "pair_samples.oldest_unread", "commit_losses.first_unread_time"}

@@ -14,6 +14,7 @@ def move_moments(history: History, seconds: float) -> None:
         *(samples.time, samples.resumed_at, samples.moving_since, samples.lost_at, samples.rewound_at),
         *(rhythm.kept_until, rhythm.paused_at, rhythm.paused_before, rhythm.back_at),
         *(history.usual_windows.seen_at, history.usual_windows.written_at, history.tombstone_windows.raised_at),
-        *(history.deadlines.as_of, history.deadlines.cut_at),
+        *(history.deadlines.as_of, history.deadlines.cut_at, history.risks.at_risk_since),
+        *(history.rates.sample_time, history.rates.current_at),
     ):
         moments[:] += seconds

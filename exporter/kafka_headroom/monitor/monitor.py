@@ -88,9 +88,10 @@ class Monitor:
 
     def clock_stepped(self, seconds: float) -> None:
         """Between polls. A rate measured across the step would be wrong for as long as the step was."""
-        if seconds < 0:  # a step forward may be a machine that slept, so it counts as a gap between polls
-            move_moments(self._history, seconds)
-        self._collector = self._new_collector()
+        with self._polling:
+            if seconds < 0:  # a step forward may be a machine that slept, so it counts as a gap between polls
+                move_moments(self._history, seconds)
+            self._collector = self._new_collector()
 
     def _start(self, cluster_id: str) -> None:
         self._history: History = recall(self._store, cluster_id, self._options)
