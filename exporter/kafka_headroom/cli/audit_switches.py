@@ -33,7 +33,7 @@ def settings_at(revision: "Revision", settings: Settings, settings_from: Callabl
         return None
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder) / "settings.yaml"
-        copy.write_bytes(revision.content(str(settings.config)) or b"")
+        copy.write_bytes(revision.content(revision.earlier_path(str(settings.config))) or b"")
         try:
             return settings_from(str(copy))
         except UserError:  # it was broken, and so switched nothing off
@@ -131,4 +131,4 @@ def is_spent(approval: Approval, earlier: Settings, base: Declared, revision: "R
     if change.rpartition(" -> ")[2] in (canonical(key, value) for value in values):
         return True
     paths = sorted({place.path for topic in topics for place in topic.places()})
-    return revision.changed_since(approval.topic, str(settings.config), paths)
+    return revision.changed_since(approval.topic, revision.earlier_path(str(settings.config)), paths)

@@ -118,6 +118,12 @@ def test_an_approval_is_spent_once_its_change_has_landed(repository, history, ex
     assert (verdict(result), "is spent" in result.err) == (expected, bool(expected))
 
 
+def test_it_stays_spent_when_the_settings_file_moves(repository):
+    repository.commit(TOPICS).commit({SETTINGS: APPROVAL, FILE: CUT})
+    moved = {SETTINGS: None, "ci/settings.yaml": APPROVAL, FILE: CUT}
+    holds(repository, ({FILE: topic()}, moved, REDUCED, ". --config ci/settings.yaml"))
+
+
 def test_so_is_that_of_a_removal(repository):
     approval = "approve: [{check: topic-removed, topic: parcels, change: removed, reason: ok}]"
     repository.commit(TOPICS | {"dev/t.yaml": topic()})

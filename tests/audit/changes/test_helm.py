@@ -56,6 +56,20 @@ LINKED = CHART | {
 SECRET = {"chart/templates/secret.yaml": 'kind: Secret\ndata: {a: {{ required "give it" .Values.password }}}\n'}
 METRICS = {"metrics/Chart.yaml": MANIFEST, "metrics/values.yaml": "retention: 30d\n" + SETS}
 MOVED = dict.fromkeys(CHART) | {name.replace("chart/", "helm/depot/"): text for name, text in CHART.items()}
+OPTIONAL = CHART | {
+    TEMPLATE: CHART[TEMPLATE] + "{{- if .Values.more }}\n---\n" + topic("refunds", MONTH) + "{{- end }}\n"
+}
+BY_STAGE = '{{ if eq .Values.stage "prod" }}' + MONTH + "{{ else }}" + WEEK + "{{ end }}"
+STAGED = CHART | {VALUES: "stage: dev\n", TEMPLATE: topic(keep=BY_STAGE)}
+HELPERS = "chart/templates/_helpers.tpl"
+IN_A_HELPER = CHART | {
+    HELPERS: '{{- define "topic" }}\n' + topic(keep="{{ .parcels.keep | quote }}") + "{{- end }}\n",
+    TEMPLATE: '{{ include "topic" .Values }}\n',
+    "deploy/prod.yaml": SETS,
+}
+JOB = CHART | {"ci.yml": f"steps:\n- run: helm upgrade a ./chart --set image=a:1,parcels.keep={WEEK}\n"}
+APPLICATION = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nspec:\n  source:\n    path: chart\n"
+DEPLOYED = CHART | {"app.yaml": APPLICATION}
 
 RENDERED = {
     "a cut in the values": (CHART, {VALUES: CUT}, REDUCED),
@@ -68,6 +82,55 @@ RENDERED = {
     "a topic is switched off": (SWITCHED, {VALUES: ("true", "false")}, REMOVED),
     "a topic is switched on": (SWITCHED | {VALUES: "enabled: false\n"}, {VALUES: ("false", "true")}, PASSES),
     "a cut in a template that is off": (SWITCHED | {VALUES: "enabled: false\n"}, {TEMPLATE: CUT}, REDUCED),
+    "a template that is off goes": (SWITCHED | {VALUES: "enabled: false\n"}, {TEMPLATE: None}, unread(TEMPLATE)),
+    "one of two topics is off, and is cut": (OPTIONAL, {TEMPLATE: (MONTH, DAY)}, ["retention-reduced refunds"]),
+    "it goes": (OPTIONAL, CHART, unread(TEMPLATE)),
+    "it comes": (CHART, OPTIONAL, PASSES),
+    "it is switched on": (OPTIONAL, {VALUES: ("image:", "more: true\nimage:")}, PASSES),
+    "a cut in a branch that no values take": (STAGED, {TEMPLATE: (MONTH, DAY)}, unread(TEMPLATE)),
+    "that branch is in a helper": (
+        STAGED
+        | {TEMPLATE: topic(keep='{{ include "ms" . }}'), HELPERS: '{{- define "ms" -}}\n' + BY_STAGE + "\n{{- end }}"},
+        {HELPERS: (MONTH, DAY)},
+        unread(HELPERS),
+    ),
+    "a file of values takes it": (STAGED | {"prod.yaml": "stage: prod\n"}, {TEMPLATE: (MONTH, DAY)}, REDUCED),
+    "and leaves it": (STAGED | {"prod.yaml": "stage: prod\n"}, {"prod.yaml": ("prod", "qa")}, REDUCED),
+    "a file with that key among others": (
+        STAGED | {"a.yaml": "stage: prod\nb: 1\n"},
+        {"a.yaml": ("prod", "qa")},
+        PASSES,
+    ),
+    "a workflow's name beside a chart": (
+        {"Chart.yaml": MANIFEST, "values.yaml": "name: a\n", "templates/t.yaml": topic("{{ .Values.name }}")}
+        | {".github/workflows/a.yml": "name: build\non: push\n"},
+        {".github/workflows/a.yml": ("build", "test")},
+        PASSES,
+    ),
+    "the named values do not": (STAGED, {TEMPLATE: (MONTH, DAY)}, PASSES, f". --values {VALUES}"),
+    "a helper is given all values": (IN_A_HELPER, {"deploy/prod.yaml": CUT}, REDUCED),
+    "a cut in a step's --set": (JOB, {"ci.yml": CUT}, unread("ci.yml")),
+    "an image in the same --set": (JOB, {"ci.yml": ("a:1", "a:2")}, PASSES),
+    "a release goes": (DEPLOYED, {"app.yaml": None}, unread("app.yaml")),
+    "a release moves, and another comes": (
+        DEPLOYED,
+        {"app.yaml": None, "apps/a.yaml": APPLICATION, "apps/b.yaml": APPLICATION},
+        PASSES,
+    ),
+    "helmfile uninstalls": (
+        HELMFILE,
+        {"helmfile.yaml": ("./chart\n", "./chart\n  installed: false\n")},
+        unread("helmfile.yaml"),
+    ),
+    "beside a value that helmfile gets by its path": (
+        HELMFILE
+        | {
+            "depot.yaml.gotmpl": 'parcels:\n  keep: {{ .Values | get "a.b" }}\n',
+            "env/live.yaml": "a:\n  b: 1\n  c: 2\n",
+        },
+        {"env/live.yaml": (": 2", ": 3")},
+        PASSES,
+    ),
     "a cut in an environment": (CHART | {"chart/values-prod.yaml": SETS}, {"chart/values-prod.yaml": CUT}, REDUCED),
     "a first override": (CHART | {"deploy/prod.yaml": "image: a\n"}, {"deploy/prod.yaml": SETS.replace(*CUT)}, REDUCED),
     "a dropped override": (CHART | {"deploy/prod.yaml": SETS.replace(*RAISE)}, {"deploy/prod.yaml": "a: 1\n"}, REDUCED),

@@ -32,6 +32,7 @@ TARGET = "patches:\n- target: {kind: KafkaTopic, name: parcels}\n"
 INLINE = FILES | {PROD: f"{ON_BASE}{TARGET}  patch: |\n    {OPERATION}\n"}
 IN_A_FILE = FILES | {PROD: f"{ON_BASE}{TARGET}  path: keep.yaml\n", "overlays/prod/keep.yaml": OPERATION}
 HEAD = "apiVersion: kafka.strimzi.io/v1beta2\nkind: KafkaTopic\nmetadata: {name: parcels}\n"
+FLUX = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nspec:\n  path: ./overlays/prod\n"
 NESTED = {
     "k8s/kustomization.yaml": "resources: [topics, refunds.yaml]\n",
     "k8s/refunds.yaml": topic("refunds"),
@@ -69,6 +70,13 @@ BUILT = {
     "a new overlay keeps less": (FILES, {name.replace("prod", "qa"): text for name, text in SHORTER.items()}, PASSES),
     "an overlay is renamed": (INLINE, {PROD: None, "overlays/live/kustomization.yaml": INLINE[PROD]}, PASSES),
     "a new image": (FILES, {PROD: ("v1", "v2")}, PASSES),
+    "a first namespace": (FILES, {PROD: ON_BASE + "namespace: a\n"}, PASSES),
+    "another namespace": (
+        FILES | {PROD: ON_BASE + "namespace: a\n"},
+        {PROD: (": a", ": b")},
+        [*REMOVED, "topic-removed refunds"],
+    ),
+    "Flux takes another overlay": (FILES | {"flux.yaml": FLUX}, {"flux.yaml": ("prod", "dev")}, unread("flux.yaml")),
     "a file that none lists is cut": (FILES | {BASE: "resources: [refunds.yaml]"}, {"base/parcels.yaml": CUT}, REDUCED),
     "the build breaks": (INLINE, {PROD: ("base]", "base, absent.yaml]")}, unread(PROD)),
 }

@@ -51,6 +51,9 @@ COMMANDS = {
     "an alter below the last one": (SCRIPT | {"2.sh": ALTER + MONTH}, {"3.sh": ALTER + WEEK}, REDUCED),
     "an alter of an operator's topic": ({"t.yaml": topic()}, {"2.sh": ALTER + DAY}, REDUCED),
     "an alter of an undeclared topic": (OTHER, {"2.sh": ALTER + MONTH}, unread("2.sh")),
+    "a purge": (SCRIPT, {"2.sh": f"{ALTER}1000\nsleep 60\n{ALTER}{WEEK}\n"}, REDUCED),
+    "a purge where it is created": (SCRIPT, {"create.sh": f"{CREATE}{ALTER}1000\n{ALTER}{WEEK}\n"}, REDUCED),
+    "an argument to a line": (SCRIPT, {"job.yaml": "args:\n- " + "\n- ".join((ALTER + DAY).split()[1:])}, REDUCED),
     "an edited alter": ({"2.sh": ALTER + WEEK}, {"2.sh": CUT}, REDUCED),
     "an alter of a new topic": (OTHER, SCRIPT | {"2.sh": ALTER + DAY}, PASSES),
     "an alter to a variable": (SCRIPT, {"2.sh": ALTER + "$KEEP"}, unread("2.sh")),
@@ -133,9 +136,33 @@ OTHERS = {
         {"topics.yaml": ("7", "1")},
         PASSES,
     ),
+    "an artifact in a job named topics": (
+        OTHER
+        | {"ci.yml": "topics:\n  steps:\n  - uses: actions/upload-artifact@v4\n    with:\n      retention-days: 7\n"},
+        {"ci.yml": ("7", "1")},
+        PASSES,
+    ),
+    "another product's topic in a stack": (
+        OTHER | {"a.yaml": "Topic:\n  Type: AWS::SNS::Topic\n  Properties:\n    MessageRetentionPeriod: 7\n"},
+        {"a.yaml": ("7", "1")},
+        PASSES,
+    ),
+    "a remote chart's values": (
+        {"values.yaml": f"kafka-topics:\n  items:\n  - name: a\n    keepMs: {WEEK}\n"},
+        {"values.yaml": CUT},
+        unread("values.yaml"),
+    ),
     "a module's option": ({"site.yml": PLAY}, {"site.yml": CUT}, REDUCED),
     "a module's state": ({"site.yml": PLAY}, {"site.yml": ("present", "absent")}, REMOVED),
     "a constant in a program": ({"Topics.java": BEAN}, {"Topics.java": CUT}, unread("Topics.java")),
+    "a property that it is given": (
+        {
+            "Topics.java": BEAN.replace(f"static final long KEEP = {WEEK}L", '@Value("${app.keep:1}")\n  long KEEP'),
+            "application.yml": f"app:\n  keep: {WEEK}\n",
+        },
+        {"application.yml": CUT},
+        unread("application.yml"),
+    ),
     "another method": ({"Topics.java": BEAN}, {"Topics.java": ("n 80", "n 81")}, PASSES),
     "a program's test": (OTHER | {"src/test/java/T.java": BEAN}, {"src/test/java/T.java": CUT}, PASSES),
     "a binder that only creates": ({"application.yml": SPRING}, {"application.yml": CUT}, PASSES),

@@ -41,6 +41,10 @@ JSON = '{"locals": {"keep": "' + WEEK + '"},\n"resource": {"kafka_topic": {"parc
 JSON += '"partitions": 6, "config": {"retention.ms": "${local.keep}"}}}}}'
 STACK = "Resources:\n  Parcels:\n    Type: AWS::MSK::Topic\n    Properties:\n      TopicName: parcels\n"
 STACK += f"      PartitionCount: 6\n      Configs:\n        Fn::Base64: |\n          retention.ms={WEEK}\n"
+OFF, ON = (
+    {"main.tf": f'variable "on" {{\n  default = {n}\n}}\n' + resource(more="  count = var.on\n")} for n in (0, 1)
+)
+MSK = f'resource "aws_msk_topic" "a" {{\n  name = "parcels"\n  configs = <<J\n{{"retention.ms": {WEEK}}}\nJ\n}}\n'
 
 ADDRESSES = {
     "a new label": (MAIN, {"main.tf": RENAMED}, REMOVED),
@@ -91,6 +95,12 @@ ADDRESSES = {
     ),
     "a new logical id": ({"stack.yaml": STACK}, {"stack.yaml": ("Parcels:", "Events:")}, REMOVED),
     "a cut in a stack": ({"stack.yaml": STACK}, {"stack.yaml": CUT}, REDUCED),
+    "in its short form": ({"a.yaml": STACK.replace("\n        Fn::Base64:", " !Base64")}, {"a.yaml": CUT}, REDUCED),
+    "a Kubernetes resource's new name": (
+        {"t.yaml": topic("old").replace("spec:", "spec:\n  topicName: parcels")},
+        {"t.yaml": ("old", "new")},
+        REMOVED,
+    ),
     "the config is ignored": (ignoring("[config]"), {"main.tf": CUT}, PASSES),
     "all is ignored": (ignoring("all"), {"main.tf": CUT}, PASSES),
     "the key is ignored": (ignoring('[config["retention.ms"]]'), {"main.tf": CUT}, PASSES),
@@ -116,6 +126,16 @@ VARIABLES = {
     ),
     "something else in a var file": ({"main.tf": OPEN, PROD: SETS}, {PROD: ("= 2", "= 3")}, PASSES),
     "another root's var file": ({"a/main.tf": OPEN, "b/main.tf": "", "b/x.tfvars": SETS}, {"b/x.tfvars": CUT}, PASSES),
+    "a common name in a var file beside the module": (
+        {"a/main.tf": PREFIXED, PROD: 'env = "a"\n'},
+        {PROD: ('"a"', '"b"')},
+        unread(PROD),
+    ),
+    "that var file is another module's": (
+        {"a/main.tf": PREFIXED, PROD: 'env = "a"\nzones = 2\n'},
+        {PROD: ('"a"', '"b"')},
+        PASSES,
+    ),
     "a var file that is given": ({"main.tf": OPEN, PROD: SETS}, {PROD: CUT}, REDUCED, f". --var-file {PROD}"),
     "and raises": ({"main.tf": OPEN, PROD: SETS}, {PROD: RAISE}, PASSES, f". --var-file {PROD}"),
     "var files under paths": (
@@ -153,11 +173,17 @@ VARIABLES = {
     "a module known by its arguments": ({"main.tf": STREAM}, {"main.tf": CUT}, unread("main.tf")),
     "another module beside it": ({"main.tf": REMOTE + NETWORK}, {"main.tf": ("= 2", "= 3")}, PASSES),
     "another kind of retention": (MAIN | {"logs.tf": LOGS}, {"logs.tf": ("7", "1")}, PASSES),
-    "a resource that is off by default": (
-        {"main.tf": 'variable "on" {\n  default = 0\n}\n' + resource(more="  count = var.on\n")},
-        {"main.tf": CUT},
+    "a resource that is off by default": (OFF, {"main.tf": CUT}, unread("main.tf")),
+    "it comes": ({"a.tf": resource("b", '"b"')}, OFF, PASSES),
+    "it is switched on": (OFF, ON, PASSES),
+    "it is switched off": (ON, OFF, REMOVED),
+    "a loop loses its last item": ({"main.tf": EACH}, {"main.tf": ('["parcels"]', "[]")}, REMOVED),
+    "a module known by its source and a limit": (
+        {"main.tf": 'module "a" {\n  source = "acme/stream/kafka"\n  retention_days = 7\n}\n'},
+        {"main.tf": ("7", "1")},
         unread("main.tf"),
     ),
+    "JSON in a here-document": ({"main.tf": MSK}, {"main.tf": CUT}, REDUCED),
     "a local in JSON": ({"main.tf.json": JSON}, {"main.tf.json": CUT}, REDUCED),
 }
 
@@ -165,3 +191,10 @@ VARIABLES = {
 @each_of(ADDRESSES | VARIABLES)
 def test_a_change(repository, case):
     holds(repository, case)
+
+
+def test_terragrunts_files_are_told_to_audit_terragrunts_plan(repository):
+    unit = UNIT.replace(f'"{WEEK}"', "local.common.locals.week")
+    repository.commit({"topics/main.tf": OPEN, LIVE: unit, "common.hcl": f"locals {{\n  week = {WEEK}\n}}\n"})
+    result = repository.write({"common.hcl": CUT}).audit("--base HEAD --format json")
+    assert (result.code, "terragrunt show -json" in result.err) == (2, True)

@@ -39,6 +39,8 @@ class Doubt:
     path: str  # the file that declares the topics; the lines may stand in others
     reason: str  # the cause, and what gets it judged
     excerpts: frozenset[Excerpt]
+    subject: str = ""  # if it has one, it counts only where both sides of a change have that subject
+    only_if_lost: bool = False  # the lines may move, and more may join them
 
 
 @dataclass(frozen=True)

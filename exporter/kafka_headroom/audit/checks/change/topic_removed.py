@@ -17,9 +17,9 @@ CHECK = Check(
     name="topic-removed",
     level=Level.ERROR,
     what=(
-        "A topic at the base is gone or renamed, has a new Terraform address without a `moved` block, or is deleted or"
-        " replaced by a plan or a new command. It is an error until approved. A topic that moved to another file, or"
-        " whose operator keeps the data, passes."
+        "A topic at the base is gone or renamed, has a new Terraform address without a `moved` block or a Kubernetes"
+        " resource of another name or namespace, or is deleted or replaced by a plan or a new command. It is an error"
+        " until approved. A topic that moved to another file, or whose operator keeps the data, passes."
     ),
     why="The operator or Terraform deletes the topic with all its records, and with every group's commits on it.",
     fix="Stop the producers and let the readers finish first.",

@@ -1,11 +1,11 @@
-"""Terraform and CloudFormation know a topic by its address, and destroy it when that address goes."""
+"""Terraform, CloudFormation and Kubernetes know a topic by its address, and destroy it when that address goes."""
 
 import posixpath
 import re
 
 from kafka_headroom.audit.engine.path_rules import folder_of
 from kafka_headroom.audit.engine.subjects.topics import Topic
-from kafka_headroom.model.audit.definition import Declared
+from kafka_headroom.model.audit.definition import Declared, TopicDefinition
 
 
 def dotted(topic: Topic) -> str:
@@ -32,7 +32,11 @@ def addresses_after_moves(topic: Topic, root: str, declared: Declared) -> list[s
 def why_replaced(old: Topic, new: Topic, declared: Declared) -> str:
     """Empty if the topic stays."""
     was, now = old.definition, new.definition
-    if not was.addressed or was.patch or was.kept_on_removal or (was.identity, old.path) == (now.identity, new.path):
+    if was.patch or was.kept_on_removal:
+        return ""
+    if not was.addressed:
+        return _why_another_resource(was, now)
+    if (was.identity, old.path) == (now.identity, new.path):
         return ""
     if was.format != "terraform":
         moved = now.format == was.format and was.identity != now.identity
@@ -53,3 +57,14 @@ def why_replaced(old: Topic, new: Topic, declared: Declared) -> str:
         if address.removesuffix(".0").removesuffix(".*") == target.removesuffix(".0").removesuffix(".*"):
             return ""
     return f"It goes from {was.identity} to {now.identity} without a `moved` block, so Terraform replaces the topic"
+
+
+def _why_another_resource(was: TopicDefinition, now: TopicDefinition) -> str:
+    """Kubernetes renames nothing: the old resource is deleted, and its operator deletes the topic."""
+    if was.format != now.format or was.format == "terraform-plan" or not was.name or was.inactive:
+        return ""
+    for what, old, new in (("name", was.identity, now.identity), ("namespace", was.namespace, now.namespace)):
+        # Helm prints these two where only the real release has the value.
+        if old and new and old != new and not any(each == "default" or "release-name" in each for each in (old, new)):
+            return f"The {what} of its resource changes from {old} to {new}, so the old resource is removed"
+    return ""

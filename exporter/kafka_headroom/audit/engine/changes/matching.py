@@ -111,6 +111,13 @@ class Matching:
 
         self.added = added
         self.gone_patches = [old for old in gone if old.definition.patch]
+        # What no known values switch on may exist all the same. A test's fixture keeps its data.
+        arrived = {mark for new in added for mark in (new.name, new.path)}
+        self.gone_while_off = [
+            old
+            for old in gone
+            if old.definition.inactive and not old.definition.kept_on_removal and (old.name or old.path) not in arrived
+        ]
         remaining = {(new.name, new.namespace) for new in after if new.name and not new.definition.patch}
         gone = [
             old for old in gone if not (old.definition.patch or old.definition.inactive or is_released(old, declared))

@@ -15,6 +15,10 @@ from kafka_headroom.model.audit.definition import DATA_KEYS, Declared, TopicDefi
 _AGAINST_A_CLUSTER = "compare it with the cluster: `kafka-headroom audit PATH -b HOST:PORT`"
 _OLD_VALUE = f"it alters a topic whose settings no file declares; {_AGAINST_A_CLUSTER}"
 _UNKNOWN_VALUE = f"a value that decides what it deletes is unknown; write the value out, or {_AGAINST_A_CLUSTER}"
+_GONE_WHILE_OFF = (
+    "a topic is gone that the known values switch off, and others may not; render both sides with your values and run"
+    " `kafka-headroom audit NEW.yaml --before OLD.yaml`"
+)
 _UNKNOWN_NAME = (
     "a topic is gone, and may or may not be one whose name is unknown; render both sides and run"
     " `kafka-headroom audit NEW.yaml --before OLD.yaml`, or audit a Terraform plan"
@@ -29,6 +33,7 @@ class Revision:
         self.unapplied: list[Change] = []  # differences between the files that reach no topic that exists
         self.added = [new for new in matching.added if not new.definition.patch]
         self.unjudged = [(old, _UNKNOWN_NAME) for old in matching.in_doubt if not old.definition.kept_on_removal]
+        self.unjudged += [(old, _GONE_WHILE_OFF) for old in matching.gone_while_off]
         for old, new in matching.pairs.items():
             if new.definition.patch:
                 self._add_patch(old, new)

@@ -19,7 +19,7 @@ def unread_files(declared: Declared, base: Declared | None = None, revision: Rev
     for entry in declared.unreadable:
         files.setdefault(entry.location.path, Unread(entry.location, entry.message))
     for doubt in dict.fromkeys([*declared.doubts, *_of_topics(declared)]):
-        for path, line, _ in sorted(doubt.excerpts):
+        for path, line, _ in () if doubt.only_if_lost else sorted(doubt.excerpts):
             if path not in files:
                 files[path] = Unread(Location(path, line), _reason(doubt, path))
     return [files[path] for path in sorted(files)]
@@ -41,8 +41,9 @@ def _changed(declared: Declared, base: Declared, revision: Revision) -> Iterator
             if (sides := (tuple(old.definition.doubts[part]), tuple(new.definition.doubts[part]))) not in compared:
                 compared.add(sides)
                 yield from _differences(*sides)
-    loose = ([*side.doubts, *(doubt for each in side.deletions for doubt in each.doubts)] for side in (base, declared))
-    yield from _differences(*loose)
+    shared = {"", *({doubt.subject for doubt in base.doubts} & {doubt.subject for doubt in declared.doubts})}
+    yield from _differences(_loose(base, shared), _loose(declared, shared))
+    yield from _lost(base, declared)
     for topic in (new for new in revision.matching.added if new.definition.patch and not new.definition.inactive):
         yield from _differences((), topic.definition.doubts)
     for topic, reason in revision.unjudged:
@@ -59,6 +60,24 @@ def _changed(declared: Declared, base: Declared, revision: Revision) -> Iterator
     for entry in base.unreadable:
         if entry.location.path not in {each.location.path for each in declared.unreadable}:
             yield entry.location, "it could not be read at the base; correct a copy of that and give `--before COPY`"
+
+
+def _loose(side: Declared, subjects: set[str]) -> list[Doubt]:
+    """The doubts that belong to no topic."""
+    doubts = [*side.doubts, *(doubt for each in side.deletions for doubt in each.doubts)]
+    return [doubt for doubt in doubts if doubt.subject in subjects and not doubt.only_if_lost]
+
+
+def _lost(base: Declared, declared: Declared) -> Iterator[_Doubted]:
+    old, new = (
+        [(each, doubt) for doubt in side.doubts if doubt.only_if_lost for each in doubt.excerpts]
+        for side in (base, declared)
+    )
+    fewer = Counter(each.text for each, _ in old) - Counter(each.text for each, _ in new)
+    left = Counter((each.path, each.text) for each, _ in old) - Counter((each.path, each.text) for each, _ in new)
+    for (path, line, text), doubt in old:
+        if text in fewer and (path, text) in left:
+            yield Location(path, line), doubt.reason
 
 
 def _sources(topic: Topic, declared: Declared) -> set[str]:

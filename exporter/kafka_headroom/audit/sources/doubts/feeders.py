@@ -24,6 +24,10 @@ _COMMON = frozenset(
 _HOLDS_VALUES = re.compile(r"(?i)values|^(?:set|parameters|inline|--set.*)$")
 _CHOOSES_FILES = re.compile(r"(?i)values[:=]|values?_?files|var[-_]files?|helm\b.* (?:-f|--values)[ =]")
 _CHART_NAME = re.compile(r"""(?m)^name: *["']?([\w.-]+)""")
+_TOP_KEY = re.compile(r"(?m)^([\w.-]+):")
+_VARIABLE = re.compile(r'(?m)^variable "?([\w-]+)')
+_ASSIGNED = re.compile(r"(?m)^([\w-]+) *=")
+_WORKFLOW = re.compile(r"(?:^|/)\.(?:github/|gitlab-ci|circleci/)")
 _OUR_OWN = re.compile(r"kafka-headroom|^ \([^)]*\) (?:paths|values|var_file):")
 _STAYS_IN_ITS_UNIT = (".tf", ".tofu", ".tf.json", ".tpl")
 
@@ -37,6 +41,7 @@ class Feeders:
         self._setting = cache(self._lines_setting)
         self._by_word = cache(self._index)
         self._deploys = cache(self._find_deploys)
+        self._is_for = cache(self._find_is_for)
         self.unit_of = cache(self._unit_of)
 
     def lines(self, wanted: Iterable[Reference], own: Collection[str]) -> set[Line]:
@@ -56,7 +61,7 @@ class Feeders:
             new = {
                 inner: self._readers_at(line, units)
                 for line, _, units in hits
-                if line.path in tied or self._unit(line) in units or _names_one(self._context.texts[line.path], units)
+                if line.path in tied or self._unit(line) in units or self._is_for(line.path, units)
                 for inner in line.block()
                 if inner not in found
             }
@@ -79,11 +84,30 @@ class Feeders:
                     found.add(Excerpt(path, line.number, f"{' '.join(line.words_above)}: {chosen}"))
         return found
 
+    def alike(self, defaults: Collection[str]) -> list[str]:
+        """The files outside any unit that set only keys which a chart's own values have, however common those are."""
+        known = {key for path in defaults for key in _TOP_KEY.findall(self._context.texts.get(path, ""))}
+        return [path for path, keys in self._top_keys.items() if keys and keys <= known]
+
+    @cached_property
+    def _top_keys(self) -> dict[str, set[str]]:
+        paths = (path for path in self._paths if path.endswith((".yaml", ".yml")) and not self.unit_of(folder_of(path)))
+        return {path: set(_TOP_KEY.findall(self._context.texts[path])) for path in paths}
+
     @cached_property
     def _of_terragrunt(self) -> set[str]:
         """Its files and those that they name. Any of their keys may be merged into `inputs`."""
         named = "\n".join(self._context.texts[path] for path in self._paths if path.endswith(".hcl"))
         return {path for path in self._paths if path.endswith(".hcl") or f'{posixpath.basename(path)}"' in named}
+
+    def _find_is_for(self, path: str, units: Units) -> bool:
+        """Whether a file names one of the units, or is a var file that sets only their variables."""
+        texts = self._context.texts
+        if not path.endswith(".tfvars"):
+            return _names_one(texts[path], units)
+        modules = (texts.get(joined(unit, name), "") for unit in units for name in self._context.names_in(unit))
+        declared = {name for text in modules for name in _VARIABLE.findall(text)}
+        return _names_one(texts[path], units) or declared.issuperset(_ASSIGNED.findall(texts[path]))
 
     def _unit(self, line: Line) -> str | None:
         return self.unit_of(folder_of(line.path))
@@ -115,10 +139,11 @@ class Feeders:
                 return False
         words = [*line.words_above, *line.words]
         outer = words[: words.index(reference[1])]
-        if "--set" in line.text and outer == line.words_above:
+        if re.search(rf"--set\b.*\b{re.escape(reference[1])}\b", line.text):
             return True
         if not outer:
-            return unit is None or unit in units or line.path.endswith(".gotmpl")
+            is_near = unit is None or unit in units or line.path.endswith(".gotmpl")
+            return is_near and not _WORKFLOW.search(line.path)
         charts = {posixpath.basename(each) for each in units}
         return any(word in charts or _HOLDS_VALUES.search(word) for word in outer) or len(reference) > 2
 

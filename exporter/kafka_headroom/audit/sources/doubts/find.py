@@ -15,6 +15,7 @@ from kafka_headroom.audit.sources.syntax.outline import Line
 from kafka_headroom.model.audit.definition import Doubt, Location
 
 _NOT_DEPLOYED = re.compile(r"(?:^|/)(?:test/|spec/|test_[^/]*$)|(?:[._]test|[._]spec|Tests?|IT)\.\w+$")
+_PROPERTY = re.compile(r'\("\\?\$\{([\w.-]+)(?=[^)]*\)\s*([^;,=)\n]*))')  # as Spring's `@Value` takes it
 _NOTES = (".txt", ".out", ".output", ".log", ".lock")
 _LIMITS = ("retention.ms", "retention.bytes", "delete.retention.ms", "cleanup.policy")
 
@@ -111,6 +112,14 @@ def _fed_by(lines: set[Line], path: str, context: ReadContext, feeders: Feeders)
     # A program's own variables and the properties that it is given stand anywhere in its file.
     names = {name for line in lines for name in re.findall(r"[A-Za-z_]\w{2,}", line.text)}
     assigned = {line for line in context.outline(path) if names.intersection(line.words[:1]) and "=" in line.text}
-    wanted = {each for line in context.outline(path) if '("${' in line.text for each in references(line)}
-    wanted = {each for each in wanted if re.search(r"(?i)topic|retention|partition|cleanup", " ".join(each))}
+    wanted = {
+        tuple(key.split("."))
+        for key, declaration in _PROPERTY.findall(context.texts[path])
+        if re.search(r"(?i)topic|retention|partition|cleanup", key) or names.intersection(_field(declaration))
+    }
     return assigned | feeders.lines(wanted | {(name,) for name in names if name.isupper() and "_" in name}, {path})
+
+
+def _field(declaration: str) -> list[str]:
+    """The name in Java's `long keep` or Kotlin's `val keep: Long`."""
+    return re.findall(r"\w+", declaration.partition(":")[0])[-1:]

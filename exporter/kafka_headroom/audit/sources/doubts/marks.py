@@ -14,6 +14,7 @@ WORDS = ("retention", "partitions", "cleanup", "kafka-topics", "kafka-configs") 
 # Only Kafka has these, so they need no other sign.
 _KAFKA_KEY = re.compile(r"(?i)retention[._-]?(?:ms|bytes)$|cleanup[._]policy$|^log\.retention\.(?:minutes|hours)$")
 _LIMIT_KEY = re.compile(r"(?i)retention(?![._-]?check)|cleanup[._-]?policy")
+_LIFETIME_KEY = re.compile(r"(?i)ttl|(?:keep|ttl)[._-]?(?:ms|seconds|minutes|hours|days)")
 _COUNT_KEY = re.compile(r"(?i)partitions$|partitions?[._-]?(?:count|num)")
 _REPLICAS_KEY = re.compile(r"(?i)replica")
 _TOPICS_KEY = re.compile(r"(?i)topics?(?:[._-]?(?:configs?|list|definitions))?$")
@@ -97,6 +98,9 @@ def _is_of_another_product(line: Line) -> bool:
         return True
     if any(map(_KAFKA_KEY.search, line.keys)):
         return False
+    kinds = (inner for each in line.above() for inner in each.children if inner.keys[:1] in (["uses"], ["Type"]))
+    if any(_OTHER_PRODUCT.search(each.text) and not _KAFKA.search(each.text) for each in kinds):
+        return True
     for each in reversed([line, *line.above()]):
         sources = [inner.text for inner in (each, *each.children) if inner.keys in (["source"], ["uses"])]
         names = " ".join(sources or each.keys)
@@ -112,9 +116,12 @@ def _is_setting(line: Line) -> bool:
     if any(map(_KAFKA_KEY.search, keys)):
         return True
     limit, count = any(map(_LIMIT_KEY.search, keys)), any(map(_COUNT_KEY.search, keys))
+    arguments = line.parent.children if line.parent and (limit or any(map(_DECLARED_TOPICS.fullmatch, keys))) else []
+    if any(_REMOTE.match(each.text) and _KAFKA.search(each.text) for each in arguments[:200]):
+        return True
     if not (limit or count):
-        arguments = line.parent.children if line.parent and any(map(_DECLARED_TOPICS.fullmatch, keys)) else ()
-        return any(_REMOTE.match(each.text) and _KAFKA.search(each.text) for each in arguments)
+        above = " ".join(line.words_above) if any(map(_LIFETIME_KEY.fullmatch, keys)) else ""
+        return "topics" in above.lower() and _KAFKA.search(above) is not None
     context = " ".join([*line.words_above, *line.words, *line.path.split("/")[-2:]]).lower()
     if "topic" in context or (limit and _KAFKA.search(" ".join([*line.words_above[-3:], *line.words]))):
         return True

@@ -17,8 +17,13 @@ VAR_FILE = (
 )
 TERRAGRUNT = f"Terragrunt's inputs are not evaluated; audit a plan: `terragrunt show -json PLAN | {_AUDIT} -`"
 RELEASE_VALUES = (
-    "the chart could not be rendered with these values; give `--values FILE`, or"
+    "nothing says how the chart is given these values; give `--values FILE`, or"
     f" render both sides (`helmfile template`, `helm template`) and run {_COMPARE}"
+)
+UNTAKEN_BRANCH = f"no known values lead to this limit; give `--values FILE`, or render both sides and run {_COMPARE}"
+RELEASE_GONE = f"a release with topics is gone, which may prune them; render both sides and run {_COMPARE}"
+SWITCHED_OFF = (
+    f"the known variables switch this topic off, and others may not; give `--var-file FILE`, or audit a plan: {_PLAN}"
 )
 _TERRAFORM = f"only Terraform can tell what becomes of the topics; give `--var-file FILE`, or audit a plan: {_PLAN}"
 _SCRIPT = (

@@ -19,7 +19,7 @@ _CONFIGURATION_LANGUAGES = (".jsonnet", ".libsonnet", ".cue", ".pkl", ".dhall", 
 _ACTION = re.compile(r"\{[{%](.{1,2000}?)[}%]\}")
 _VALUE = re.compile(r"""\.(?:State)?Values((?:\)?\.\w+)+|(?: "[\w-]+")+)""")
 _ALL_VALUES = re.compile(r"""\.(?:State)?Values(?:\.AsMap\b|(?!\)?\.\w| "))""")
-_FIRST_KEY = re.compile(r"""(?:"|(?:\$\w*|(?<![\w)]))\.)([A-Za-z_][\w-]*)""")
+_FIRST_KEY = re.compile(r""""([A-Za-z_][\w.-]*)|(?:\$\w*|(?<![\w)]))\.([A-Za-z_][\w-]*)""")
 _YTT_VALUE = re.compile(r"\bdata\.values\.([\w.]+)")
 _IDENTIFIER = re.compile(r"(?<![\w#])[A-Za-z_#]\w*(?![\w.(]| ?[:=])")
 _INCLUDE = re.compile(r"""\b(?:include|template) "([\w.-]+)""")
@@ -78,8 +78,13 @@ def _glob(name: str, reader: str) -> str:
 
 def _from_all_values(action: str, line: Line) -> Iterator[Reference]:
     """The keys follow as arguments, or after the values were given another name, anywhere in the document."""
-    lines = [action] if '"' in action else _ACTION.findall(" ".join(each.text for each in line.document.block()))
-    return ((VALUES, key) for text in lines for key in _FIRST_KEY.findall(text) if "Values" not in key)
+    return keys_read(f"{{{{{action}}}}}" if '"' in action else " ".join(each.text for each in line.document.block()))
+
+
+def keys_read(text: str) -> Iterator[Reference]:
+    """The values that a template's actions may read if they are given all of them."""
+    found = (quoted or key for action in _ACTION.findall(text) for quoted, key in _FIRST_KEY.findall(action))
+    return ((VALUES, *keys.strip(".").split(".")) for keys in found if "Values" not in keys)
 
 
 def _in_hcl(text: str) -> Iterator[Reference]:

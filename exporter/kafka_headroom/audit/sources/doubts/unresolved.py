@@ -9,7 +9,7 @@ from kafka_headroom.audit.sources.context import ReadContext
 from kafka_headroom.audit.sources.doubts.commands import is_inert, is_script
 from kafka_headroom.audit.sources.doubts.feeders import Feeders
 from kafka_headroom.audit.sources.doubts.marks import is_harmless
-from kafka_headroom.audit.sources.doubts.reasons import reason_for
+from kafka_headroom.audit.sources.doubts.reasons import TERRAGRUNT, reason_for
 from kafka_headroom.audit.sources.doubts.references import Reference, references
 from kafka_headroom.audit.sources.syntax.outline import Line
 from kafka_headroom.audit.sources.syntax.placeholders import is_placeholder
@@ -40,7 +40,7 @@ class Tracer:
     def __init__(self, context: ReadContext, feeders: Feeders) -> None:
         self._context, self._feeders = context, feeders
         self._inputs: dict[int, frozenset[str]] = {}
-        self._fed = cache(self._doubt_of_feeders)
+        self._fed = cache(self._doubts_of_feeders)
         self._logic = cache(lambda path: [line for line in context.outline(path) if line.is_logic])
 
     def traced(self, topic: TopicDefinition) -> TopicDefinition:
@@ -51,15 +51,19 @@ class Tracer:
         # Without the lines above, so that the topic may move within its file.
         own = Doubt(at.path, reason, frozenset(line.excerpt._replace(text=line.text) for line in lines))
         wanted = frozenset(reference for line in lines for reference in references(line))
-        return replace(topic, doubts=(own, self._fed(wanted, at.path, self._frozen(topic.inputs), reason)))
+        return replace(topic, doubts=(own, *self._fed(wanted, at.path, self._frozen(topic.inputs), reason)))
 
     def _frozen(self, inputs: Set[str]) -> frozenset[str]:
         if id(inputs) not in self._inputs:  # all topics of a root module share theirs
             self._inputs[id(inputs)] = frozenset(inputs)
         return self._inputs[id(inputs)]
 
-    def _doubt_of_feeders(self, wanted: Iterable[Reference], path: str, inputs: frozenset[str], reason: str) -> Doubt:
-        return Doubt(path, reason, frozenset(line.excerpt for line in self._feeders.lines(wanted, {path, *inputs})))
+    def _doubts_of_feeders(
+        self, wanted: Iterable[Reference], path: str, inputs: frozenset[str], reason: str
+    ) -> list[Doubt]:
+        excerpts = frozenset(line.excerpt for line in self._feeders.lines(wanted, {path, *inputs}))
+        of_terragrunt = frozenset(each for each in excerpts if each.path.endswith(".hcl"))
+        return [Doubt(path, reason, excerpts - of_terragrunt), Doubt(path, TERRAGRUNT, of_terragrunt)]
 
     def _lines(self, topic: TopicDefinition, at: Location) -> set[Line]:
         start = self._context.line_at(at)

@@ -54,6 +54,15 @@ class Revision(Files, ExitStack):
         repository = self._repository_with(real := self.real(path))
         return real in self._blobs or bool(repository and _git(repository, "ls-files", "--", real).stdout)
 
+    def earlier_path(self, path: str) -> str:
+        """Where the revision has a file that was renamed since; else the same path."""
+        repository = self._repository_with(real := self.real(path))
+        if real in self._blobs or repository not in self._commits:
+            return path
+        renamed = _git(repository, "diff", "-z", "--name-status", "-M", "--diff-filter=R", self._commits[repository])
+        fields = [f"{repository}/{os.fsdecode(field)}" for field in renamed.stdout.split(b"\0")]
+        return dict(zip(fields[2::3], fields[1::3], strict=True)).get(real, path)
+
     def changed_since(self, name: str, file: str, paths: Sequence[str]) -> bool:
         """Whether `paths` changed since `file` last gained this name, or another file gained or lost it from then on.
 

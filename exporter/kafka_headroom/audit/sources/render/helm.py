@@ -4,27 +4,31 @@ import posixpath
 import re
 import shutil
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from kafka_headroom.audit.sources.context import ReadContext
 from kafka_headroom.audit.sources.doubts.feeders import Feeders
 from kafka_headroom.audit.sources.doubts.marks import is_harmless
 from kafka_headroom.audit.sources.doubts.reasons import RELEASE_VALUES
-from kafka_headroom.audit.sources.doubts.references import FILE, VALUES, references
+from kafka_headroom.audit.sources.doubts.references import FILE, VALUES, keys_read, references
+from kafka_headroom.audit.sources.doubts.releases import add_releases
 from kafka_headroom.audit.sources.files.tree import folder_of, is_fixture, joined
 from kafka_headroom.audit.sources.limits import MAX_VARIANTS
 from kafka_headroom.audit.sources.render.charts import Chart, chart_at, is_template, outermost_chart
 from kafka_headroom.audit.sources.render.output import Origins, drop_written, read_output, written_in
 from kafka_headroom.audit.sources.render.programs import RenderError, output_of
+from kafka_headroom.audit.sources.render.unprinted import unprinted_topics, untaken_branches
 from kafka_headroom.audit.sources.syntax.outline import Line
-from kafka_headroom.model.audit.definition import Declared, Doubt, Location
+from kafka_headroom.model.audit.definition import Declared, Doubt, Excerpt, Location
 
 _BEARS_ON_TOPICS = re.compile(
     r"""^ *kind: *["']?(?:KafkaTopic|Topic|Kafka)["']? *(?:#.*)?$"""
     r"|kafka-(?:topics|configs)(?s:.{1,500}?)--(?:alter|delete)| topic (?:alter-config|update|delete) ",
     re.MULTILINE,
 )
+_DEFINE = re.compile(r'\{\{-? ?define ("[^"]+")')
+_PASSES_ALL_VALUES = re.compile(r'(?:include|template) ".*\.Values(?![.\w])')
+_SET_PAIR = re.compile(r"""(?<![\w.\[\]-])(\w[\w.\[\]-]*)=(?:\$?\{\{.*?\}\}|"[^"]*"|'[^']*'|[^\s,])*""")
 _SOURCE = re.compile(r"^---\n# Source: (.*)\n", re.MULTILINE)
 
 
@@ -36,19 +40,33 @@ def render_charts(context: ReadContext, feeders: Feeders) -> None:
     folders = {outermost_chart(path, context) for path in (*bearing, *dependents) if not is_fixture(path)}
     charts = [chart_at(folder, context) for folder in sorted(filter(None, folders))]
     included = {folder_of(path) for chart in charts for name, path in chart.paths.items() if "/Chart.yaml" in name}
-    written, rendered = written_in({path for chart in charts for path in chart.templates}, context.declared), set()
-    for chart in charts:
-        if chart.folder not in included and (templates := bearing.intersection(chart.templates)):
-            rendered |= _ChartReader(chart, templates, written, context, feeders).read()
-    printed = {each.location.path for each in context.declared.topics if each.variant and each.location}
-    printed |= {each.location.path for each in context.declared.brokers if each.variant}
-    silent = {topic.location.path for topic in written.topics if topic.location} & rendered - printed
-    drop_written(rendered - silent, context)
-    # Values from elsewhere may switch such a template on, so its topics stay in view.
-    context.declared.topics = [
-        replace(topic, inactive=True) if topic.location and topic.location.path in silent else topic
-        for topic in context.declared.topics
+    written = written_in({path for chart in charts for path in chart.templates}, context.declared)
+    readers = [
+        _ChartReader(chart, templates | _callers(templates, chart, context), written, context, feeders)
+        for chart in charts
+        if chart.folder not in included and (templates := bearing.intersection(chart.templates))
     ]
+    rendered = {path for reader in readers for path in reader.read()}
+    unprinted = unprinted_topics(written, rendered, context.declared)
+    drop_written(rendered, context)
+    context.declared.topics += unprinted
+    starts = (context.line_at(topic.location) for topic in unprinted if topic.location)
+    off = {line.document for line in starts if line}
+    for reader in readers:
+        reader.add_untaken_branches(off)
+    add_releases([reader.folder for reader in readers], context)
+
+
+def _callers(templates: set[str], chart: Chart, context: ReadContext) -> set[str]:
+    """The templates that include a helper which holds a topic."""
+    parts = (_DEFINE.split(context.texts[path])[1:] for path in templates)
+    helpers = [
+        name
+        for each in parts
+        for name, body in zip(each[::2], each[1::2], strict=True)
+        if _BEARS_ON_TOPICS.search(body)
+    ]
+    return {path for path in chart.templates for name in helpers if name in (context.neighbour(path) or "")}
 
 
 class _ChartReader:
@@ -63,9 +81,13 @@ class _ChartReader:
         for path in chart.paths.values():
             if path.endswith((".yaml", ".yml", ".tpl")):
                 context.neighbour(path)
-        lines = (line for path in templates for line in context.outline(path) if _bears_on_data(line))
-        self._reads = {reference for line in lines for reference in references(line)}
-        self._fed = feeders.lines(self._reads, {*templates, *self._defaults})
+        self.folder = chart.folder
+        self._outputs: list[str] = []
+        self._lines = [line for path in templates for line in context.outline(path) if _bears_on_data(line)]
+        self._reads = {reference for line in self._lines for reference in references(line)}
+        if any(_PASSES_ALL_VALUES.search(line.text) for line in self._lines):
+            self._reads |= {reference for line in self._lines for reference in keys_read(line.text)}
+        self._fed = feeders.lines(self._reads, {*templates, *self._defaults, *feeders.alike(self._defaults)})
         self._reads |= {each for line in self._fed if line.path in chart.templates for each in references(line)}
         self._feeders = feeders
 
@@ -95,10 +117,26 @@ class _ChartReader:
                 )
         if rendered:
             self._context.judged_lines.update(Location(line.path, line.number) for line in self._fed)
-            left = frozenset(line.excerpt for line in self._fed if line.path not in judged)
+            left = frozenset(self._excerpt(line) for line in self._fed if line.path not in judged)
             left |= self._feeders.mentions(set(self._values_files()), folder)
             self._context.declared.doubts.append(Doubt(min(self._templates), RELEASE_VALUES, left))
         return rendered
+
+    def add_untaken_branches(self, off: set[Line]) -> None:
+        """`off` are the documents that are compared as written. Values that were named leave no other branch open."""
+        if self._outputs and not self._request.values(self.folder):
+            templates = set(self._chart.templates)
+            helpers = (line for line in self._fed if line.path in templates)
+            lines = (line for line in {*self._lines, *helpers} if line.document not in off)
+            self._context.declared.doubts += untaken_branches(lines, self._outputs)
+
+    def _excerpt(self, line: Line) -> Excerpt:
+        """Of a command with `--set`, only the values that topics read. The image's tag changes with each release."""
+        if "--set" not in line.text:
+            return line.excerpt
+        read = {reference[1] for reference in self._reads if reference[0] == VALUES}
+        kept = [pair[0] for pair in _SET_PAIR.finditer(line.text) if not read.isdisjoint(re.split(r"\W+", pair[1]))]
+        return line.excerpt._replace(text=" ".join([*line.words_above, *kept])) if kept else line.excerpt
 
     def _is_read_as_a_file(self, path: str) -> bool:
         return any(each[0] == FILE and fnmatchcase(f"/{path}", each[1]) for each in self._reads)
@@ -143,6 +181,7 @@ class _ChartReader:
             output, templates = output_of(command, fewer | given, self._request.outputs), templates - others
         _, *parts = _SOURCE.split(output)
         rendered = read_output(zip(map(self._chart.source_of, parts[::2]), parts[1::2], strict=True), self._context)
+        self._outputs.append(output)
         origins = Origins(self._context, self._written, [*reversed(present), *self._defaults])
         origins.add(
             rendered,

@@ -11,6 +11,7 @@ import yaml
 
 from kafka_headroom.audit.sources.context import ReadContext
 from kafka_headroom.audit.sources.doubts.reasons import not_rendered
+from kafka_headroom.audit.sources.doubts.releases import add_releases
 from kafka_headroom.audit.sources.files.tree import folder_of, is_fixture, joined
 from kafka_headroom.audit.sources.formats.kubernetes.kustomize import FILE_NAMES
 from kafka_headroom.audit.sources.render.output import Origins, drop_written, read_output, written_in
@@ -56,12 +57,14 @@ def render_kustomizations(context: ReadContext) -> None:
     found = [_load(path, loaded, context) for path in paths]
     included = {inner for each in found for inner in each.members.values()}
     built: set[str] = set()
+    with_topics = []
     for root in found:
         if root in included or root.content.get("kind") == "Component":
             continue
         context.declared.roots.add(root.path)
         bearing = {path for path in root.inputs() if _bears_on_topics(context.neighbour(path) or "")}
         if bearing and not context.outside.issuperset(root.inputs()):
+            with_topics.append(folder_of(root.path))
             if cause := context.request.failures.get((root.path,)) or _build(root, context):
                 context.request.failures[root.path,] = cause
                 lines = (line for each in root.closure() for line in _shaping_lines(each, bearing, context))
@@ -73,6 +76,7 @@ def render_kustomizations(context: ReadContext) -> None:
             else:  # a patch may be for a topic in what was left out
                 built.update(path for each in root.closure() for path in bearing.intersection(each.members.values()))
     drop_written(built, context)
+    add_releases(with_topics, context)
 
 
 def _bears_on_topics(text: str) -> bool:

@@ -72,13 +72,19 @@ class Topics:
             redpanda="--redpanda" in last,
             kept_on_removal=True,
         )
-        if is_patch and not conditional and name.value in self._latest:
+        if is_patch and not conditional and name.value in self._latest and not self._undoes(topic):
             index = self._latest[name.value]
             self.found[index] = _altered(self.found[index], topic, complete)
         elif not is_patch or configs or topic.partitions or unsets or not complete:
             if name.value and not conditional:
                 self._latest[name.value] = len(self.found)
             self.found.append(topic)
+
+    def _undoes(self, patch: TopicDefinition) -> bool:
+        """Whether an earlier alter set the same limit. What that one deleted stays deleted, so both count."""
+        earlier = self.found[self._latest[patch.name or ""]]
+        altered = (DATA_KEYS - earlier.creation_only).intersection(earlier.configs)
+        return not altered.isdisjoint([*patch.configs, *patch.unsets])
 
     def _configs(self, options: list[tuple[str, Argument]]) -> tuple[dict[str, Setting], bool]:
         configs, complete = {}, True
@@ -111,7 +117,7 @@ def _options(arguments: list[Argument]) -> Iterator[tuple[str, Argument]]:
         fitting = [option for option in _OPTIONS if option.startswith(name)]
         name = fitting[0] if len(fitting) == 1 else name
         if not equals and name not in _SWITCHES and pending and not pending[-1].text.startswith("--"):
-            value = pending.pop().text
+            value, line = pending.pop()
         yield name, Argument(value, line)
 
 

@@ -45,7 +45,7 @@ def parse_documents(text: str, path: str, first_line: int = 1) -> Iterator[Value
         text = _ESCAPED_SURROGATE.sub(r"\\ufffd", text)
     suspect = "\xa0" in text
     try:
-        loader = _LOADER(text)
+        loader = _LOADER(str.__str__(text))  # libyaml takes no subclass of str
         while not isinstance(event := loader.get_event(), yaml.StreamEndEvent):
             if isinstance(event, yaml.DocumentStartEvent):
                 yield _document(loader, path, first_line, suspect)
@@ -130,6 +130,10 @@ def _tagged(tag: str, text: str) -> Value:
     """A tool's own tag, such as `!Ref` or `!vault`, computes something."""
     if tag in ("!", "tag:yaml.org,2002:str"):
         return text
+    if tag == "!Base64":  # CloudFormation's short form
+        table = Table()
+        table["Fn::Base64"] = text
+        return table
     standard = tag.removeprefix("tag:yaml.org,2002:") in ("int", "float", "bool", "null")
     return _WORDS.get(text, _number(text)) if standard else UNKNOWN
 

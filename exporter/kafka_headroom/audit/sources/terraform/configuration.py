@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from kafka_headroom.audit.sources.context import ReadContext
 from kafka_headroom.audit.sources.doubts.feeders import Feeders
-from kafka_headroom.audit.sources.doubts.reasons import TERRAGRUNT, VAR_FILE
+from kafka_headroom.audit.sources.doubts.marks import is_harmless
+from kafka_headroom.audit.sources.doubts.reasons import SWITCHED_OFF, TERRAGRUNT, VAR_FILE
 from kafka_headroom.audit.sources.doubts.references import var_file_references
 from kafka_headroom.audit.sources.files.tree import STANDARD_INPUT, folder_of
 from kafka_headroom.audit.sources.limits import MAX_VARIANTS, UnreadableError, too_deep
@@ -103,7 +104,7 @@ class _RootReader:
         match block.type, block.labels:
             case "resource", [kind, name] if kind in resources.TOPIC_RESOURCES or kind in resources.MANIFEST_RESOURCES:
                 ignored = _ignored_changes(block)
-                for instance in module.instances(block):
+                for instance in self._instances(module, block, prefix):
                     topic = resources.topic_of(
                         kind,
                         self._arguments(module, block, instance),
@@ -130,7 +131,7 @@ class _RootReader:
                         replace(broker, location=call or block.location, variant=self._variant)
                     )
             case "module", [name] if self._leads_to_topics(module, block):
-                for instance in module.instances(block):
+                for instance in self._instances(module, block, prefix):
                     called = module.called(block, instance)
                     for inner in called.source.blocks if called else ():
                         assert called
@@ -144,6 +145,17 @@ class _RootReader:
                 self._context.declared.moves.append(TopicMove(within + origin, within + target, call or block.location))
             case "removed", []:
                 self._removed(module, block, prefix, call or block.location)
+
+    def _instances(self, module: Module, block: Block, prefix: str) -> list[Instance]:
+        """Switching a block on or off is judged by its topics. A change to one that stays off is not."""
+        instances = module.instances(block)
+        is_topic = block.type == "module" or block.labels[0] in resources.TOPIC_RESOURCES
+        if not instances and is_topic and (start := self._context.line_at(block.location)):
+            self._context.judged_lines.add(block.location)
+            lines = frozenset(line.excerpt for line in start.block() if not is_harmless(line))
+            subject = f"{module.source.folder} {self._variant} {prefix}{'.'.join(block.labels)}"
+            self._context.declared.doubts.append(Doubt(block.path, SWITCHED_OFF, lines, subject))
+        return instances
 
     def _leads_to_topics(self, module: Module, block: Block) -> bool:
         folder = called_folder(block, module.source.folder)
