@@ -1,7 +1,7 @@
 import json
 import re
+import shlex
 import socket
-import subprocess
 
 import pytest
 import yaml
@@ -11,6 +11,7 @@ from kafka_headroom.config.model import Settings
 from kafka_headroom.errors import UserError
 from lab.home import ROOT
 from lab.product import run
+from lab.repository import Repository
 from tests.audit.building import DAY_MS, cluster, level, live_topic, skipped, strimzi
 
 GOOD, WARNED, BAD = strimzi(), strimzi(retention_ms=604800), strimzi(retention_ms="7d")
@@ -20,20 +21,21 @@ BROKEN = strimzi("broken") + "  config: [\n"
 class Folder:
     def __init__(self, path):
         self.path = path
+        self._repository = Repository(path)
 
     def write(self, name, text):
-        (self.path / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.path / name).write_text(text)
+        self._repository.write({name: text})
         return self
 
     def commit(self):
-        identity = ["-c", "user.name=test", "-c", "user.email=test@localhost", "-c", "commit.gpgsign=false"]
-        for step in (["init", "-q"], ["add", "."], [*identity, "commit", "-qm", "topics"]):
-            subprocess.run(["git", *step], cwd=self.path, check=True)
+        self._repository.commit({})
         return self
 
     def audit(self, *arguments, **more):
-        return run("audit", *arguments, cwd=self.path, **more)
+        """Only standard input and the environment need a process of their own."""
+        if more:
+            return run("audit", *arguments, cwd=self.path, **more)
+        return self._repository.audit(shlex.join(map(str, arguments)))
 
 
 @pytest.fixture

@@ -18,6 +18,7 @@ FRAGMENTS = [
     *("{{", "}}", "{{ if x }}", "{{ end }}", "{% else %}", "${", "%{", "<<", "<<EOF\n", "---\n", "&a ", "*a", "/*"),
     *("null", "true", "[]", "{}", "[[1]]", "{a: b}", "-1", "1e999", "9" * 5000, "$(", "$((", "; do ", "done", "() {"),
 ]
+NOISE = st.sampled_from(["", *FRAGMENTS])
 
 
 def doubling(first, step):
@@ -61,7 +62,10 @@ def doubling(first, step):
     ],
     ids=lambda value: str(value)[-20:].encode("unicode_escape").decode(),
 )
-def test_a_topic_file_that_cannot_be_read_is_named_and_the_rest_is_read(name, text, line, cause):
+def test_a_topic_file_that_cannot_be_read_is_named_and_the_rest_is_read(name, text, line, cause, monkeypatch):
+    if cause == "steps":  # the real limits take a second each to reach
+        monkeypatch.setattr("kafka_headroom.audit.sources.terraform.modules.MAX_TERRAFORM_STEPS", 30_000)
+        monkeypatch.setattr("kafka_headroom.audit.sources.shell.script.MAX_SCRIPT_STEPS", 3000)
     declared = read({name: text, "z.yaml": strimzi("fine")})
     (unreadable,) = declared.unreadable
     assert cause in unreadable.message
@@ -114,7 +118,7 @@ def damaged(draw, text):
     for _ in range(draw(st.integers(1, 4))):
         start = draw(st.integers(0, len(pieces)))
         length = draw(st.sampled_from([0, 1, 1, 1, 2, 10, 1000]))
-        pieces[start : start + length] = [draw(st.sampled_from(["", *FRAGMENTS]) | st.sampled_from(pieces or [""]))]
+        pieces[start : start + length] = [draw(NOISE | st.sampled_from(pieces or [""]))]
     return "".join(pieces).encode()
 
 
@@ -123,7 +127,8 @@ def damaged(draw, text):
 def test_no_damage_crashes_a_reader_and_every_line_given_exists(sample, data):
     content = data.draw(damaged((SAMPLES / sample).read_text()) | st.binary())
     Path(sample).write_bytes(content)
-    for mappings in ([], [SchemaMapping("*.yaml", topics="*.*", configs="config", partitions="spec.partitions")]):
+    mapping = SchemaMapping("*.yaml", topics="*.*", configs="config", partitions="spec.partitions")
+    for mappings in ([], [mapping]) if sample.endswith(".yaml") else ([],):
         declared = read_paths([sample], Request(mappings))
         settings_read = [setting for topic in declared.topics for setting in topic.configs.values()]
         for item in (*declared.topics, *declared.unreadable, *settings_read):
