@@ -12,7 +12,7 @@ from kafka_headroom.errors import UserError
 from kafka_headroom.model.names import NameFilter
 from kafka_headroom.report.plan_commands import Target
 from lab.product import run
-from tests.advice.asking import planned, simulated
+from tests.advice.asking import planned, simulated, subject
 
 HOUR, DAY = 3600, 86400
 SHORT = {"retention.ms": 6 * HOUR * 1000, "segment.ms": 600_000}
@@ -219,3 +219,54 @@ def test_exit_codes():
     assert (failed.code, allowed.code, idle.code) == (1, 0, 2)
     assert "billing has not read up to" in failed.out
     assert "shipping" not in failed.out
+
+
+def levels(plan):
+    return {
+        finding.check: finding.level
+        for finding in plan.findings
+        if "would" in finding.check or "reduced" in finding.check
+    }
+
+
+@pytest.mark.parametrize(
+    ("cut", "level"),
+    [
+        ("retention.ms=4h2m", "error"),
+        ("retention.ms=6h", "warning"),
+        ("retention.ms=12h", None),
+        ("retention.bytes=15MB", "error"),
+        ("retention.bytes=50MB", None),
+    ],
+)
+def test_a_cut_that_deletes_nothing_unread_fails_if_it_makes_a_group_critical(cut, level):
+    simulator = simulated({"segment.ms": 300_000}, {"rate": 5}, history="1m", groups=READER)
+    simulator.change_group("billing", state="stopped")
+    simulator.advance(4 * HOUR)
+    plan = planned(simulator, cut)
+    assert (levels(plan).get("reader-would-be-critical"), levels(plan)["retention-reduced"]) == (level, "info")
+    simulator.alter_config("t", plan.changes)
+    risk = subject(simulator).snapshot.pairs.consumer(0).risk.label
+    assert risk == {"error": "critical", "warning": "warning", None: "ok"}[level]
+
+
+@pytest.mark.parametrize(
+    ("setting", "disk", "level"),
+    [
+        ("retention.ms=20d", "2GiB", None),
+        ("retention.ms=22d", "2GiB", "error"),
+        ("retention.ms=1h", "10MiB", None),
+        ("retention.ms=-1", "20GiB", "error"),
+        ("retention.ms=-1", "50GiB", "warning"),
+        ("retention.ms=22d", None, None),
+    ],
+)
+def test_a_change_may_not_take_a_volume_past_85_percent(setting, disk, level):
+    """1,000 bytes a second fill 85% of 2 GiB in 21 days."""
+    simulator = simulated(SHORT, {"rate": 5}, history="1d", brokers=3, disk=disk)
+    assert levels(planned(simulator, setting)).get("disk-would-fill") == level
+
+
+def test_a_young_topic_is_said_to_grow_beyond_the_extra_disk():
+    plan = planned(simulated({}, {"rate": 5}, history="1h", disk="2GiB"), "retention.ms=8d")
+    assert any("yet to grow" in note and "573" in note for note in plan.notes)

@@ -10,11 +10,15 @@ import typer
 import yaml
 
 from kafka_headroom.audit.checks.catalog import CHECKS
+from kafka_headroom.cli.auditing import auditor
 from kafka_headroom.cli.main import build_app
 from kafka_headroom.cli.serving import audit_job, exporter_for
 from kafka_headroom.config.model import Settings
 from kafka_headroom.monitor.monitor import Monitor
+from kafka_headroom.report.transfer import PREFIX
+from kafka_headroom.server.advice_routes import Advice
 from kafka_headroom.server.http import Request
+from kafka_headroom.server.on_demand import OnDemand
 from kafka_headroom.server.routes import exporter_routes
 from kafka_headroom.simulator.scenario.file import built_in_names, load_scenario
 from kafka_headroom.simulator.simulator import Simulator
@@ -53,6 +57,7 @@ def json_fields():
             ("doctor", "--scenario", "shop"),
             ("explain", "open-segment", "--scenario", "not-compacting"),
             ("plan", "orders", "--scenario", "stopped-consumer", "--set", "retention.ms=3600000"),
+            ("review", "--scenario", "shop"),
             ("simulate", "order-status"),
         ]
         return {field for name, *rest in runs for field in fields(run(name, *rest, "--format", "json").json, name)}
@@ -71,7 +76,8 @@ def served():
         simulator.advance(600)
     simulator.set_faults(denied_groups={"billing"})
     exporter.poll()
-    routes = exporter_routes(exporter)
+    advice = Advice(settings, exporter, OnDemand(simulator.connect), auditor(settings)).routes()
+    routes = exporter_routes(exporter) | {route: advice[route] for route in advice if not route[1].startswith(PREFIX)}
 
     def get(path):
         return routes["GET", path](Request("GET", path, {}, {}, b"")).body.decode()
@@ -81,6 +87,7 @@ def served():
         {f"route {method} {path}" for method, path in routes}
         | {f"metric {sample.name}{{{','.join(sorted(sample.labels))}}}" for sample in samples}
         | {f"json {field}" for field in fields(json.loads(get("/api/v1/status")), "status")}
+        | {f"json {field}" for field in fields(json.loads(get("/api/v1/review")), "review")}
     )
 
 

@@ -7,12 +7,14 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from kafka_headroom.arrays import Ints
+from kafka_headroom.audit.outage.outages import Outages
+from kafka_headroom.audit.outage.traffic import peak_rates
 from kafka_headroom.errors import UserError
 from kafka_headroom.model.audit.live import LiveCluster, LiveTopic
 from kafka_headroom.model.cluster.kafka_settings import DEFAULTS, NO_LIMIT, parse_double
 from kafka_headroom.model.cluster.protocol import Cluster
 from kafka_headroom.model.cluster.topic_config import Limits, TopicConfig
-from kafka_headroom.model.forecast.snapshot import Snapshot
+from kafka_headroom.model.forecast.snapshot import Pairs, Snapshot
 from kafka_headroom.model.names import NameFilter
 from kafka_headroom.model.poll.observation import Logs
 
@@ -25,12 +27,15 @@ class Subject:
     live: LiveCluster
     topic: LiveTopic
     config: TopicConfig
+    watched: Pairs | None = None  # from a running exporter, which knows each group's pace
 
     @classmethod
-    def named(cls, name: str, cluster: Cluster, snapshot: Snapshot, live: LiveCluster) -> "Subject":
+    def named(
+        cls, name: str, cluster: Cluster, snapshot: Snapshot, live: LiveCluster, known: NameFilter | None = None
+    ) -> "Subject":
         topic = next((each for each in live.topics if each.name == name), None)
         if topic is None or snapshot.logs is None:
-            raise _no_such_topic(name, cluster.topology(NameFilter()).topics)
+            raise _no_such_topic(name, cluster.topology(known or NameFilter()).topics)
         if topic.config is None or math.isnan(topic.config.limits.retention_seconds):
             raise UserError(
                 f"the cluster does not show the settings of {name}; grant DescribeConfigs on the topic, or state them"
@@ -41,6 +46,10 @@ class Subject:
     @property
     def rows(self) -> Ints:
         return self.logs.topology.rows_of(self.topic.name)
+
+    @cached_property
+    def outages(self) -> Outages:
+        return Outages(self.snapshot, peak_rates(self.cluster, self.logs, self.rows, self.snapshot.now))
 
     @cached_property
     def values(self) -> dict[str, str]:

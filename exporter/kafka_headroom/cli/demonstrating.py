@@ -2,6 +2,7 @@
 
 import time
 
+from kafka_headroom.cli.auditing import auditor
 from kafka_headroom.cli.lifetime import wait_for_signal
 from kafka_headroom.cli.serving import audit_job, exporter_for, serving
 from kafka_headroom.config.model import Settings
@@ -9,6 +10,8 @@ from kafka_headroom.demo.controls import control_routes
 from kafka_headroom.demo.demo import Demo, Run
 from kafka_headroom.demo.pacing import TICK_SECONDS, Pacer
 from kafka_headroom.monitor.monitor import Monitor
+from kafka_headroom.server.advice_routes import Advice
+from kafka_headroom.server.on_demand import OnDemand
 from kafka_headroom.server.page_routes import Pages
 from kafka_headroom.server.routes import exporter_routes
 from kafka_headroom.simulator.sandbox import SimulatorSandbox
@@ -37,8 +40,9 @@ def demonstrate(settings: Settings, name: str) -> None:
     demo = Demo(begin)
     audit = audit_job(settings, lambda: demo.run.connect())
     exporter = exporter_for(settings, demo.tick, demo.requests_sent, demo.losses, dict, audit)
+    advice = Advice(settings, exporter, OnDemand(lambda: demo.run.connect()), auditor(settings))
     pages = Pages(exporter, TICK_SECONDS, demo.losses, extend=demo.extend)
-    routes = exporter_routes(exporter) | pages.routes() | control_routes(demo, settings.listen)
+    routes = exporter_routes(exporter) | advice.routes() | pages.routes() | control_routes(demo, settings.listen)
     with serving(settings, exporter, routes, TICK_SECONDS, interrupt=demo.close) as url:
         print(
             f"Serving {printable(name)} at {url} with time running {speed:g} times as fast. Ctrl-C stops it.",

@@ -58,6 +58,7 @@ Cluster = Annotated[Text, _option("NAME", "Only the files of this cluster.")]
 ShowInfo = Annotated[bool | None, _option(None, "Also show findings of level info.", "--show-info")]
 AllowEmpty = Annotated[bool | None, _option(None, "Succeed even if no topic is found.", "--allow-empty")]
 Downtime = Annotated[Text, _option("DURATION", "Recommend a retention that survives an outage this long.")]
+ReviewedDowntime = Annotated[Text, _option("DURATION", "The outage that every topic should survive. [default: 3d]")]
 LogLevel = Annotated[str, _option("debug|info|warning|error", "The lowest level that is logged.")]
 LogFormat = Annotated[Text, _option("logfmt|json", "How logs are written. [default: logfmt]")]
 Config = Annotated[
@@ -67,6 +68,7 @@ Config = Annotated[
 # A command takes only the values in its option's metavar.
 _FORMAT, _FAIL_ON = "How to print the result.", "Exit 1 on anything this bad or worse."
 TableOrJson = Annotated[str, _option("table|json", _FORMAT)]
+TableJsonOrCsv = Annotated[str, _option("table|json|csv", _FORMAT)]
 AuditFormat = Annotated[str, _option("table|json|sarif|github|junit|gitlab|markdown", _FORMAT)]
 FailOnRisk = Annotated[str, _option("never|warning|critical", _FAIL_ON)]
 FailOnLevel = Annotated[str, _option("never|warning|error", _FAIL_ON)]

@@ -2,14 +2,17 @@
 
 import json
 import ssl
+import time
 from collections.abc import Mapping
 from http import HTTPStatus
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import unquote, urlencode, urlsplit
 
 from pydantic import SecretStr
 
-from kafka_headroom.errors import UserError
+from kafka_headroom.config.load import flag_name
+from kafka_headroom.config.model import Settings
+from kafka_headroom.errors import ClusterError, UserError
 from kafka_headroom.http_client import RequestError, basic_auth, request
 from kafka_headroom.report.json_text import SCHEMA
 from kafka_headroom.text.printable import printable
@@ -19,8 +22,13 @@ _NOT_OURS = "did not answer as kafka-headroom does; is that the address of `serv
 _BY_STATUS: dict[int, str] = {
     HTTPStatus.UNAUTHORIZED: "wants a valid user and password; put them in KAFKA_HEADROOM_URL as USER:PASSWORD@HOST",
     HTTPStatus.FORBIDDEN: "refused access; it may want a client certificate, which --url cannot present",
+    HTTPStatus.NOT_FOUND: "answered with HTTP status 404; is that the address of `serve`, and of this release?",
     HTTPStatus.SERVICE_UNAVAILABLE: "is not ready; try again when its first poll has finished",
 }
+_OTHER_FORMAT = "answers in another version's format; use the same release on both sides"
+_RETRY_SECONDS = 1
+
+Answer = TypeVar("Answer")
 
 
 def fetch(
@@ -31,27 +39,58 @@ def fetch(
     query = urlencode(
         {name: value for name, value in (parameters or {}).items() if value is not None}, errors="replace"
     )
+    document = _document(address, query, headers, timeout)
+    if not isinstance(document.get(list_key), list):
+        raise UserError(f"{address} {_NOT_OURS}")
+    if document.get("schema") != SCHEMA:
+        raise UserError(f"{address} {_OTHER_FORMAT}")
+    return document
+
+
+def ask(settings: Settings, resource: str, question: Mapping[str, object], kind: type[Answer]) -> Answer:
+    """One of the product's own objects; see report/transfer.py."""
+    from kafka_headroom.report.transfer import PREFIX, unpacked
+
+    assert settings.url
+    address, headers = _address_and_headers(settings.url.get_secret_value(), f"{PREFIX}/{resource}")
+    query = urlencode({"q": json.dumps(question, separators=(",", ":"))} if question else {})
     try:
-        status, body = request(
-            f"{address}?{query}" if query else address, headers=headers, timeout=timeout, redirects=_MAX_REDIRECTS
-        )
-        document = json.loads(body) if status == HTTPStatus.OK or (query and status == HTTPStatus.BAD_REQUEST) else None
-    except RequestError as error:
-        problem = _connection_problem(error.cause)
+        return unpacked(kind, _document(address, query, headers, settings.timeout))
     except ValueError:
-        problem = _NOT_OURS
-    else:
-        if status == HTTPStatus.BAD_REQUEST and isinstance(document, dict) and "error" in document:
-            problem = f"says: {printable(str(document['error']))}"
-        elif status != HTTPStatus.OK:
-            problem = _BY_STATUS.get(status, f"answered with HTTP status {status}; is that the address of `serve`?")
-        elif not isinstance(document, dict) or not isinstance(document.get(list_key), list):
-            problem = _NOT_OURS
-        elif document.get("schema") != SCHEMA:
-            problem = "answers in another version's format; use the same release on both sides"
-        else:
+        raise UserError(f"{address} {_OTHER_FORMAT}") from None
+
+
+def refuse_group_filters(settings: Settings) -> None:
+    for key in ("groups", "exclude_groups", "expect_groups"):
+        if getattr(settings, key):
+            raise UserError(f"with --url the exporter chooses the groups; leave out {flag_name(key)}")
+
+
+def _document(address: str, query: str, headers: Mapping[str, str], timeout: float) -> dict[str, Any]:
+    """An exporter that is busy is asked again, for as long as the timeout allows."""
+    target, deadline = f"{address}?{query}" if query else address, time.monotonic() + timeout
+    try:
+        while True:
+            status, reply = request(target, headers=headers, timeout=timeout, redirects=_MAX_REDIRECTS)
+            if status != HTTPStatus.TOO_MANY_REQUESTS or time.monotonic() + _RETRY_SECONDS > deadline:
+                break
+            time.sleep(_RETRY_SECONDS)
+    except RequestError as error:
+        raise ClusterError(f"{address} {_connection_problem(error.cause)}") from None
+    try:
+        document = json.loads(reply)
+    except ValueError:
+        document = None
+    if status == HTTPStatus.OK:
+        if isinstance(document, dict):
             return document
-    raise UserError(f"{address} {problem}")
+        problem = _NOT_OURS
+    elif isinstance(document, dict) and document.get("schema") == SCHEMA and "error" in document:
+        unready = status == HTTPStatus.SERVICE_UNAVAILABLE
+        problem = f"{'is not ready' if unready else 'says'}: {printable(str(document['error']))}"
+    else:
+        problem = _BY_STATUS.get(status, f"answered with HTTP status {status}; is that the address of `serve`?")
+    raise ClusterError(f"{address} {problem}")
 
 
 def _address_and_headers(url: str, path: str) -> tuple[str, dict[str, str]]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, cast
 from kafka_headroom import __version__
 from kafka_headroom.audit.live.connection import AuditConnection
 from kafka_headroom.audit.live.job import AuditJob, in_a_thread
-from kafka_headroom.cli.auditing import live_auditor
+from kafka_headroom.cli.auditing import auditor, live_auditor
 from kafka_headroom.cli.lifetime import wait_for_signal
 from kafka_headroom.cli.source import open_cluster
 from kafka_headroom.config.model import Settings
@@ -21,9 +21,11 @@ from kafka_headroom.model.forecast.loss_query import LossQuery
 from kafka_headroom.model.forecast.snapshot import Snapshot
 from kafka_headroom.monitor.monitor import Monitor
 from kafka_headroom.report.plan_commands import Target
+from kafka_headroom.server.advice_routes import Advice
 from kafka_headroom.server.exporter import Exporter
 from kafka_headroom.server.http import HttpServer
 from kafka_headroom.server.losses_route import losses_handler
+from kafka_headroom.server.on_demand import OnDemand
 from kafka_headroom.server.page_routes import Pages
 from kafka_headroom.server.routes import Routes, exporter_routes, router
 from kafka_headroom.server.schedule import repeating
@@ -42,7 +44,8 @@ _LONGEST_POLL_SECONDS = 300
 def serve(settings: Settings) -> None:
     cluster = open_cluster(settings)
     simulator = cast("Simulator", cluster) if settings.scenario else None
-    audit = audit_job(settings, simulator.connect if simulator else lambda: open_cluster(settings))
+    connect = simulator.connect if simulator else lambda: open_cluster(settings)
+    audit, on_demand = audit_job(settings, connect), OnDemand(connect)
     bootstrap = ",".join(settings.bootstrap or ())
     target = Target(bootstrap, settings.client_config, needs_properties=bool(settings.kafka)) if bootstrap else None
 
@@ -58,14 +61,15 @@ def serve(settings: Settings) -> None:
         exporter = exporter_for(
             settings,
             poll,
-            cluster.requests_sent,
+            on_demand.with_requests(cluster.requests_sent),
             store.losses,
             lambda: store.addresses,
             audit,
             state_saved=lambda: store.saved,
         )
+        advice = Advice(settings, exporter, on_demand, auditor(settings))
         pages = Pages(exporter, settings.interval, store.losses, lambda: store.addresses, target)
-        routes = exporter_routes(exporter) | pages.routes()
+        routes = exporter_routes(exporter) | advice.routes() | pages.routes()
         stepped = (lambda _: None) if simulator else monitor.clock_stepped
         with serving(settings, exporter, routes, settings.interval, cluster.close, stepped):
             wait_for_signal()

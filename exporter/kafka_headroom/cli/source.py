@@ -33,6 +33,11 @@ def has_source(settings: Settings) -> bool:
     return bool(settings.bootstrap or settings.scenario)
 
 
+def asks_serve(settings: Settings) -> bool:
+    """A settings file may name both. Commands that had no --url at first go on asking the brokers then."""
+    return bool(settings.url) and not has_source(settings)
+
+
 def security_of(settings: Settings) -> "Security":
     from kafka_headroom.kafka.auth import load_security
 

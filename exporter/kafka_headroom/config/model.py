@@ -93,7 +93,7 @@ class Settings(AuditSections):
     allow_empty: bool = False
     downtime: Duration | None = None
 
-    format: Literal["table", "json", "sarif", "github", "junit", "markdown", "gitlab"] = "table"
+    format: Literal["table", "json", "sarif", "github", "junit", "markdown", "gitlab", "csv"] = "table"
     fail_on: Literal["never", "warning", "critical", "error"] = "never"
     log_level: LogLevel = "warning"
     log_format: Literal["logfmt", "json"] = "logfmt"
@@ -106,14 +106,17 @@ class Settings(AuditSections):
     def owner_map(self) -> Owners:
         return Owners(tuple(Owner(name, owner.groups, owner.topics) for name, owner in self.owners.items()))
 
-    def loss_query(self, now: float) -> LossQuery:
+    def known_owner(self) -> str | None:
         if self.owner is not None and self.owner not in self.owners:
             raise UserError(
                 f"there is no owner {self.owner!r}; the settings file has {', '.join(self.owners) or 'none'}"
             )
+        return self.owner
+
+    def loss_query(self, now: float) -> LossQuery:
         since = 0 if self.since is None else int(now - self.since)  # times in the ledger's JSON are whole seconds
         groups, topics = NameFilter(self.groups), NameFilter(self.topics)
-        return LossQuery(since, groups, topics, self.owner, self.owner_map(), self.limit)
+        return LossQuery(since, groups, topics, self.known_owner(), self.owner_map(), self.limit)
 
     def watch_options(self, *, one_shot: bool) -> WatchOptions:
         return WatchOptions(

@@ -1,7 +1,7 @@
 """Choosing topics and groups by name. Every pattern must match the whole name."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -15,6 +15,17 @@ class NamePattern(Protocol):
 
 def exactly(names: Iterable[str]) -> NamePattern:
     return re.compile("|".join(map(re.escape, names)) or "(?!)")
+
+
+@dataclass(frozen=True)
+class Matching:
+    """A pattern that is a function, for more names than a regular expression should list."""
+
+    test: Callable[[str], object]
+    pattern: str = ""
+
+    def fullmatch(self, name: str, /) -> object:
+        return self.test(name)
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,14 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
-from kafka_headroom.advice.plan.downtime import MARGIN, Cover
 from kafka_headroom.advice.plan.plan import Plan
 from kafka_headroom.audit.checks.change.impact_words import unsure_words
 from kafka_headroom.audit.engine.subjects.values import spelled
+from kafka_headroom.audit.outage.cover import MARGIN, Cover
 from kafka_headroom.model.audit.live import Impact
 from kafka_headroom.report.audit.as_json import finding_json
 from kafka_headroom.report.audit.as_table import print_findings
+from kafka_headroom.report.disks import disks_json, room_left
 from kafka_headroom.report.json_text import SCHEMA, number
 from kafka_headroom.report.paragraphs import command_line, heading, paragraph
 from kafka_headroom.report.plan_commands import Target
@@ -32,6 +33,7 @@ def plan_json(plan: Plan, target: Target) -> dict[str, Any]:
         "findings": [finding_json(finding) for finding in plan.findings],
         "recommended": dict(plan.recommended) if plan.cover else None,
         "extra_disk_bytes": number(plan.extra_disk_bytes, 0),
+        "disks": disks_json(plan.disks),
         "apply": target.alter(plan.topic, plan.changes),
         "undo": target.alter(plan.topic, plan.undoing),
         "notes": [*plan.notes, *plan.steps],
@@ -53,6 +55,7 @@ def print_plan(out: Console, plan: Plan, target: Target) -> None:
             before = plan.before.values.get(key)
             paragraph(out, f"{key}: {'not set' if before is None else spelled(key, before)} -> {spelled(key, value)}")
         paragraph(out, f"Extra disk: {_disk(plan.extra_disk_bytes)}.")
+        paragraph(out, room_left(plan.disks))
         heading(out, "What retention could then delete at once")
         _print_impact(out, plan.impact, complete=not plan.missing)
     if plan.notes:
@@ -75,10 +78,10 @@ def print_plan(out: Console, plan: Plan, target: Target) -> None:
 
 def _print_cover(out: Console, plan: Plan, cover: Cover) -> None:
     heading(out, f"An outage of {format_duration(cover.downtime)} needs {format_duration(cover.seconds)} of records")
-    lag = f", {format_duration(cover.lag)} of lag that a running group has already" if cover.lag >= 1 else ""
+    lag = f", {format_duration(cover.lag)} of lag that a group has already" if cover.lag >= 1 else ""
     paragraph(out, f"That is the outage, {format_duration(cover.catch_up)} to catch up{lag}, and {MARGIN:.0%} more.")
-    if cover.partition_bytes and cover.busiest_bytes_per_second:
-        rate = format_bytes(cover.busiest_bytes_per_second)
+    if cover.partition_bytes:
+        rate = format_bytes(cover.load.bytes_per_second)
         paragraph(out, f"On the busiest partition, at {rate}/s, that is {format_bytes(cover.partition_bytes)}.")
     for key, value in plan.recommended.items():
         enough = ", which it is now" if value == plan.before.values.get(key) else ""

@@ -1,4 +1,4 @@
-"""Which path serves what. A request only ever reads the last poll's result."""
+"""Which path serves what. These only read the last poll's result; advice_routes.py has those that ask brokers."""
 
 from collections.abc import Mapping
 from http import HTTPStatus

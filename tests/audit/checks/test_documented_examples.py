@@ -8,9 +8,12 @@ import pytest
 from kafka_headroom.audit.checks import catalog
 from kafka_headroom.audit.checks.catalog import CHECKS
 from kafka_headroom.model.audit.definition import Declared, Doubt, Excerpt
+from kafka_headroom.model.audit.finding import AuditResult
 from kafka_headroom.model.audit.live import ReplicaSpread, StuckTransaction
+from kafka_headroom.model.audit.outage import Disk, Outcome
 from kafka_headroom.model.forecast.consumer import Risk
 from kafka_headroom.text.units import DAY, HOUR, MINUTE, YEAR
+from tests.advice.asking import planned, simulated
 from tests.audit.building import (
     DAY_MS,
     NOW,
@@ -62,7 +65,28 @@ def remote_module(*lines):
     return auditor().files(Declared(doubts=after, changed={"main.tf": "digest"}), Declared(doubts=before))
 
 
+def proposed(outcome):
+    findings = auditor().proposal(cluster(live_topic()), "orders", {}, outcome)
+    return AuditResult(findings=findings)
+
+
+def volume(extra):
+    return proposed(Outcome(disks=[Disk(1, "/data", 100 * GIB, 30 * GIB, extra * GIB)]))
+
+
+def cut_to(retention_ms):
+    groups = {"billing": {"topics": ["t"]}}
+    simulator = simulated({}, {"rate": 1}, history="1h", groups=groups)
+    simulator.change_group("billing", state="stopped")
+    simulator.advance(58 * MINUTE)
+    return AuditResult(findings=planned(simulator, f"retention.ms={retention_ms}").findings)
+
+
 PROSE = {
+    "A volume is 70% full, and the change adds 20% of its size.": lambda: volume(20),
+    "The change adds 10%.": lambda: volume(10),
+    "A stopped group is 58 minutes behind, and `retention.ms` falls to an hour.": lambda: cut_to(3_600_000),
+    "It falls to a day.": lambda: cut_to(DAY_MS),
     "With `min_replication_factor: 3`, a topic with 2 replicas.": lambda: with_policy("replicas=2"),
     "The same topic with 3 replicas.": lambda: with_policy("replicas=3"),
     "`ignore single-replica` on a topic that now has 3 replicas.": lambda: with_three_replicas(

@@ -358,3 +358,9 @@ def test_redpandas_own_settings_and_its_negative_values_pass_only_there():
         assert "a value is invalid" not in {skip.reason for skip in result.skipped}
     live = auditor().live(cluster(live_topic("cleanup.policy=compact", broker="delete.retention.ms=-1")))
     assert "a value is invalid" not in {skip.reason for skip in live.skipped}
+
+
+@pytest.mark.parametrize(("limit", "expected"), [(1 << 20, "warning"), (1 << 30, "info"), (-1, None)])
+def test_a_size_limit_is_not_passed_for_an_outage_without_a_write_rate(limit, expected):
+    result = audit(f"retention.ms=604800000 retention.bytes={limit}", paths=[{"longest_outage": "3d"}])
+    assert (level(result, "short-retention"), skipped(result, "short-retention")) == (expected, limit > 0)

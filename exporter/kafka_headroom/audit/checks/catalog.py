@@ -42,6 +42,8 @@ _MODULES = (
     "live.reader_near_loss",
     "live.offsets_expire_first",
     "change.retention_reduced",
+    "change.reader_would_be_critical",
+    "change.disk_would_fill",
     "change.compaction_removed",
     "change.compaction_added",
     "change.partitions_reduced",

@@ -21,6 +21,7 @@ from kafka_headroom.audit.engine.suppression.ignores import Suppression
 from kafka_headroom.model.audit.definition import Declared
 from kafka_headroom.model.audit.finding import AuditResult, Finding
 from kafka_headroom.model.audit.live import LiveCluster
+from kafka_headroom.model.audit.outage import Outcome
 from kafka_headroom.model.cluster.topic_config import TopicConfig
 from kafka_headroom.model.names import Owners
 
@@ -91,7 +92,9 @@ class Auditor:
             _against_cluster(runner, DeclaredInventory(declared, rules, cluster).topics, cluster)
         return self._result(runner, cluster.topics, declared or Declared(), report_unused=not watching)
 
-    def proposal(self, live: LiveCluster, name: str, changes: Mapping[str, str | None]) -> Sequence[Finding]:
+    def proposal(
+        self, live: LiveCluster, name: str, changes: Mapping[str, str | None], outcome: Outcome | None = None
+    ) -> Sequence[Finding]:
         """The findings on changing a live topic's settings, and on the result. None removes an override."""
         runner, cluster = Runner(self.checks.values()), self._inventory(live, PathRules(self.options))
         topic = cluster.by_name[name]
@@ -99,7 +102,8 @@ class Auditor:
         # The broker has not accepted these yet, so they are checked as a file's would be.
         after.settings = replace(after.settings, live=False)
         runner.topics([after])
-        runner.changes([against_live(after, topic, cluster)], "on_change")
+        change = replace(against_live(after, topic, cluster), outcome=outcome or Outcome())
+        runner.changes([change], "on_change", "on_proposal")
         return self._result(runner, [after], Declared(), report_unused=False).findings
 
     def _inventory(self, live: LiveCluster, rules: PathRules) -> LiveInventory:

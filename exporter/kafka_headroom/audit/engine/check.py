@@ -45,7 +45,16 @@ class UnusedIgnore(NamedTuple):
 
 Problems = Iterable[Problem]
 Hook = Literal[
-    "on_settings", "on_topic", "on_topics", "on_broker", "on_live", "on_change", "on_removal", "on_drift", "on_unread"
+    "on_settings",
+    "on_topic",
+    "on_topics",
+    "on_broker",
+    "on_live",
+    "on_change",
+    "on_removal",
+    "on_drift",
+    "on_proposal",
+    "on_unread",
 ]
 
 
@@ -86,12 +95,13 @@ class Check:
     on_change: Callable[[Change], Problems] | None = None  # any comparison of a topic with an earlier state
     on_removal: Callable[[Change], Problems] | None = None  # only with a base or a plan, where a topic can be gone
     on_drift: Callable[[Change], Problems] | None = None  # only files against a cluster, after every `on_change`
+    on_proposal: Callable[[Change], Problems] | None = None  # only in `plan`, which works out the outcome
     on_unread: Callable[[Unread], Problems] | None = None  # a file that changed in a way that could not be judged
     on_unused_ignore: Callable[[UnusedIgnore], Problems] | None = None  # after all other checks
 
     @cached_property
     def needs(self) -> Needs:
-        if self.on_change or self.on_removal or self.on_drift or self.on_unread:
+        if self.on_change or self.on_removal or self.on_drift or self.on_proposal or self.on_unread:
             return Needs.CHANGE
         return Needs.LIVE if self.on_live else Needs.FILE
 

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -11,9 +11,12 @@ from kafka_headroom.arrays import as_floats, whole
 from kafka_headroom.arrays.runs import Runs
 from kafka_headroom.audit.live.changes import ConfigChanges
 from kafka_headroom.audit.live.samples import Samples
+from kafka_headroom.audit.outage.outages import Outages
+from kafka_headroom.audit.outage.traffic import peak_rates, size_limited_rows
 from kafka_headroom.collect.impact import impact_of
 from kafka_headroom.errors import ClusterError
 from kafka_headroom.model.audit.live import Impact, LiveChange, LiveCluster, LiveTopic, ReplicaSpread, StuckTransaction
+from kafka_headroom.model.audit.outage import Load
 from kafka_headroom.model.cluster.protocol import Cluster, Sizes
 from kafka_headroom.model.cluster.topic_config import Limits
 from kafka_headroom.model.cluster.topology import Topology
@@ -38,10 +41,19 @@ class LiveView:
             client = cluster()
             return impact_of(client, logs, topic, limits) if client else None
 
+        @cache
+        def outages() -> Outages:
+            rows = size_limited_rows(logs)
+            client = cluster() if len(rows) else None
+            return Outages(snapshot, peak_rates(client, logs, rows, now) if client else None)
+
+        def load(topic: str) -> Load:
+            return outages().load(topic)
+
         topics = _topics(logs, survey, snapshot.pairs, self._changes.update(logs, survey, cluster, now), now)
         sample = self._samples.sampler(logs, cluster, now)
         return LiveCluster(
-            topology.cluster_id, now, len(topology.brokers), topics, impact, sample, survey.broker_configs
+            topology.cluster_id, now, len(topology.brokers), topics, impact, sample, survey.broker_configs, load
         )
 
 

@@ -5,6 +5,7 @@ import typer
 
 from kafka_headroom.cli import options
 from kafka_headroom.cli.one_topic import one_topic
+from kafka_headroom.cli.source import asks_serve
 from kafka_headroom.errors import UserError
 from kafka_headroom.report.json_text import to_json
 from kafka_headroom.report.terminal import console
@@ -23,6 +24,7 @@ def command(
     exclude_groups: options.ExcludeGroups = None,
     expect_groups: options.ExpectGroups = None,
     at: options.At = None,
+    url: options.Url = None,
     format: options.TableOrJson = "table",
     config: options.Config = None,
     log_level: options.LogLevel = "warning",
@@ -33,15 +35,20 @@ def command(
     Shows the settings in force, how long a record lives, and each reason with its evidence and fix. With the Read
     right it counts keys in a sample of records; it never shows a key or a value.
     """
-    from kafka_headroom.advice.explain.explanation import explain
+    from kafka_headroom.advice.explain.explanation import Explanation, explain
+    from kafka_headroom.cli.remote import ask
     from kafka_headroom.report.explain import explain_json, print_explanation
+    from kafka_headroom.report.transfer import TopicQuestion, packed
 
     settings = options.read_settings(context)
-    with one_topic(settings, topic, with_groups=False) as subject:
-        explanation = explain(subject)
+    if asks_serve(settings):
+        explanation = ask(settings, "explain", packed(TopicQuestion, TopicQuestion(topic)), Explanation)
+    else:
+        with one_topic(settings, topic, with_groups=False) as subject:
+            explanation = explain(subject)
     if settings.format == "json":
         sys.stdout.write(to_json(explain_json(explanation)))
     else:
         print_explanation(console(), explanation)
-    if subject.topic.start_offset is None or subject.topic.end_offset is None:
+    if explanation.topic.start_offset is None or explanation.topic.end_offset is None:
         raise UserError("the result is incomplete: not every partition answered")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from kafka_headroom.model.audit.outage import Load
 from kafka_headroom.model.cluster.sample import RecordSample
 from kafka_headroom.model.cluster.topic_config import Limits, TopicConfig
 from kafka_headroom.model.forecast.consumer import Consumer
@@ -78,3 +79,4 @@ class LiveCluster:
     impact: Callable[[str, Limits], Impact | None]
     sample: Callable[[str], RecordSample | None]
     broker_configs: Mapping[int, Mapping[str, str]] = field(default_factory=dict)  # of those that show them
+    load: Callable[[str], Load] = lambda _: Load()  # the first call may ask the cluster

@@ -100,7 +100,7 @@ class DeclaredInventory:
         if cluster != definition.cluster:
             definition = replace(definition, cluster=cluster)
         settings = self._settings(definition, scope, role.role, live)
-        topic = Topic(definition, settings, role, folder, live)
+        topic = Topic(definition, settings, role, folder, live, self._live.cluster if self._live else None)
         for broker in brokers:
             self._served[broker].append(topic)
         return topic

@@ -76,7 +76,7 @@ class LiveInventory:
         definition = TopicDefinition(
             live.name, self.scope.cluster, partition_count, replica_count, overrides, config is not None, config is None
         )
-        return Topic(definition, settings, role, live=live)
+        return Topic(definition, settings, role, live=live, cluster=self.cluster)
 
     def without_override(self, config: TopicConfig | None, key: str) -> Value | None:
         """What the broker would give a topic that did not set this itself."""

@@ -9,7 +9,8 @@ from kafka_headroom.audit.engine.subjects.scope import Scope
 from kafka_headroom.audit.engine.subjects.settings import Settings
 from kafka_headroom.audit.engine.subjects.values import PARTITIONS, POLICY, REPLICAS, RETENTION, RETENTION_BYTES, TIERED
 from kafka_headroom.model.audit.definition import Location, Setting, TopicDefinition
-from kafka_headroom.model.audit.live import Impact, LiveTopic
+from kafka_headroom.model.audit.live import Impact, LiveCluster, LiveTopic
+from kafka_headroom.model.audit.outage import Load, Outcome
 from kafka_headroom.model.cluster.sample import RecordSample
 from kafka_headroom.model.cluster.topic_config import Limits
 
@@ -21,6 +22,7 @@ class Topic:
     role: TopicRole
     folder: str = ""  # for a rendered topic, its variant
     live: LiveTopic | None = None  # the topic of that name on the cluster
+    cluster: LiveCluster | None = None
 
     @property
     def name(self) -> str | None:
@@ -38,6 +40,10 @@ class Topic:
     @property
     def path(self) -> str:
         return self.definition.location.path if self.definition.location else ""
+
+    @property
+    def load(self) -> Load:
+        return self.cluster.load(self.live.name) if self.cluster and self.live else Load()
 
     def location_of(self, key: str | None) -> Location | None:
         definition = self.definition
@@ -70,6 +76,7 @@ class Change:
     empty: bool = False  # known to hold no records
     measure: Callable[[Limits], Impact | None] = lambda limits: None
     sample: Callable[[], RecordSample | None] = lambda: None
+    outcome: Outcome = field(default_factory=Outcome)  # only of a proposal
     reported: set[str] = field(default_factory=set)  # the settings whose change has a finding already
 
     @property
