@@ -5,7 +5,7 @@ from grafana_foundation_sdk.builders.dashboard import Dashboard
 
 from dashboards.deadlines import TIME_LEFT, TIME_TO_LOSS, USED_RATIO, deadlines
 from dashboards.frame import Rows, dashboard, loss_annotations, pair_variables
-from dashboards.panels import COUNT, RATIO, SECONDS, Colours, Column, Line, graph, listing, number
+from dashboards.panels import BYTES, COUNT, RATIO, SECONDS, Colours, Column, Line, graph, listing, number
 from dashboards.series import (
     CAUSE_LEGEND,
     PAIR_LABELS,
@@ -17,6 +17,7 @@ from dashboards.series import (
     of_cluster,
     of_pair,
 )
+from kafka_headroom.model.audit.outage import FULL_SHARE
 from kafka_headroom.model.forecast.thresholds import WARNING_WINDOW_SHARE
 
 ANY_IS_BAD: Colours = [(None, "green"), (1, "red")]
@@ -50,6 +51,7 @@ def build() -> Dashboard:
         "Now": _numbers(),
         "Who loses data next": [deadlines("Deadlines", rows=25), soonest, fullest],
         "Recent losses": [losses.height(7)],
+        "Disks": _disks(),
         "The exporter": _health(),
     }
     description = "Which consumer group loses unread records next, and when."
@@ -108,6 +110,23 @@ def _numbers() -> list[stat.Panel]:
             f"max({SINCE_SUCCESS})",
             SECONDS,
             [(None, "green"), (120, "orange"), (300, "red")],
+        ),
+    ]
+
+
+def _disks() -> list[timeseries.Panel]:
+    disk, legend = "kafka_cluster, broker, log_dir", "{{broker}} {{log_dir}} {{kafka_cluster}}"
+    usable, total = least(disk, of_cluster("disk_usable_bytes")), most(disk, of_cluster("disk_total_bytes"))
+    untold = "Directories on one volume show the same figure. Empty where the brokers do not tell."
+    return [
+        graph(
+            "Disk used",
+            f"The ten fullest volumes. `plan` fails a change that takes one past {FULL_SHARE:.0%}. {untold}",
+            RATIO,
+            Line(f"topk(10, 1 - {usable} / {total})", legend),
+        ),
+        graph(
+            "Disk left", f"The ten volumes with the least room. {untold}", BYTES, Line(f"bottomk(10, {usable})", legend)
         ),
     ]
 

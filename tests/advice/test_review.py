@@ -177,7 +177,7 @@ def test_the_command_in_each_format_and_by_owner(tmp_path):
     command = "review", "--scenario", "shop", "--config", config
     table, sheet = run(*command), run(*command, "--format", "csv", "--owner", "=sales", "--downtime", "5h")
     assert (table.code, sheet.code) == (0, 0)
-    assert table.out.index("=sales") < table.out.index("orders") < table.out.index("maps") < table.out.index("No owner")
+    assert [line.split()[0] for line in table.out.splitlines()[2:9]] == ["OWNER", "=sales", "=sales", "maps", *"---"]
     assert "The fullest volume" in table.out
     rows = {each["topic"]: each for each in csv.DictReader(sheet.out.splitlines())}
     assert {name: (each["owner"], each["verdict"]) for name, each in rows.items()} == {

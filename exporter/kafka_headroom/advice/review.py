@@ -15,6 +15,7 @@ from kafka_headroom.config.model import Settings
 from kafka_headroom.errors import UserError
 from kafka_headroom.model.audit.outage import Disk
 from kafka_headroom.model.cluster.protocol import Cluster
+from kafka_headroom.model.forecast.consumer import Cause
 from kafka_headroom.model.forecast.snapshot import Snapshot
 from kafka_headroom.model.names import NameFilter, Owners
 from kafka_headroom.model.poll.observation import Unknown, UnknownKind
@@ -107,7 +108,7 @@ def review(outages: Outages, question: Question) -> Review:
         )
     cost = outages.cost(changes)
     topics = sorted((ReviewedTopic(*row, cost.extra_bytes.get(row[0], 0)) for row in rows), key=_place)
-    notes = [*outages.commit_cautions(downtime), *cost.cautions, *_unsized(topics)]
+    notes = [*outages.commit_cautions(downtime), *cost.cautions, *_notes(topics)]
     return Review(downtime, topics, cost.disks, notes, [each for each in outages.snapshot.unknown if each.count])
 
 
@@ -149,7 +150,14 @@ def _doubts(outages: Outages, downtime: float) -> list[str | None]:
     ]
 
 
-def _unsized(topics: Sequence[ReviewedTopic]) -> Iterator[str]:
+def _notes(topics: Sequence[ReviewedTopic]) -> Iterator[str]:
+    if any(topic.verdict is Verdict.TOO_SHORT and topic.survival.cause is Cause.OFFSETS for topic in topics):
+        yield "Where commits expire first, no topic setting helps: start the group, or raise offsets.retention.minutes."
+    if any(not topic.survival.readers and topic.verdict is not Verdict.UNKNOWN for topic in topics):
+        yield (
+            "A topic without a known reader may still be needed. Schema registries, Connect and Streams read their"
+            " own state without committing, and so do some other tools."
+        )
     if names := [topic.name for topic in topics if math.isnan(topic.extra_disk_bytes)]:
         more = f" and {len(names) - 1:,} more" if len(names) > 1 else ""
         yield f"The extra disk of {names[0]}{more} is unknown, since the brokers show no size or only the local one."

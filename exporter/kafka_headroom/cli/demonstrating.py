@@ -42,7 +42,8 @@ def demonstrate(settings: Settings, name: str) -> None:
     exporter = exporter_for(settings, demo.tick, demo.requests_sent, demo.losses, dict, audit)
     advice = Advice(settings, exporter, OnDemand(lambda: demo.run.connect()), auditor(settings))
     pages = Pages(exporter, TICK_SECONDS, demo.losses, extend=demo.extend)
-    routes = exporter_routes(exporter) | advice.routes() | pages.routes() | control_routes(demo, settings.listen)
+    routes = exporter_routes(exporter) | advice.routes() | pages.routes(review=advice.reviews.page)
+    routes |= control_routes(demo, settings.listen)
     with serving(settings, exporter, routes, TICK_SECONDS, interrupt=demo.close) as url:
         print(
             f"Serving {printable(name)} at {url} with time running {speed:g} times as fast. Ctrl-C stops it.",

@@ -69,7 +69,7 @@ def serve(settings: Settings) -> None:
         )
         advice = Advice(settings, exporter, on_demand, auditor(settings))
         pages = Pages(exporter, settings.interval, store.losses, lambda: store.addresses, target)
-        routes = exporter_routes(exporter) | advice.routes() | pages.routes()
+        routes = exporter_routes(exporter) | advice.routes() | pages.routes(review=advice.reviews.page)
         stepped = (lambda _: None) if simulator else monitor.clock_stepped
         with serving(settings, exporter, routes, settings.interval, cluster.close, stepped):
             wait_for_signal()

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
 from typing import Any
 
 from rich.console import Console
@@ -10,7 +9,7 @@ from rich.text import Text
 
 from kafka_headroom.audit.engine.subjects.values import shown
 from kafka_headroom.report.disks import disks_from, room_left
-from kafka_headroom.report.paragraphs import heading, paragraph
+from kafka_headroom.report.paragraphs import paragraph
 from kafka_headroom.report.table import Column, print_table, rows_that_fit
 from kafka_headroom.text.units import format_bytes, format_duration, plural
 
@@ -26,13 +25,9 @@ def print_review(out: Console, review: Entry) -> None:
     # A terminal gets the worst of all owners, and not every topic of the first.
     worst_first = sorted(range(len(topics)), key=lambda at: _urgency(topics[at]))
     rows = [topics[at] for at in sorted(worst_first[: rows_that_fit(out, len(topics))])]
-    has_owners = any(topic["owner"] for topic in topics)
-    for owner, owned in groupby(rows, lambda topic: topic["owner"]):
-        if has_owners:
-            heading(out, owner or "No owner")
-        else:
-            out.print()
-        print_table(out, _columns(list(owned)), spare=("GROUP", "READERS", "SIZE", "LIMIT", "EXTRA DISK"))
+    if rows:
+        out.print()
+        print_table(out, _columns(rows), spare=("GROUP", "READERS", "LIMIT"))
     if len(rows) < len(topics):
         out.print(f"and {len(topics) - len(rows):,} more; to see all, pipe this or use --format csv")
     out.print()
@@ -54,7 +49,9 @@ def _urgency(topic: Entry) -> tuple[int, float]:
 
 def _columns(topics: Sequence[Entry]) -> list[Column]:
     styles = [_STYLES[topic["verdict"]] for topic in topics]
+    owners = [topic["owner"] or "-" for topic in topics]
     return [
+        *([Column("OWNER", owners)] if any(topic["owner"] for topic in topics) else []),
         Column("VERDICT", [topic["verdict"] for topic in topics], styles=styles),
         Column("TOPIC", [topic["topic"] for topic in topics], is_name=True),
         Column("SURVIVES", [_survives(topic) for topic in topics], right=True, styles=styles),
@@ -63,7 +60,7 @@ def _columns(topics: Sequence[Entry]) -> list[Column]:
         Column("READERS", [f"{topic['readers']:,}" for topic in topics], right=True),
         Column("SIZE", [_bytes(topic["size_bytes"]) for topic in topics], right=True),
         Column("EXTRA DISK", [_bytes(t["extra_disk_bytes"]) if t["recommended"] else "-" for t in topics], right=True),
-        Column("NEEDS", [_needs(topic["recommended"]) for topic in topics]),
+        Column("NEEDS", [_needs(topic["recommended"]) for topic in topics], is_name=True),
     ]
 
 
@@ -112,10 +109,6 @@ def _notes(topics: Sequence[Entry], downtime: str) -> Iterator[str]:
             doubted[topic["why_unknown"]].append(topic["topic"])
     for why, (first, *others) in doubted.items():
         yield f"{first}{f' and {len(others):,} more' if others else ''}: {why}"
-    if any(topic["verdict"] == "too-short" and topic["limited_by"] == "offsets" for topic in topics):
-        yield "Limit offsets: the group's commits expire. Start it, or raise offsets.retention.minutes on the brokers."
-    if any(topic["verdict"] == "unread" for topic in topics):
-        yield "A reader that keeps its position outside Kafka is not seen unless the settings name it."
     if any(topic["verdict"] == "ok" and topic["recommended"] for topic in topics):
         yield "Ok with a setting under NEEDS: it survives the outage, but with little time to catch up."
     if any(topic["recommended"] for topic in topics):

@@ -1,4 +1,4 @@
-"""The pages and what they ask for. Like every route, these only read the last poll's result."""
+"""The pages and what they ask for. They are made from the last poll's result."""
 
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -36,13 +36,14 @@ class Pages:
         self._exporter, self._interval, self._target, self._extend = exporter, interval, target, extend
         self._losses, self._addresses = losses, addresses
 
-    def routes(self) -> dict[tuple[str, str], Handler]:
+    def routes(self, **more: View) -> dict[tuple[str, str], Handler]:
         views: dict[str, View] = {
             "groups": _groups,
             "topics": _topics,
             "topic": self._topic,
             "losses": lambda _, query: losses_page(self._losses(), self._addresses(), query, time.time()),
             "findings": self._findings,
+            **more,
         }
         return static_routes() | {("GET", f"{PRIVATE}/data/{name}"): self._handler(views[name]) for name in views}
 

@@ -11,6 +11,8 @@ from kafka_headroom.config.model import Settings
 from kafka_headroom.errors import UserError
 from kafka_headroom.model.cluster.topology import Topology
 from kafka_headroom.model.forecast.snapshot import Snapshot
+from kafka_headroom.report.pages.listing import Json
+from kafka_headroom.report.pages.review import review_page
 from kafka_headroom.server.on_demand import OnDemand, asked_settings
 from kafka_headroom.text.units import MINUTE
 
@@ -37,6 +39,13 @@ class Reviews:
                 result = replace(result, notes=[*result.notes, _WITHOUT_PEAKS]) if rates is None else result
                 self._kept = dict(list(self._kept.items())[1 - _KEPT :]) | {key: result}
             return self._kept[key]
+
+    def page(self, snapshot: Snapshot, query: Mapping[str, str]) -> Json:
+        owners = list(self._settings.owners)
+        try:
+            return {"owners": owners, "review": review_page(self.of(snapshot, query), query) if snapshot.up else None}
+        except UserError as error:
+            return {"owners": owners, "refused": str(error)}
 
     def peak_rates(self, snapshot: Snapshot) -> Floats | None:
         """None if the brokers could not be asked. That is tried again with the next poll."""

@@ -8,10 +8,11 @@ import { ask } from "./server.js";
 import { findings } from "./views/findings.js";
 import { groups } from "./views/groups.js";
 import { losses } from "./views/losses.js";
+import { review } from "./views/review.js";
 import { topic } from "./views/topic.js";
 import { topics } from "./views/topics.js";
 
-const VIEWS = { groups, topics, topic, losses, findings };
+const VIEWS = { groups, topics, topic, review, losses, findings };
 const SLOWEST_SECONDS = 5;
 
 let shown = null; // the last answer, with the address that it was for

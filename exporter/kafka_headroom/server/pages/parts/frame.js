@@ -42,6 +42,7 @@ function navigation(view, summary) {
   return h("nav", { "aria-label": "Pages" },
     tab("groups", "Groups", risks && risks.lost + risks.critical, "critical"),
     tab("topics", "Topics"),
+    tab("review", "Review"),
     tab("losses", "Losses", losses, "lost"),
     tab("findings", "Findings", levels && levels.error + levels.warning, levels?.error ? "critical" : "warning"));
 }

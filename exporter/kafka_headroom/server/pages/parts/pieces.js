@@ -28,7 +28,7 @@ export function search(query, label) {
 }
 
 export function noMatch() {
-  const clear = () => refine({ q: null, risk: null, level: null, page: null });
+  const clear = () => refine({ q: null, risk: null, level: null, verdict: null, page: null });
   return empty("Nothing matches", h("button", { onclick: clear }, "Show all"));
 }
 
