@@ -10,9 +10,17 @@ class Runs:
 
     def __init__(self, owner: Ints, count: int) -> None:
         self.owner = owner
-        self.bounds = np.searchsorted(owner, np.arange(count + 1))
+        self.bounds = np.zeros(count + 1, np.int64)
+        np.cumsum(np.bincount(owner, minlength=count), out=self.bounds[1:])
         self.filled = self.bounds[1:] > self.bounds[:-1]
         self._first = self.bounds[:-1][self.filled]
+
+    @classmethod
+    def of_distinct(cls, ascending: Ints) -> "Runs":
+        """An owner for each distinct value."""
+        owner = np.zeros(len(ascending), np.int64)
+        np.cumsum(ascending[1:] != ascending[:-1], out=owner[1:])
+        return cls(owner, int(owner[-1]) + 1 if len(owner) else 0)
 
     def least(self, values: Floats) -> Floats:
         """NaN if any value is."""

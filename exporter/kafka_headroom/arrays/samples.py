@@ -12,21 +12,25 @@ RECENT = 5
 
 def push(samples: NDArray[Any], lines: Ints, values: NDArray[Any] | float) -> None:
     """Put a value first on each of these lines, and drop the last."""
-    samples[lines, 1:] = samples[lines, :-1]
-    samples[lines, 0] = values
+    for place in range(samples.shape[1] - 1, 0, -1):  # NumPy indexes one column much faster than several
+        samples[:, place][lines] = samples[:, place - 1][lines]
+    samples[:, 0][lines] = values
 
 
 def note_largest(largest: NDArray[Any], counts: NDArray[Any], lines: Ints, values: NDArray[Any]) -> None:
     """Two buckets that fill in turn: the greater of them is the largest of the last 5 to 10 values."""
-    push(largest, lines[counts[lines] % RECENT == 0], 0)
-    largest[lines, 0] = np.maximum(largest[lines, 0], values)
-    counts[lines] += 1
+    before, newest = counts[lines], largest[:, 0]
+    push(largest, lines[before % RECENT == 0], 0)
+    newest[lines] = np.maximum(newest[lines], values)
+    counts[lines] = before + 1
 
 
 def reference_sample(times: Floats, now: Floats | float, span: Floats | float) -> Ints:
     """For each line of sample times: the newest that is `span` old, else the oldest. NaN is no sample."""
-    ages = np.reshape(now, (-1, 1)) - times
-    old_enough = ages >= np.reshape(span, (-1, 1))
-    oldest = np.argmax(np.nan_to_num(ages, nan=-1), axis=1)
-    sample: Ints = np.where(old_enough.any(axis=1), np.argmax(old_enough, axis=1), oldest)
+    sample, age = np.zeros(len(times), np.int64), np.full(len(times), -1.0)
+    for place in range(times.shape[1]):
+        own = now - times[:, place]
+        better = (own > age) & ~(age >= span)
+        sample[better] = place
+        np.copyto(age, own, where=better)
     return sample

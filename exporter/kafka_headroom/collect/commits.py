@@ -165,6 +165,8 @@ def _before_the_cut(offset: Ints, epoch: Ints, truncated_to: Ints, last: CommitF
 
     Returns the offsets with the place of the cut for each such commit, and those commits themselves.
     """
+    if not ((truncated_to >= 0).any() or (last.cut_off >= 0).any()):
+        return offset, np.broadcast_to(np.int64(-1), offset.shape)
     still = (offset >= 0) & (offset == last.cut_off)
     position = np.where(still, last.offset, offset)
     in_old_log = still | (offset == last.offset) | ((epoch >= 0) & (epoch <= last.end_epoch))

@@ -1,13 +1,14 @@
 """Which groups to ask about, and whether anyone in them is reading each topic."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
+from typing import NamedTuple
 
 import numpy as np
 
 from kafka_headroom.arrays import Codes, Flags
 from kafka_headroom.model.cluster.fault import Fault
-from kafka_headroom.model.cluster.group import Group, GroupKind, Membership
+from kafka_headroom.model.cluster.group import Group, GroupKind, GroupListing, Membership
 from kafka_headroom.model.cluster.protocol import Cluster, Commits
 from kafka_headroom.model.names import NamePattern
 from kafka_headroom.model.poll.index import CommitIndex, PairIndex
@@ -19,12 +20,26 @@ Described = Mapping[str, Membership]
 _PLAIN_NAME = re.compile(r"(?:[^\\^$*+?{}\[\]()|]|\\\W)+")
 
 
+class _Listed(NamedTuple):
+    """What the listing says of each pair's group."""
+
+    pairs: PairIndex
+    has_members: Flags
+    classic: Flags
+    share: Flags
+    connect: Flags
+
+
 class Groups:
     def __init__(self, cluster: Cluster, options: WatchOptions) -> None:
         self._cluster, self._options = cluster, options
         self._expected = [name for name in _spelled_out(options.expect_groups) if options.groups.allows(name)]
         self._listed: dict[str, Group] = {}
-        self._had_members: set[str] = set()
+        self._last_listing: tuple[GroupListing, list[str]] | None = None  # on most polls it is the same
+        self._readers: list[str] = []
+        self._by_pair: _Listed | None = None
+        self._have_members: set[str] = set()
+        self._had_members: set[str] = set()  # on the last poll
         self._holding: set[str] = set()  # their members were seen to hold partitions
         self._streams: set[str] = set()
         self._all_listed: bool | None = None
@@ -45,12 +60,12 @@ class Groups:
     def describe(self, index: CommitIndex, assigned: Codes, in_doubt: Flags, *, all_of_them: bool) -> Described:
         """The groups of the pairs in doubt, and any whose members were never seen to hold a partition."""
         pairs, listed = index.pairs, self._listed
-        live = {name for name, group in listed.items() if group.has_members and group.kind is not GroupKind.OTHER}
+        live = {name for name in self._have_members if listed[name].kind is not GroupKind.OTHER}
         self._holding &= live
-        wanted = self._has_members(pairs) & index.by_pair.filled & (in_doubt | (assigned == UNDESCRIBED))
+        wanted = self._of(pairs).has_members & index.by_pair.filled & (in_doubt | (assigned == UNDESCRIBED))
         names = {pairs.groups[number] for number in np.unique(pairs.group_of_pair[wanted]).tolist()}
         names |= live if all_of_them or self._options.each_partition else live - self._holding
-        counted = [name for name, group in listed.items() if group.has_members and self._options.count_members]
+        counted = self._have_members if self._options.count_members else ()
         memberships = self._cluster.memberships(sorted({*names, *counted})) if names or counted else {}
         if self._options.count_members:
             empty = {name: 0 for name, group in listed.items() if not group.has_members}
@@ -63,36 +78,51 @@ class Groups:
 
     def members(self, pairs: PairIndex, assigned_before: Codes, described: Described) -> Members:
         """By the last listing."""
-        has_members = self._has_members(pairs)
-        assigned = np.where(has_members, assigned_before, np.int8(UNDESCRIBED))
+        listed = self._of(pairs)
+        assigned = np.where(listed.has_members, assigned_before, np.int8(UNDESCRIBED))
         numbers = np.flatnonzero([name in described for name in pairs.groups])
         bounds = np.searchsorted(pairs.group_of_pair, [numbers, numbers + 1]).tolist()
         for number, first, last in zip(numbers.tolist(), *bounds, strict=True):
             if (held := described[pairs.groups[number]].held) is not None:
                 assigned[first:last] = [topic in held for _, topic, _ in pairs.names[first:last]]
-        kinds = [group and group.kind for group in map(self._listed.get, pairs.groups)]
         return Members(
-            in_group=has_members,
+            in_group=listed.has_members,
             assigned=assigned,
-            just_left=_of_pairs(pairs, (name in self._had_members for name in pairs.groups)) & ~has_members,
-            classic=_of_pairs(pairs, (kind is GroupKind.CLASSIC for kind in kinds)),
-            share=_of_pairs(pairs, (kind is GroupKind.SHARE for kind in kinds)),
-            drains=_of_pairs(pairs, (name in self._streams or name.startswith("connect-") for name in pairs.groups)),
+            just_left=_named(pairs, self._had_members - self._have_members),
+            classic=listed.classic,
+            share=listed.share,
+            drains=listed.connect | _named(pairs, self._streams),
             all_listed_before=self._all_listed_before,
         )
 
     def _list_readers(self, remembered: list[str]) -> list[str]:
         """ListGroups silently omits groups while coordinators move, so its word alone never removes one."""
         listing, before = self._cluster.groups(), self._listed
-        self.silent_brokers = listing.silent_brokers
-        self._had_members = {name for name, group in before.items() if group.has_members}
-        self._listed = {name: before[name] for name in remembered if name in before} if listing.silent_brokers else {}
-        self._listed.update((group.name, group) for group in listing.groups if self._options.groups.allows(group.name))
-        readers = (name for name, group in self._listed.items() if group.kind is not GroupKind.OTHER)
-        return sorted({*readers, *remembered, *self._expected})
+        self.silent_brokers, self._had_members = listing.silent_brokers, self._have_members
+        if (listing, remembered) != self._last_listing:
+            self._listed = {name: before[name] for name in remembered if name in before} if self.silent_brokers else {}
+            self._listed.update((each.name, each) for each in listing.groups if self._options.groups.allows(each.name))
+            self._have_members = {name for name, group in self._listed.items() if group.has_members}
+            readers = (name for name, group in self._listed.items() if group.kind is not GroupKind.OTHER)
+            self._readers = sorted({*readers, *remembered, *self._expected})
+            self._last_listing, self._by_pair = (listing, remembered), None
+        return self._readers
 
-    def _has_members(self, pairs: PairIndex) -> Flags:
-        return _of_pairs(pairs, (bool(group and group.has_members) for group in map(self._listed.get, pairs.groups)))
+    def _of(self, pairs: PairIndex) -> _Listed:
+        if self._by_pair is None or self._by_pair.pairs is not pairs:
+            kinds = [group and group.kind for group in map(self._listed.get, pairs.groups)]
+            self._by_pair = _Listed(
+                pairs,
+                has_members=_named(pairs, self._have_members),
+                classic=_of_pairs(pairs, (kind is GroupKind.CLASSIC for kind in kinds)),
+                share=_of_pairs(pairs, (kind is GroupKind.SHARE for kind in kinds)),
+                connect=_of_pairs(pairs, (name.startswith("connect-") for name in pairs.groups)),
+            )
+        return self._by_pair
+
+
+def _named(pairs: PairIndex, groups: Set[str]) -> Flags:
+    return _of_pairs(pairs, map(groups.__contains__, pairs.groups)) if groups else np.zeros(len(pairs), np.bool_)
 
 
 def _of_pairs(pairs: PairIndex, of_groups: Iterable[bool]) -> Flags:

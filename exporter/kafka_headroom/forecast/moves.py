@@ -83,8 +83,9 @@ def update(
     again = (habits.gives_epochs & ~has_members)[pair[lines]] & (seen.epoch[lines] < 0) & ~lost_epoch
 
     read = (advance > 0) & ~crossed & ~by_tool
-    note_largest(commits.inverse_advances, commits.advances_seen.copy(), lines[read], 1 / advance[read])
-    note_largest(commits.advances, commits.advances_seen, lines[read], advance[read])
+    advanced, by = lines[read], advance[read].astype(np.float32)
+    note_largest(commits.inverse_advances, commits.advances_seen.copy(), advanced, 1 / by)
+    note_largest(commits.advances, commits.advances_seen, advanced, by)
     commits.crossed_start[lines] = crossed
     np.add.at(habits.short_commits, pair[lines[read & (offset == seen.end[lines] - 1)]], 1)
     habits.reached_end[pair[lines[read & (offset == seen.end[lines])]]] = True
@@ -107,7 +108,7 @@ def update(
 
 def _longest_advance(commits: CommitMoves, lines: Ints, gaps: Floats) -> Floats:
     """The most that a reader can be thought to have read since its last commit; 0 if it was never seen to read."""
-    largest, inverse = np.maximum(*commits.advances[lines].T), np.maximum(*commits.inverse_advances[lines].T)
+    largest, inverse = np.maximum(*commits.advances.T)[lines], np.maximum(*commits.inverse_advances.T)[lines]
     spread = largest - np.divide(1, inverse, out=np.zeros_like(inverse), where=inverse > 0)
     steady = (commits.advances_seen[lines] >= ENOUGH_ADVANCES) & (gaps < 1.5)
     close = np.where(steady, STEADY_LEAP * largest + spread + 2, np.inf)

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from kafka_headroom.metrics.families import Family
 
 _LINES_AT_ONCE = 20_000  # bounds memory, and how long a scrape waits for the interpreter
-_INFINITIES = {"inf": "+Inf", "-inf": "-Inf"}
 
 Texts = NDArray[np.object_]
 Key = TypeVar("Key")
@@ -52,7 +51,7 @@ def lines(family: Family, values: NDArray[Any], *label_parts: Texts, last_label:
     for start in range(0, len(values), _LINES_AT_ONCE):
         block = slice(start, start + _LINES_AT_ONCE)
         distinct, which = np.unique(values[block], return_inverse=True)
-        endings = texts([f"{last_label}}} {number}\n{opening}" for number in _numbers(distinct)])
+        endings = _numbers(distinct, f"{last_label}}} ", f"\n{opening}")
         pieces = np.column_stack([*(part[block] for part in label_parts), endings[which]]).ravel().tolist()
         pieces[0], pieces[-1] = opening + pieces[0], pieces[-1].removesuffix(opening)
         yield "".join(pieces)
@@ -70,11 +69,13 @@ def small_family(family: Family, values: Mapping[str, float]) -> str:
     return family.header + "".join(f"{left} {right}\n" for left, right in zip(series, numbers, strict=True))
 
 
-def _numbers(values: NDArray[Any]) -> list[Any]:
-    """Each as something whose plain text is what Prometheus reads."""
-    if values.dtype.kind != "f":
-        return list(values.astype(np.int64).tolist())
-    return [
-        int(value) if value.is_integer() else _INFINITIES.get(text := f"{value:.14g}", text)
-        for value in values.tolist()
-    ]
+def _numbers(values: NDArray[Any], before: str = "", after: str = "") -> Texts:
+    """Each as Prometheus reads it, between two texts. One format call for many is several times faster."""
+    result = np.empty(len(values), dtype=object)
+    whole = np.isfinite(values) & (values == np.rint(values)) & (np.abs(values) < 2.0**63)
+    before, after = before.replace("%", "%%"), after.replace("%", "%%")
+    for which, form, numbers in ((whole, "%d", values[whole].astype(np.int64)), (~whole, "%.14g", values[~whole])):
+        result[which] = (f"{before}{form}{after}\0" * len(numbers) % tuple(numbers.tolist())).split("\0")[:-1]
+    for infinity, text in ((np.inf, "+Inf"), (-np.inf, "-Inf")):
+        result[values == infinity] = f"{before}{text}{after}" % ()
+    return result

@@ -19,6 +19,7 @@ MOST_KEPT = 100_000
 class Neighbours:
     """The nearest bounds at or below each offset, and above it. NaN where there is none."""
 
+    place: Ints  # in the table; the same for all offsets between two bounds
     below_offset: Floats
     below_time: Floats
     above_offset: Floats
@@ -62,6 +63,7 @@ class TimestampBounds:
         lower, upper = self._keys[above - 1], self._keys[above]
         has_lower, has_upper = lower.real == rows, upper.real == rows
         return Neighbours(
+            place=above,
             below_offset=np.where(has_lower, lower.imag, np.nan),
             below_time=np.where(has_lower, self._times[above - 1], np.nan),
             above_offset=np.where(has_upper, upper.imag, np.nan),

@@ -1,6 +1,7 @@
 """How old each first unread record is known to be, and which time to ask a broker about next."""
 
 from dataclasses import dataclass, fields
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -39,7 +40,9 @@ class Targets:
 
     def whole_pairs(self, flags: Flags) -> Flags:
         """Every target of the pairs that have a flagged one."""
-        return np.isin(self.pair, self.pair[flags], kind="table")
+        wanted = np.zeros(self.pair.max(initial=0) + 1, np.bool_)
+        wanted[self.pair[flags]] = True
+        return wanted[self.pair]
 
     def blocks(self) -> list[slice]:
         """Brackets take some 300 bytes a target while they are worked out. No pair is split."""
@@ -69,7 +72,7 @@ class Brackets:
         self.exact: Flags = exact
 
         self.at_risk: Flags = now - self.low > precision.CLOSE_WATCH * targets.window
-        self._pairs = Runs(np.cumsum(np.diff(targets.pair, prepend=targets.pair[:1]) > 0), _distinct(targets.pair))
+        self._pairs = Runs.of_distinct(targets.pair)
         # Near the end of the window the oldest partition need not be the first to lose records, so each one counts.
         oldest_high = self._pairs.least(self.high)[self._pairs.owner]
         # Otherwise it is enough to show that another is as old, unless that may lie in a compaction gap and be young.
@@ -98,17 +101,16 @@ class Brackets:
 
     def shared(self) -> Ints:
         """A number for each target, which those between the same two bounds share. One lookup helps them all."""
-        below = np.nan_to_num(self._near.below_offset, nan=-1)
-        return np.unique(self.targets.row + 1j * below, return_inverse=True)[1]
+        return self._near.place * (int(self.targets.row.max(initial=0)) + 1) + self.targets.row
 
     def urgency(self) -> Floats:
         """The share of the window that is probably used. Without a window, the oldest come first, after all others."""
-        age = self._now - np.fmax(self._guess(), self._floor)
+        age = self._now - np.fmax(self._guess, self._floor)
         return np.where(np.isfinite(self.targets.window), age / self.targets.window, -1 / (np.abs(age) + 1))
 
     def next_times(self, steps: Ints, first_width: Floats) -> Floats:
         """`steps` is how many lookups each target has had since its bracket was `first_width` wide."""
-        targets, guess = self.targets, self._guess()
+        targets, guess = self.targets, self._guess
         oldest_guess = self._pairs.least_known(guess)[self._pairs.owner]
         follows = self._pruned & (guess > oldest_guess)
         upwards = ~follows & (self._ceiling - guess > guess - self._floor)
@@ -130,6 +132,7 @@ class Brackets:
         worth_trying = untried & (self._now - early < screen) & (early > self._floor) & (early < self._ceiling)
         return np.where(worth_trying, early, times)
 
+    @cached_property
     def _guess(self) -> Floats:
         """By offset, between the bounds on either side or the log's end. NaN without a bound below."""
         near, targets = self._near, self.targets
@@ -150,7 +153,3 @@ class Brackets:
     def _scale(self, times: Floats) -> Floats:
         scaled: Floats = np.log(np.maximum(self._now - times, 0) + AGE_SHIFT)
         return scaled
-
-
-def _distinct(ascending: Ints) -> int:
-    return int(np.count_nonzero(np.diff(ascending))) + 1 if len(ascending) else 0

@@ -75,7 +75,7 @@ class AgeRounds:
         if len(chosen):
             shared = np.where(self._lookups.doubted[rows], -1 - rows, brackets.shared())[chosen]
             chosen = chosen[first_of_each_row(shared, priority[chosen], budget.needed_lookups - self._spent)]
-        others = np.flatnonzero(optional & ~np.isin(rows, rows[chosen]))
+        others = np.flatnonzero(optional & ~np.isin(rows, rows[chosen], kind="table"))
         if (spare := budget.lookups - self._spent - len(chosen)) > 0:
             chosen = np.append(chosen, others[first_of_each_row(rows[others], priority[others], spare)])
         if np.count_nonzero(remote := brackets.targets.tiered[chosen]) > REMOTE_LOOKUPS:
