@@ -30,12 +30,12 @@ class Polled:
 
 
 def has_source(settings: Settings) -> bool:
-    return bool(settings.bootstrap or settings.scenario)
+    return bool(settings.bootstrap or settings.scenario or settings.url)
 
 
 def asks_serve(settings: Settings) -> bool:
     """A settings file may name both. Commands that had no --url at first go on asking the brokers then."""
-    return bool(settings.url) and not has_source(settings)
+    return bool(settings.url) and not (settings.bootstrap or settings.scenario)
 
 
 def security_of(settings: Settings) -> "Security":

@@ -1,6 +1,7 @@
 import gc
 import sys
 from dataclasses import replace
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -11,19 +12,17 @@ from kafka_headroom.cli import baseline_file, options
 from kafka_headroom.cli.audit_files import Sides, read_sides
 from kafka_headroom.cli.audit_switches import fails, with_hidden_changes
 from kafka_headroom.cli.auditing import auditor, no_topic_error, require_one_cluster, selected
-from kafka_headroom.cli.source import Polled, has_source, one_poll
+from kafka_headroom.cli.live_audit import audit_live
+from kafka_headroom.cli.source import has_source
 from kafka_headroom.config.model import Settings
 from kafka_headroom.errors import ClusterError, UserError
 from kafka_headroom.model.audit.definition import Declared
 from kafka_headroom.model.audit.finding import AuditResult, Level
-from kafka_headroom.model.audit.live import LiveCluster
 from kafka_headroom.report.audit.audit_report import AuditReport, approval, place
 from kafka_headroom.report.audit.formats import print_report
 from kafka_headroom.report.terminal import progress
 from kafka_headroom.text.printable import printable
 from kafka_headroom.text.units import plural
-
-_MOST_SAMPLES = 50  # each reads up to 10,000 records
 
 
 def command(
@@ -39,6 +38,7 @@ def command(
     exclude_groups: options.ExcludeGroups = None,
     expect_groups: options.ExpectGroups = None,
     at: options.At = None,
+    url: options.Url = None,
     base: options.Base = None,
     before: options.Before = None,
     values: options.Values = None,
@@ -111,10 +111,8 @@ def _audit_files(sides: Sides, paths: list[str]) -> tuple[AuditResult, Declared,
     if has_source(settings):
         require_one_cluster(declared, settings)
         try:
-            with one_poll(settings) as polled:
-                polled.step("Comparing the files with the cluster")
-                live = _live(settings, polled)
-                result = auditor(settings).files(declared, base, live)
+            compare = partial(auditor(settings).files, declared, base)
+            result, live = audit_live(settings, "Comparing the files with the cluster", compare)
         except ClusterError as error:
             result = auditor(settings).files_without_their_cluster(declared, base)
             problems.append(str(error))
@@ -159,21 +157,11 @@ def _warnings(sides: Sides, result: AuditResult) -> list[str]:
 
 
 def _audit_cluster(settings: Settings) -> tuple[AuditResult, Declared, list[str]]:
-    with one_poll(settings) as polled:
-        polled.step("Checking topics")
-        live = _live(settings, polled)
-        result = auditor(settings).live(live)
+    result, live = audit_live(settings, "Checking topics", auditor(settings).live)
     problems = _hidden([topic.name for topic in live.topics if topic.config is None])
     if not (live.topics or settings.allow_empty):
         problems.append("the cluster shows no topic; check --topics and the Describe right, or pass --allow-empty")
     return result, Declared(), problems
-
-
-def _live(settings: Settings, polled: Polled) -> LiveCluster:
-    from kafka_headroom.audit.live.second_look import with_second_look
-
-    live, logs = polled.live(_MOST_SAMPLES), polled.snapshot.logs
-    return with_second_look(polled.cluster, logs.topology, live) if logs and settings.bootstrap else live
 
 
 def _hidden(names: list[str]) -> list[str]:
