@@ -12,6 +12,7 @@ import re
 import tempfile
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from lab.repository import Repository, path_with_renderers
 
@@ -44,7 +45,7 @@ def replay(clone: Path, count: int, skip: int, pickaxe: str | None) -> Counter[s
     return counts
 
 
-def _topic_files(report: dict) -> set[str]:
+def _topic_files(report: dict[str, Any]) -> set[str]:
     return {each["location"]["path"] for each in report["topics"]} | {each["path"] for each in report["unread"]}
 
 

@@ -79,10 +79,17 @@ def argument(name: str) -> Any:
     return Argument(metavar=name, hidden=True)
 
 
-def read_settings(context: Context, **replaced: str) -> Settings:
-    """The running command's settings, from its flags, the environment and the file. Also starts the log."""
+def read_settings(context: Context) -> Settings:
+    """Also starts the log."""
     from kafka_headroom.cli.logs import configure_logging
 
+    settings = settings_of(context)
+    configure_logging(settings.log_level, settings.log_format)
+    return settings
+
+
+def settings_of(context: Context, **replaced: str) -> Settings:
+    """The running command's settings, from its flags, the environment and the file."""
     flags, choices, defaults = {}, {}, {}
     for option in context.command.params:
         if option.param_type_name != "option" or (key := option.name) not in Settings.model_fields:
@@ -94,6 +101,4 @@ def read_settings(context: Context, **replaced: str) -> Settings:
             defaults[key] = option.default
         if key in ("format", "fail_on"):
             choices[key] = str(option.metavar).split("|")
-    settings = load_settings(flags | replaced, choices, defaults)
-    configure_logging(settings.log_level, settings.log_format)
-    return settings
+    return load_settings(flags | replaced, choices, defaults)

@@ -112,6 +112,7 @@ RENDERED = {
     "a cut in a step's --set": (JOB, {"ci.yml": CUT}, unread("ci.yml")),
     "an image in the same --set": (JOB, {"ci.yml": ("a:1", "a:2")}, PASSES),
     "a release goes": (DEPLOYED, {"app.yaml": None}, unread("app.yaml")),
+    "it goes with its chart": (OTHER | DEPLOYED, dict.fromkeys(DEPLOYED), REMOVED),
     "a release moves, and another comes": (
         DEPLOYED,
         {"app.yaml": None, "apps/a.yaml": APPLICATION, "apps/b.yaml": APPLICATION},

@@ -8,6 +8,7 @@ from kafka_headroom.model.audit.finding import Level
 from tests.audit.building import cluster, declared, live_topic
 
 TOPIC, LIVE = declared("name=orders"), cluster(live_topic())
+EARLIER = declared("name=orders retention.ms=1")
 
 
 def auditor_with(hook, **fields):
@@ -26,7 +27,7 @@ def auditor_with(hook, **fields):
     ],
 )
 def test_a_check_runs_or_is_skipped_for_what_it_lacks(hook, alone, with_base, with_cluster):
-    for given, expected in (({}, alone), ({"base": TOPIC}, with_base), ({"live": LIVE}, with_cluster)):
+    for given, expected in (({}, alone), ({"base": EARLIER}, with_base), ({"live": LIVE}, with_cluster)):
         result = auditor_with(hook).files(TOPIC, **given)
         assert [each.message for each in result.findings] + [each.reason for each in result.skipped] == [expected]
 

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from kafka_headroom.audit.engine.check import Check, Hook, Needs, Problem, UnusedIgnore
@@ -94,7 +95,10 @@ class Runner:
                 self._keep(_verdict(check, problem, topic.scope, topic.settings), topic)
 
     def changes(self, changes: Iterable[Change], *hooks: Hook) -> None:
-        for change, hook in ((change, hook) for change in changes for hook in hooks):
+        changes = list(changes)
+        for scope, hook in product({change.new.scope for change in changes}, hooks):
+            self._checks(scope, hook)  # they count as run even if nothing has changed
+        for change, hook in product((change for change in changes if not change.is_nothing), hooks):
             # What a replacement destroys is the topic of the old name.
             topic = change.before if change.destroyed and hook == "on_removal" else change.after or change.before
             for check, problem in self._problems(topic.scope, hook, change):

@@ -140,7 +140,7 @@ def whole_number(value: Value) -> int | None:
 
 
 def _broker_text(key: str, value: Value) -> str | None:
-    if type(value) is int:
+    if type(value) is int or (type(value) is str and value.isalnum()):  # most are, and none of these is a placeholder
         return str(value)
     if isinstance(value, Bare):
         number = value.number()

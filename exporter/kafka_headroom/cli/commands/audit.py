@@ -1,3 +1,4 @@
+import atexit
 import gc
 import sys
 from dataclasses import replace
@@ -60,7 +61,11 @@ def command(
     Checks files, a cluster (-b), files against an earlier state (--base, --before), or files against a cluster. PATH
     is a file, a folder, or - for standard input.
     """
-    settings = options.read_settings(context)
+    settings = options.settings_of(context)
+    if has_source(settings) or settings.log_level == "debug":  # files alone log nothing, and the log is slow to load
+        from kafka_headroom.cli.logs import configure_logging
+
+        configure_logging(settings.log_level, settings.log_format)
     paths = paths or (["."] if settings.base else [])
     if not paths and not has_source(settings):
         raise UserError("nothing to audit; name files or folders, as in `audit .`, or a cluster with -b HOST:PORT")
@@ -70,8 +75,9 @@ def command(
     if paths:
         if not has_source(settings):
             gc.disable()  # all that this run builds lives until it ends, so collecting would only cost time
+            atexit.register(gc.freeze)  # and so would the collection at exit
         with progress("Reading files"):
-            sides = read_sides(paths, settings, accepted, lambda path: options.read_settings(context, config=path))
+            sides = read_sides(paths, settings, accepted, lambda path: options.settings_of(context, config=path))
         result, declared, problems = _audit_files(sides, paths)
     else:
         sides = Sides(Declared(), None, settings, accepted)

@@ -93,10 +93,25 @@ def _moved(before: Sequence[Topic], after: Sequence[Topic], declared: Declared) 
     return pairs
 
 
+def _in_place(before: Sequence[Topic], after: Sequence[Topic], roots: Collection[str]) -> dict[Topic, Topic]:
+    """Most topics are alone with the surest key on both sides, and so need no hint."""
+
+    def alone(topics: Sequence[Topic]) -> dict[Hashable, Topic | None]:
+        found: dict[Hashable, Topic | None] = {}
+        for topic, key in zip(topics, map(_KEYS[0], topics), strict=True):
+            found[key] = topic if key and key not in found else None
+        return found
+
+    present = alone(after)
+    pairs = ((old, present.get(key)) for key, old in alone(before).items())
+    return {old: new for old, new in pairs if old and new and _may_be_same(old, new, roots)}
+
+
 class Matching:
     def __init__(self, before: Sequence[Topic], after: Sequence[Topic], declared: Declared) -> None:
-        self.pairs: dict[Topic, Topic] = {}
-        gone, added = list(before), list(after)
+        self.pairs = _in_place(before, after, declared.roots)
+        taken = set(self.pairs.values())
+        gone, added = [old for old in before if old not in self.pairs], [new for new in after if new not in taken]
         for step in (None, *product(_KEYS, _HINTS)):
             if not (gone and added):
                 break

@@ -1,7 +1,7 @@
 """The topics and brokers that files declare, made ready for the checks."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
@@ -45,6 +45,7 @@ class DeclaredInventory:
         }
         self._scopes: dict[Hashable, Scope] = {}
         self._alike: dict[Hashable, Settings] = {}
+        self._shared: dict[Hashable, tuple[Sequence[Layer], dict[str, str]]] = {}
         self._served: dict[PlacedBroker, list[Topic]] = {broker: [] for broker in self._placed}
         self.topics = [self.topic(definition) for definition in declared.topics]
 
@@ -146,19 +147,23 @@ class DeclaredInventory:
         of_format = definition.format_defaults
         live_key = self._live.sharing_key(live) if self._live and live else None
         complete = definition.configs_complete and not definition.patch
-        flags = complete, definition.patch, definition.redpanda
-        key = scope, tuple(own.items()), tuple(of_format.items()), role, flags, live_key
-        if key not in self._alike:
-            self._alike[key] = Settings(
+        redpanda = definition.redpanda or "redpanda." in "".join(own)
+        around = scope, tuple(of_format.items()), complete, definition.patch, redpanda, live_key
+        if (shared := self._shared.get(around)) is None:
+            shared = self._shared[around] = (() if definition.patch else self._layers(scope, of_format, live), {})
+        key = around, tuple(own.items()), role
+        if (settings := self._alike.get(key)) is None:
+            settings = self._alike[key] = Settings(
                 own=own,
-                layers=() if definition.patch else self._layers(scope, of_format, live),
+                layers=shared[0],
+                inherited=shared[1],
                 scope=scope,
                 streams=role in STREAMS_ROLES,
                 changelog=role is Role.CHANGELOG,
                 complete=complete,
-                redpanda=definition.redpanda or "redpanda." in "".join(own),
+                redpanda=redpanda,
             )
-        return self._alike[key]
+        return settings
 
     def _layers(self, scope: Scope, of_format: Mapping[str, str], live: LiveTopic | None) -> list[Layer]:
         defaults = {

@@ -60,6 +60,7 @@ class Settings:
     live: bool = False
     complete: bool = True  # False if settings that are not in `own` are unknown
     redpanda: bool = False
+    inherited: dict[str, str] = field(default_factory=dict)  # the texts from `layers`, shared where those are alike
     _texts: dict[str, str] = field(default_factory=dict)
 
     def value(self, key: str) -> Value:
@@ -72,19 +73,20 @@ class Settings:
         return Value(None, Origin.INHERITED)
 
     def text(self, key: str) -> str:
-        known = self._texts.get(key)
+        texts = self._texts if key in self.own else self.inherited
+        known = texts.get(key)
         if known is None:
             written = self.own[key] if key in self.own else self.value(key).text
             if written is None:
                 raise UnknownError(HIDDEN if self.live else UNRESOLVED)
             if (known := self.accepted(key, written)) is None:
                 raise UnknownError("a value is invalid")
-            self._texts[key] = known
+            texts[key] = known
         return known
 
     def accepted(self, key: str, written: str) -> str | None:
         """The value in its canonical spelling; None if this topic's broker would refuse it."""
-        if key in _OFF and (self.redpanda or self.live) and (parse_double(written) or 0) < 0:
+        if (self.redpanda or self.live) and key in _OFF and (parse_double(written) or 0) < 0:
             return _OFF[key]
         return valid_text(key, written)
 

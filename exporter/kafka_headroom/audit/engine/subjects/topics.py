@@ -87,6 +87,20 @@ class Change:
     def new(self) -> Settings:
         return (self.after or self.before).settings
 
+    @property
+    def is_nothing(self) -> bool:
+        """Whether the files give the topic the same values as before, and all are known."""
+        old, new = self.old, self.new
+        if self.basis is not Basis.REVISION or self.after is None or self.destroyed or old.own != new.own:
+            return False
+        return (
+            old.complete
+            and new.complete
+            and None not in old.own.values()
+            and old.scope.defaults == new.scope.defaults
+            and self.before.definition.format_defaults == self.after.definition.format_defaults
+        )
+
     def subject(self, key: str) -> str:
         return f"{key}: {self.old.text(key)} -> {self.new.text(key)}"
 

@@ -14,7 +14,8 @@ _SOURCE = re.compile(r"""(?:- )?(?:chart|path): ["']?([\w./-]+)["']?""")
 
 
 def add_releases(folders: Collection[str], context: ReadContext) -> None:
-    """`folders` are charts and kustomizations. A release goes by its folder's name, so that both may move."""
+    """`folders` are charts and kustomizations. A release goes by its folder's name, so that it may move."""
+    folders = [*filter(context.request.on_both_sides, folders)]  # one that goes too has findings of its own
     for path, text in context.texts.items() if folders else ():
         if not _DEPLOYS.search(text) or is_fixture(path):
             continue

@@ -64,6 +64,9 @@ class Table(dict[str, Value]):
         """The map under these keys: an empty one if there is none, and an open one if that cannot be known."""
         table = self
         for key in keys:
+            if isinstance(value := table.get(key), Table):
+                table = value
+                continue
             value = table.find(key)
             if isinstance(value, list) and len(value) == 1:  # how Terraform gives a block
                 value = value[0]

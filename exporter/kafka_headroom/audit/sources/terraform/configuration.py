@@ -149,8 +149,9 @@ class _RootReader:
     def _instances(self, module: Module, block: Block, prefix: str) -> list[Instance]:
         """Switching a block on or off is judged by its topics. A change to one that stays off is not."""
         instances = module.instances(block)
-        is_topic = block.type == "module" or block.labels[0] in resources.TOPIC_RESOURCES
-        if not instances and is_topic and (start := self._context.line_at(block.location)):
+        if instances or block.labels[0] in resources.MANIFEST_RESOURCES:
+            return instances
+        if start := self._context.line_at(block.location):
             self._context.judged_lines.add(block.location)
             lines = frozenset(line.excerpt for line in start.block() if not is_harmless(line))
             subject = f"{module.source.folder} {self._variant} {prefix}{'.'.join(block.labels)}"

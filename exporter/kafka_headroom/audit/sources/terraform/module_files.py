@@ -44,7 +44,7 @@ class ModuleLoader:
 
     def leads_to_topics(self, folder: str, text: str) -> bool:
         """Whether a file may declare topics, itself or through local modules. Found without parsing."""
-        called = (joined(folder, source) for source in _LOCAL_SOURCE.findall(text))
+        called = (joined(folder, source[1]) for source in _LOCAL_SOURCE.finditer(text))
         return may_hold(text) or any(map(self.folder_leads_to_topics, called))
 
     def folder_leads_to_topics(self, folder: str) -> bool:

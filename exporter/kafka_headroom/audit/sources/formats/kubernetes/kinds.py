@@ -25,7 +25,8 @@ class TopicKind:
 
 
 def annotation(resource: Table, key: str) -> str:
-    return resource.table("metadata", "annotations").text(key) or ""
+    metadata = resource.table("metadata")
+    return (metadata.table("annotations").text(key) or "") if "annotations" in metadata else ""
 
 
 def _crossplane_keeps_data(resource: Table) -> bool:
