@@ -224,3 +224,8 @@ def test_helms_own_words_are_not_shown(repository):
     result = repository.commit(files).write({VALUES: CUT}).audit("--base HEAD")
     assert (result.code, "fails at templates/topic.yaml:1" in result.out) == (2, True)
     assert "hunter2" not in result.out + result.err
+
+
+def test_named_values_that_helm_refuses_are_given_as_the_cause(repository):
+    result = repository.write(CHART | {"prod.yaml": "a: ["}).audit("chart --values prod.yaml")
+    assert "`helm template` fails" in result.out

@@ -49,5 +49,6 @@ def reason_for(path: str, context: ReadContext, feeders: Feeders, otherwise: str
         return _CODE
     if is_script(path) or posixpath.basename(path).endswith("akefile"):
         return _SCRIPT
-    cause = context.request.failures.get((feeders.unit_of(folder_of(path)) or "",))
+    unit = feeders.unit_of(folder_of(path))
+    cause = next((cause for (failed, *_), cause in context.request.failures.items() if failed == unit), None)
     return not_rendered(cause) if cause else otherwise
