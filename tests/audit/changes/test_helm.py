@@ -108,6 +108,13 @@ RENDERED = {
         PASSES,
     ),
     "the named values do not": (STAGED, {TEMPLATE: (MONTH, DAY)}, PASSES, f". --values {VALUES}"),
+    "one file switches it on, and another cuts": (
+        CHART
+        | {VALUES: "enabled: false\n", TEMPLATE: "{{- if .Values.enabled }}\n" + CHART[TEMPLATE] + "{{- end }}\n"}
+        | {"common.yaml": "enabled: true\n", "prod.yaml": SETS},
+        {"prod.yaml": CUT},
+        unread("prod.yaml"),
+    ),
     "a helper is given all values": (IN_A_HELPER, {"deploy/prod.yaml": CUT}, REDUCED),
     "a cut in a step's --set": (JOB, {"ci.yml": CUT}, unread("ci.yml")),
     "an image in the same --set": (JOB, {"ci.yml": ("a:1", "a:2")}, PASSES),

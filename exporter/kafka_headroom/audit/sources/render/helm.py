@@ -182,6 +182,10 @@ class _ChartReader:
         _, *parts = _SOURCE.split(output)
         rendered = read_output(zip(map(self._chart.source_of, parts[::2]), parts[1::2], strict=True), self._context)
         self._outputs.append(output)
+        if values and not (rendered.topics or rendered.brokers or self._request.values(self.folder)):
+            # Alone they give no topic, but a release may stack them on values that do.
+            lines = frozenset(line.excerpt for line in self._fed if line.path in values)
+            self._context.declared.doubts.append(Doubt(min(self._templates), RELEASE_VALUES, lines, " ".join(values)))
         origins = Origins(self._context, self._written, [*reversed(present), *self._defaults])
         origins.add(
             rendered,
