@@ -33,6 +33,7 @@ _DEFAULTS = {
     "risk": Risk.OK,
     "stale": False,
     "left_behind": False,
+    "external": False,
     "last_active": NOW,
     "lag_offsets": 0.0,
     "lag_seconds": 0.0,

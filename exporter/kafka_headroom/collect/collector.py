@@ -113,7 +113,7 @@ class Collector:
         unknown = [
             *unknowns.of_faults(UnknownKind.SIZE, replies.sizes.fault),
             *unknowns.of_faults(UnknownKind.PARTITION, np.maximum(replies.starts.fault, replies.ends.fault)),
-            *unknowns.of_groups(replies.commits.group_fault, self._groups.silent_brokers),
+            *self._groups.unknown,
             *unknowns.of_faults(UnknownKind.CONFIG, configs.faults),
             *unknowns.of_commits(commits, topic_faults, absent, ages, now),
         ]
@@ -147,7 +147,7 @@ class Collector:
         cluster = self._cluster
         self._progress(f"Reading {plural(topology.row_count, 'partition')}")
         starts = cluster.offsets(topology.all_rows, EARLIEST)
-        groups, commits = self._groups.read_commits(focus.index)
+        groups, commits = self._groups.read_commits(focus.index, topology)
         ends = cluster.offsets(topology.all_rows, LATEST)
         read_at = cluster.now()
         self._sizes = read_sizes(cluster, self._sizes, topology.row_count, retry=Task.CONFIGS in tasks)

@@ -7,12 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from kafka_headroom.arrays import Codes, Flags
+from kafka_headroom.collect import unknowns
+from kafka_headroom.collect.readers import Readers
 from kafka_headroom.model.cluster.fault import Fault
 from kafka_headroom.model.cluster.group import Group, GroupKind, GroupListing, Membership
 from kafka_headroom.model.cluster.protocol import Cluster, Commits
+from kafka_headroom.model.cluster.topology import Topology
 from kafka_headroom.model.names import NamePattern
 from kafka_headroom.model.poll.index import CommitIndex, PairIndex
-from kafka_headroom.model.poll.observation import UNDESCRIBED, Members
+from kafka_headroom.model.poll.observation import UNDESCRIBED, Members, Unknown
 from kafka_headroom.model.watch_options import WatchOptions
 
 Described = Mapping[str, Membership]
@@ -28,11 +31,12 @@ class _Listed(NamedTuple):
     classic: Flags
     share: Flags
     connect: Flags
+    external: Flags
 
 
 class Groups:
     def __init__(self, cluster: Cluster, options: WatchOptions) -> None:
-        self._cluster, self._options = cluster, options
+        self._all, self._options = Readers(cluster, options), options
         self._expected = [name for name in _spelled_out(options.expect_groups) if options.groups.allows(name)]
         self._listed: dict[str, Group] = {}
         self._last_listing: tuple[GroupListing, list[str]] | None = None  # on most polls it is the same
@@ -44,17 +48,19 @@ class Groups:
         self._streams: set[str] = set()
         self._all_listed: bool | None = None
         self._all_listed_before = False
-        self.silent_brokers = 0
+        self._silent_brokers = 0
+        self.unknown: list[Unknown] = []  # in the last poll
         self.described: Described = {}  # in the last poll
         self.member_counts: dict[str, int] = {}
 
-    def read_commits(self, index: CommitIndex) -> tuple[list[str], Commits]:
+    def read_commits(self, index: CommitIndex, topology: Topology) -> tuple[list[str], Commits]:
         """Of every group that is listed, expected or in the index."""
-        names = self._list_readers(index.groups_with_commits)
-        commits = self._cluster.commits(names)
+        names, commits, own = self._all.commits(self._list(index.groups_with_commits, topology))
+        faults = commits.group_fault[:own]
+        self.unknown = [*unknowns.of_groups(faults, self._silent_brokers), *self._all.unknown]
         # After a restart, the pairs that were saved stand for the last listing.
         self._all_listed_before = bool(index.pairs) if self._all_listed is None else self._all_listed
-        self._all_listed = not self.silent_brokers and Fault.UNAVAILABLE not in commits.group_fault
+        self._all_listed = not self._silent_brokers and Fault.UNAVAILABLE not in faults
         return names, commits
 
     def describe(self, index: CommitIndex, assigned: Codes, in_doubt: Flags, *, all_of_them: bool) -> Described:
@@ -66,7 +72,7 @@ class Groups:
         names = {pairs.groups[number] for number in np.unique(pairs.group_of_pair[wanted]).tolist()}
         names |= live if all_of_them or self._options.each_partition else live - self._holding
         counted = self._have_members if self._options.count_members else ()
-        memberships = self._cluster.memberships(sorted({*names, *counted})) if names or counted else {}
+        memberships = self._all.memberships(sorted({*names, *counted})) if names or counted else {}
         if self._options.count_members:
             empty = {name: 0 for name, group in listed.items() if not group.has_members}
             self.member_counts = empty | {name: each.members for name, each in memberships.items()}
@@ -91,16 +97,17 @@ class Groups:
             just_left=_named(pairs, self._had_members - self._have_members),
             classic=listed.classic,
             share=listed.share,
-            drains=listed.connect | _named(pairs, self._streams),
+            external=listed.external,
+            drains=listed.connect | listed.external | _named(pairs, self._streams),
             all_listed_before=self._all_listed_before,
         )
 
-    def _list_readers(self, remembered: list[str]) -> list[str]:
+    def _list(self, remembered: list[str], topology: Topology) -> list[str]:
         """ListGroups silently omits groups while coordinators move, so its word alone never removes one."""
-        listing, before = self._cluster.groups(), self._listed
-        self.silent_brokers, self._had_members = listing.silent_brokers, self._have_members
+        listing, before = self._all.listing(topology), self._listed
+        self._silent_brokers, self._had_members = listing.silent_brokers, self._have_members
         if (listing, remembered) != self._last_listing:
-            self._listed = {name: before[name] for name in remembered if name in before} if self.silent_brokers else {}
+            self._listed = {name: before[name] for name in remembered if name in before} if self._silent_brokers else {}
             self._listed.update((each.name, each) for each in listing.groups if self._options.groups.allows(each.name))
             self._have_members = {name for name, group in self._listed.items() if group.has_members}
             readers = (name for name, group in self._listed.items() if group.kind is not GroupKind.OTHER)
@@ -117,6 +124,7 @@ class Groups:
                 classic=_of_pairs(pairs, (kind is GroupKind.CLASSIC for kind in kinds)),
                 share=_of_pairs(pairs, (kind is GroupKind.SHARE for kind in kinds)),
                 connect=_of_pairs(pairs, (name.startswith("connect-") for name in pairs.groups)),
+                external=_named(pairs, {name for name, group in self._listed.items() if group.external}),
             )
         return self._by_pair
 

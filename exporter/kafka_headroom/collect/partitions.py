@@ -107,6 +107,7 @@ class Partitions:
             bytes_per_offset=bytes_per_offset,
             replica_sizes=sizes,
             broker_configs=configs.brokers,
+            commit_retention=configs.commit_retention(),
             config_shown=configs.shown,
             config_reads=configs.full_reads,
             start_at_configs=surveyed.start_at_earlier_configs.copy(),

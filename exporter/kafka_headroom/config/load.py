@@ -13,7 +13,7 @@ from kafka_headroom.errors import UserError
 from kafka_headroom.text.yaml_file import read_yaml
 
 ENV_PREFIX = "KAFKA_HEADROOM_"
-FILE_ONLY = {"kafka", "owners", "assume", *AuditSections.model_fields}
+FILE_ONLY = {"kafka", "owners", "assume", "readers", *AuditSections.model_fields}
 # Both settings of a pair say where to look, so either one overrides the other in a weaker source.
 _ALTERNATIVES = (
     {"bootstrap", "scenario"},

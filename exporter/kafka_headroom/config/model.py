@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, SecretStr, model_valida
 
 from kafka_headroom.audit.engine.options import Section
 from kafka_headroom.config.audit import AuditSections
+from kafka_headroom.config.readers import Readers
 from kafka_headroom.config.values import (
     Addresses,
     BrokerSettings,
@@ -102,6 +103,7 @@ class Settings(AuditSections):
     kafka: dict[str, Text] = Field(default_factory=dict, repr=False)
     owners: dict[str, OwnerSection] = Field(default_factory=dict)
     assume: AssumeSection = Field(default_factory=AssumeSection)
+    readers: Readers = ()
 
     def owner_map(self) -> Owners:
         return Owners(tuple(Owner(name, owner.groups, owner.topics) for name, owner in self.owners.items()))
@@ -125,6 +127,7 @@ class Settings(AuditSections):
             expect_groups=self.expect_groups,
             owners=self.owner_map(),
             assume=Assumptions(tuple(self.assume.topics.items()), self.assume.broker),
+            readers=tuple(section.reader(self.timeout) for section in self.readers),
             one_shot=one_shot,
             count_members=self.compat is not None,
         )

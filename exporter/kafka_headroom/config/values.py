@@ -52,7 +52,7 @@ def _listen(value: object) -> str:
     return match[0]
 
 
-def _path(value: object) -> Path:
+def as_path(value: object) -> Path:
     text = as_text(value)
     if not text or "\0" in text:
         raise ValueError("needs a path")
@@ -85,4 +85,4 @@ Listen = Annotated[str, BeforeValidator(_listen)]
 Speed = Annotated[float, Field(gt=0, le=1_000_000), BeforeValidator(not_a_switch)]
 TopicSettings = Annotated[dict[str, Text], AfterValidator(_topic_settings)]
 BrokerSettings = Annotated[dict[str, Text], AfterValidator(_broker_settings)]
-FilePath = Annotated[Path, BeforeValidator(_path)]
+FilePath = Annotated[Path, BeforeValidator(as_path)]

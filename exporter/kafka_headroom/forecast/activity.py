@@ -23,6 +23,7 @@ class PairActivity(PairTable):
     assigned: Codes = column(UNDESCRIBED, np.int8)
     assigned_at: Floats = column(np.nan)  # when a member last was
     left_behind: Flags = column(False, np.bool_)  # its group runs, but no longer reads the topic
+    external: Flags = column(False, np.bool_)  # it is or was one of the `readers`, so it has no commit in Kafka
     woke_at: Floats = column(np.nan)  # when it was first seen reading
     began_at: Floats = column(np.nan)  # it needs no tombstone from before this
     committed_at: Floats = column(np.nan)  # the poll that saw a consumer's last commit
@@ -89,6 +90,7 @@ def update(
         _note_rewinds(pairs, progress, first_unread_time, now)
 
     pairs.assigned[:] = members.assigned
+    np.copyto(pairs.external, members.external, where=answered)
     assigned = visited | (answered & (members.assigned == 1))
     woke = (assigned | moved) & np.isnan(pairs.woke_at)
     pairs.woke_at[woke] = now

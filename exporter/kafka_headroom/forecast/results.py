@@ -51,6 +51,7 @@ def pairs_of(history: History) -> Pairs:
         ),
         uncommitted_partitions=status.uncommitted_partitions.copy(),
         left_behind=activity.left_behind.copy(),
+        external=activity.external.copy(),
         last_active=activity.last_active.copy(),
         lag_offsets=status.lag_offsets.copy(),
         lag_seconds=status.lag_seconds.copy(),

@@ -71,6 +71,7 @@ def update(
     doubts = {
         Doubt.PAST_THE_END: by_pair.any((seen.offset > seen.end) & (seen.end >= 0)),
         Doubt.STALE: pairs.stale,
+        Doubt.DECLARED: ~progress.counted & observed.members.external,
         Doubt.NO_COMMITS: ~progress.counted,
         Doubt.CONFIG: ~observed.limits.known[observed.topic_of_pair],
         Doubt.UNCOMMITTED: unaccounted,

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from kafka_headroom.model.names import NameFilter, NamePattern, Owners
+from kafka_headroom.model.reader import Reader
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,13 @@ class WatchOptions:
     expect_groups: NamePattern | None = None
     owners: Owners = field(default_factory=Owners)
     assume: Assumptions = field(default_factory=Assumptions)
+    readers: tuple[Reader, ...] = ()
     one_shot: bool = False  # there is no later poll, so search every age to the end
     each_partition: bool = False  # find the age and deadline of each, and not only of a pair's worst
     count_members: bool = False  # describe every group on every poll
+
+    def expects(self, group: str) -> bool:
+        """A reader is expected if its position can be seen at all."""
+        if reader := next((reader for reader in self.readers if reader.name == group), None):
+            return reader.read is not None
+        return bool(self.expect_groups and self.expect_groups.fullmatch(group))

@@ -26,6 +26,7 @@ def _columns(history: History) -> dict[str, NDArray[Any]]:
         "pair.assigned": history.pair_activity.assigned,
         "pair.assigned_at": history.pair_activity.assigned_at,
         "pair.left_behind": history.pair_activity.left_behind,
+        "pair.external": history.pair_activity.external,
         "pair.woke_at": history.pair_activity.woke_at,
         "pair.began_at": history.pair_activity.began_at,
         "pair.committed_at": history.pair_activity.committed_at,

@@ -81,11 +81,10 @@ class Outages:
                 extra[topic] = float(growth[rows] @ topology.replicas[rows])
         return Cost(extra, self._volumes.after(growth), list(self._volumes.cautions(growth)))
 
-    @cached_property
+    @property
     def commit_retention(self) -> float:
-        """In seconds: the shortest of any broker, or NaN if none shows it."""
-        shown = (each.get("offsets.retention.minutes", "") for each in self.survey.broker_configs.values())
-        return min((int(value) * MINUTE for value in shown if value.strip().isdecimal()), default=math.nan)
+        """In seconds, or NaN if it is neither shown nor assumed."""
+        return self.survey.commit_retention
 
     def commit_cautions(self, downtime: float) -> Iterator[str]:
         """No setting of a topic helps here."""

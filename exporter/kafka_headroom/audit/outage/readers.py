@@ -61,6 +61,7 @@ class Readers:
         seconds[Cause.OFFSETS] = np.where(
             self.commits_timed, seconds[Cause.OFFSETS], np.fmin(commit_retention - aged, np.inf)
         )
+        seconds[Cause.OFFSETS, self.pairs.external[self.pair]] = np.inf
         return np.maximum(seconds, 0)
 
     @property

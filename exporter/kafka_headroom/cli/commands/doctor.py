@@ -51,6 +51,7 @@ def command(
 
 
 def _of_scenario(settings: Settings) -> Diagnosis:
+    from kafka_headroom.advice.doctor.readers import reader_steps
     from kafka_headroom.advice.doctor.rights import RightsProbe
 
     watched, grantee = settings.watch_options(one_shot=True), Grantee()
@@ -61,11 +62,13 @@ def _of_scenario(settings: Settings) -> Diagnosis:
             return Diagnosis([Step("cluster", Outcome.FAILED, str(error))])
         steps = [Step("cluster", Outcome.OK, "simulated, so there is no connection, login or clock to check")]
         steps += RightsProbe(cluster, topology, watched, grantee).steps(None)
+        steps += reader_steps(cluster, topology, watched)
     return Diagnosis(steps, topology.cluster_id, grantee.principal)
 
 
 def _of_brokers(settings: Settings, show: Callable[[str], None]) -> Diagnosis:
     from kafka_headroom.advice.doctor.clock import clock_step
+    from kafka_headroom.advice.doctor.readers import reader_steps
     from kafka_headroom.advice.doctor.rights import RightsProbe
     from kafka_headroom.kafka.cluster import BrokerCluster
     from kafka_headroom.kafka.probe.brokers import grantee_of, probe_bootstrap, probe_brokers
@@ -87,4 +90,5 @@ def _of_brokers(settings: Settings, show: Callable[[str], None]) -> Diagnosis:
         rights = RightsProbe(cluster, topology, watched, grantee)
         steps.append(clock_step(cluster, topology, rights.configs, time.sleep))
         steps += rights.steps(bootstrap_probe.sees_every_topic)
+        steps += reader_steps(cluster, topology, watched)
     return Diagnosis(steps, topology.cluster_id, grantee.principal)

@@ -15,7 +15,8 @@ LONGEST_CHECK = 15 * MINUTE  # brokers look for expired commits every 10 minutes
 
 def deadlines(progress: Progress, members: Members, activity: Activity, seconds: float, now: float) -> CommitDeadlines:
     """Kafka does not tell when a commit was made, so this needs us to have seen the pair go quiet."""
-    pairs, by_pair, retention = activity.pairs, progress.by_pair, np.where(members.share, np.inf, seconds)
+    pairs, by_pair = activity.pairs, progress.by_pair
+    retention = np.where(members.share | pairs.external, np.inf, seconds)
     last_alive, emptied = np.fmax(pairs.assigned_at, pairs.committed_after), _emptied(members)
     # One that never joins may have been repeating its commit on a quiet topic, so it gets time to move.
     gone_quiet = activity.stopped & ~np.isnan(pairs.assigned_at)

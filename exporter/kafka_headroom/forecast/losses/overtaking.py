@@ -51,7 +51,9 @@ def record(
 ) -> Overtakings:
     """`limits` is by pair. `one_shot` awaits no commit and keeps no rows."""
     commits, seen, now = recorder.commits, progress.seen, observed.now
-    commits.began_below_start |= progress.appeared[progress.pair] & observed.members.all_listed_before
+    commits.began_below_start |= (progress.appeared & ~observed.members.external & observed.members.all_listed_before)[
+        progress.pair
+    ]
     commits.began_below_start[seen.known & (progress.covered >= seen.start)] = False
     lines = np.flatnonzero(seen.known & (progress.covered_before < seen.start) & (seen.basis != Basis.HELD))
     evidence = _evidence(lines, recorder, observed, progress, moves, activity, outlook, limits, one_shot=one_shot)

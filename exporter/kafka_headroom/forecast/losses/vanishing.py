@@ -51,7 +51,8 @@ def record_vanished(
 ) -> None:
     """Commits that are gone although their topic is not. `expiry` is the time that each pair's still had."""
     pair, idle, rows, edges = recorder.index.pair, activity.commits.idle, observed.commits.row, observed.edges
-    for line in np.flatnonzero(gone & (rows >= 0) & (last.offset >= 0) & ~activity.pairs.left_behind[pair]).tolist():
+    reading = ~activity.pairs.left_behind & ~activity.pairs.external
+    for line in np.flatnonzero(gone & (rows >= 0) & (last.offset >= 0) & reading[pair]).tolist():
         row, covered, start = rows[line], int(last.covered[line]), int(logs.start[rows[line]])
         since = times.earliest(recorder.commits, line, had_unread=covered < last.end[line])
         if idle[line] and _holds_a_record(last, line, covered, start):  # the exporter was away for long enough

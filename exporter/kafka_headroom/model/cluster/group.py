@@ -20,6 +20,7 @@ class Group:
     name: str
     kind: GroupKind
     has_members: bool
+    external: bool = False  # one of the `readers`, and no group of Kafka's
 
 
 @dataclass(frozen=True)

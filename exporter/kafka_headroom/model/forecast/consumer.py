@@ -53,6 +53,7 @@ class Doubt(IntEnum):
     AGE = 8
     COMMIT_TIME = 9
     EXPIRED = 10
+    DECLARED = 11
 
     @property
     def sentence(self) -> str | None:
@@ -69,6 +70,7 @@ _DOUBTS = {
     Doubt.FUTURE_TIMESTAMP: "A timestamp in the future hides the age of the first unread record.",
     Doubt.AGE: "The age of the first unread record was not found.",
     Doubt.COMMIT_TIME: "A commit was made before the group was first seen, so it may expire sooner than shown.",
+    Doubt.DECLARED: "It is only declared to read the topic; give it a source of positions in `readers`.",
     Doubt.EXPIRED: "Its commits have expired, so it may skip what is unread when it starts; `losses` has the rewind.",
 }
 

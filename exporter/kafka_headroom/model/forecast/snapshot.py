@@ -36,6 +36,7 @@ class Pairs:
     why_unknown: Codes  # a Doubt, which is NONE unless the risk is unknown
     uncommitted_partitions: Floats
     left_behind: Flags
+    external: Flags  # one of the `readers`, which has no commit to expire
     last_active: Floats
     lag_offsets: Floats
     lag_seconds: Floats

@@ -20,7 +20,7 @@ class PairIndex:
 
     names: Sequence[tuple[str, str, str | None]] = ()  # group, topic, owner
     topic_ids: Sequence[str] = ()
-    expected: Sequence[bool] = ()  # the group is named by `expect_groups`
+    expected: Sequence[bool] = ()  # the group is named by `expect_groups`, or is one of the `readers`
 
     def __len__(self) -> int:
         return len(self.names)
@@ -46,8 +46,7 @@ class PairIndex:
         """These pairs are added, or get the given topic id if they are here already."""
         lines = dict(zip(self.line, zip(self.names, self.topic_ids, self.expected, strict=True), strict=True))
         for key, topic_id in topic_ids.items():
-            expected = bool(options.expect_groups and options.expect_groups.fullmatch(key[0]))
-            lines[key] = (*key, options.owners.of_pair(*key)), topic_id, expected
+            lines[key] = (*key, options.owners.of_pair(*key)), topic_id, options.expects(key[0])
         return PairIndex(*zip(*(lines[key] for key in sorted(lines)), strict=True))
 
     def lines_in(self, other: "PairIndex") -> tuple[Ints, Flags]:

@@ -81,6 +81,7 @@ class Survey(ReadOnly):
     bytes_per_offset: Floats  # over the whole log
     replica_sizes: Sizes | None
     broker_configs: Mapping[int, Mapping[str, str]]
+    commit_retention: float  # as in the Observation
     config_shown: Flags  # for each topic: by the cluster, and not only assumed
     config_reads: int  # how many times all configs have been read
     start_at_configs: Ints  # the log starts when they last were, before this poll
@@ -175,6 +176,7 @@ class Members(ReadOnly):
     classic: Flags  # the kind of group
     share: Flags
     drains: Flags  # a Connect sink or a Streams application, which by default resets to the log's start
+    external: Flags  # one of the `readers`, which keeps its position outside Kafka
     all_listed_before: bool  # the last poll saw every group, so a pair that appears now is new
 
     @property
