@@ -2,9 +2,10 @@
 
 The real client code reads replies in Kafka's wire format, and everything after it is what `serve` runs: forecast,
 checks, state database, metrics text and gzip. Each size has a process of its own, whose memory includes the replies'
-maker. Exits 1 if a target is missed.
+maker. Exits 1 if a target is missed. `--compat NAME` measures the smallest size without and with that flag instead.
 """
 
+import argparse
 import re
 import sys
 import tempfile
@@ -60,9 +61,9 @@ def take_peak_bytes() -> int:
     return int(peak) * 1024
 
 
-def measure(size: tuple[int, int, int]) -> Result:
+def measure(size: tuple[int, int, int], compat: tuple[str, ...] = ()) -> Result:
     topics, groups, topics_per_group = size
-    clock, settings = Clock(), Settings()
+    clock, settings = Clock(), Settings.model_validate({"compat": list(compat)})
     brokers = WireCluster(topics, 10, groups, topics_per_group, clock=clock)
     connect = partial(BrokerCluster, brokers.bootstrap, 600, Security.plaintext(), connect=brokers.connect)
     cluster = connect()
@@ -97,6 +98,10 @@ def measure(size: tuple[int, int, int]) -> Result:
 
 
 def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.scale", description=__doc__)
+    parser.add_argument("--compat", action="append")
+    compat = parser.parse_args().compat
+    sizes, modes = ([SIZES[0]] * 2, [(), tuple(compat)]) if compat else (SIZES, [()] * len(SIZES))
     print(
         "| Partitions | Groups | Commits | First poll, CPU s | Steady poll, CPU s | µs a commit | Requests "
         "| Peak MiB at first | Steady peak MiB |"
@@ -104,7 +109,7 @@ def main() -> int:
     print("|---|---|---|---|---|---|---|---|---|")
     results = []
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as processes:
-        for it in processes.map(measure, SIZES):
+        for it in processes.map(measure, sizes, modes):
             results.append(it)
             print(
                 f"| {it.partitions:,} | {it.groups:,} | {it.commits:,} | {it.first_seconds:.2f} "
@@ -112,6 +117,8 @@ def main() -> int:
                 f"| {it.first_peak_bytes / 2**20:.0f} | {it.peak_bytes / 2**20:.0f} |",
                 flush=True,
             )
+    if compat:
+        return 0
     small, medium, large = results
     targets = {
         "at most 768 MiB": max(large.first_peak_bytes, large.peak_bytes) <= 768 << 20,

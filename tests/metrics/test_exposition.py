@@ -11,6 +11,7 @@ from kafka_headroom.metrics.families import SECTIONS
 from kafka_headroom.metrics.reference import with_tables
 from kafka_headroom.model.cluster.protocol import LogDir
 from kafka_headroom.model.forecast.consumer import Cause, Risk
+from kafka_headroom.model.forecast.partition import PartitionStatus
 from lab.home import ROOT
 from lab.product import Metrics
 from lab.prometheus import promtool
@@ -45,7 +46,9 @@ def test_the_whole_text_is_as_promised():
 def test_each_declared_family_is_served_with_its_declared_labels():
     poll = with_disks(one_of_everything())
     poll = replace(poll, logs=replace(poll.logs, members={"billing": 1}, groups=["billing"], commits=ONE_COMMIT))
-    exposition = Exposition(100, kafka_exporter=True)
+    partition = PartitionStatus("billing", poll.logs.topology.topics[0], 0, 0, 5, 9, 4, 60, None, inf, False, None)
+    poll = replace(poll, partitions=[partition])
+    exposition = Exposition(100, ("kafka-exporter", "kafka-lag-exporter"))
     served = {
         (each.name, *sorted(each.labels))
         for each in Metrics(render(poll, exposition).text + exposition.findings(AUDIT)).samples
@@ -121,7 +124,7 @@ def test_abandoned_groups_do_not_crowd_out_those_that_can_page():
 
 
 def test_an_empty_cluster_is_fine():
-    metrics = render(snapshot(logs=logs({})), Exposition(10, kafka_exporter=True))
+    metrics = render(snapshot(logs=logs({})), Exposition(10, ["kafka-exporter"]))
     assert {sample.value for sample in metrics.select("unknown")} == {0}
     assert metrics.value("kafka_brokers") == 2
 
@@ -136,7 +139,7 @@ class TestKafkaExporter:
     )
 
     def series(self, name):
-        samples = render(self.POLL, Exposition(1, kafka_exporter=True)).select(name)
+        samples = render(self.POLL, Exposition(1, ["kafka-exporter"])).select(name)
         return {"/".join(value for _, value in sorted(each.labels.items())): each.value for each in samples}
 
     def test_it_is_off_by_default(self):

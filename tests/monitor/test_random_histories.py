@@ -80,7 +80,7 @@ def act(rig, rng):
 
 def check_outputs(rig):
     json.dumps(status_json(rig.snapshot), allow_nan=False)
-    text = "".join(Exposition(100, kafka_exporter=True).render(rig.snapshot, Health()))
+    text = "".join(Exposition(100, ["kafka-exporter", "kafka-lag-exporter"]).render(rig.snapshot, Health()))
     samples = [line.rsplit(" ", 1) for line in text.splitlines() if not line.startswith("#")]
     assert len({series for series, _ in samples}) == len(samples)
     assert not [series for series, value in samples if value in ("nan", "NaN", "-Inf")]

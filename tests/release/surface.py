@@ -65,7 +65,7 @@ def json_fields():
 
 def served():
     """From `shop`, once a group has lost records, with a size limit and with something unknown."""
-    settings, store = Settings.model_validate({"compat": "kafka-exporter"}), InMemoryStore()
+    settings, store = Settings.model_validate({"compat": "kafka-exporter,kafka-lag-exporter"}), InMemoryStore()
     simulator = Simulator(load_scenario("shop"))
     simulator.alter_config("orders", {"retention.bytes": 1 << 40})
     monitor = Monitor(simulator, settings.watch_options(one_shot=False), store)

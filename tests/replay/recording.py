@@ -29,7 +29,7 @@ def replay_of(name):
         runs = {name: run for name, (_, run) in draw(seed=3, window=3600, each=1, families=FAMILIES).items()}
         return Replay(scenario_of(runs, 3600), Settings.model_construct(interval=60))
     if name == "faults":
-        settings = Settings.model_construct(down=((1500, 1600), (3300, 3500), (7000, 7400)), compat="kafka-exporter")
+        settings = Settings.model_construct(down=((1500, 1600), (3300, 3500), (7000, 7400)), compat=("kafka-exporter",))
         return Replay(load_scenario(Path(__file__).with_name("faults.yaml")), settings)
     scenario = load_scenario(name)
     return Replay(scenario, Settings.model_construct(interval=max(10, scenario.duration // MOST_POLLS)))

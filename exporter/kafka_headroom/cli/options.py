@@ -37,7 +37,10 @@ MaxPairs = Annotated[
     Text, _option("COUNT", "Export only this many group and topic pairs, riskiest first. [default: 20000]")
 ]
 Declared = Annotated[list[str] | None, _option("PATH", "Topic files to compare with the cluster. May be repeated.")]
-Compat = Annotated[Text, _option("kafka-exporter", "Also serve that exporter's metrics.")]
+Compat = Annotated[
+    list[str] | None,
+    _option("kafka-exporter|kafka-lag-exporter", "Also serve that exporter's metrics. May be repeated."),
+]
 Speed = Annotated[Text, _option("FACTOR", "Simulated seconds to each real one. [default: the scenario's own]")]
 Until = Annotated[Text, _option("DURATION", "How far to run the scenario. [default: its duration]")]
 Down = Annotated[
@@ -54,7 +57,9 @@ VarFile = Annotated[list[str] | None, _option("FILE", "Variables for Terraform. 
 NewOnly = Annotated[bool | None, _option(None, "Leave out the findings that the base has too.", "--new-only")]
 Baseline = Annotated[Text, _option("FILE", "Leave out the findings that this file lists.")]
 WriteBaseline = Annotated[Text, _option("FILE", "Write today's findings to this file, and exit 0.")]
-Cluster = Annotated[Text, _option("NAME", "Only the files of this cluster.")]
+Cluster = Annotated[
+    Text, _option("NAME", "The cluster's name. It picks one of `clusters`, and that cluster's topic files.")
+]
 ShowInfo = Annotated[bool | None, _option(None, "Also show findings of level info.", "--show-info")]
 AllowEmpty = Annotated[bool | None, _option(None, "Succeed even if no topic is found.", "--allow-empty")]
 Downtime = Annotated[Text, _option("DURATION", "Recommend a retention that survives an outage this long.")]

@@ -92,7 +92,7 @@ def exporter_for(
     virtual_clock: Callable[[], float] | None = None,
     state_saved: Callable[[], bool] = lambda: True,
 ) -> Exporter:
-    exposition = Exposition(settings.max_pairs, kafka_exporter=settings.compat is not None)
+    exposition = Exposition(settings.max_pairs, settings.compat, settings.cluster)
     ledger = losses_handler(settings, losses, addresses)
     return Exporter(poll, requests_sent, ledger, exposition, audit, virtual_clock, state_saved)
 

@@ -12,6 +12,7 @@ from kafka_headroom.config.readers import Readers
 from kafka_headroom.config.values import (
     Addresses,
     BrokerSettings,
+    Exporters,
     FilePath,
     Listen,
     Period,
@@ -73,7 +74,7 @@ class Settings(AuditSections):
     state_dir: FilePath = Field(default_factory=_default_state_dir)
     max_pairs: Count = 20_000
     declared: Texts = ()
-    compat: Literal["kafka-exporter"] | None = None
+    compat: Exporters = ()
     speed: Speed | None = None
     until: Duration | None = None
     down: Spans = ()
@@ -129,5 +130,6 @@ class Settings(AuditSections):
             assume=Assumptions(tuple(self.assume.topics.items()), self.assume.broker),
             readers=tuple(section.reader(self.timeout) for section in self.readers),
             one_shot=one_shot,
-            count_members=self.compat is not None,
+            each_partition="kafka-lag-exporter" in self.compat and not one_shot,
+            count_members="kafka-exporter" in self.compat,
         )

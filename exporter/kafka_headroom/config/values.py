@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -31,6 +31,12 @@ def _spans(value: object) -> tuple[tuple[float, float], ...]:
         if spans[-1][0] >= spans[-1][1]:
             raise ValueError(f"{as_text(item)!r} does not end after it begins; give FROM:TO, such as 1h:90m")
     return tuple(spans)
+
+
+def _commas(value: object) -> tuple[str, ...]:
+    """A variable can give several only with commas."""
+    items = value if isinstance(value, list) else [value]
+    return tuple(part.strip() for item in items for part in as_text(item).split(","))
 
 
 def _addresses(value: object) -> tuple[str, ...]:
@@ -81,6 +87,7 @@ def _broker_settings(values: dict[str, str]) -> dict[str, str]:
 Period = Annotated[float, BeforeValidator(_period)]
 Spans = Annotated[tuple[tuple[float, float], ...], BeforeValidator(_spans)]
 Addresses = Annotated[tuple[str, ...], BeforeValidator(_addresses)]
+Exporters = Annotated[tuple[Literal["kafka-exporter", "kafka-lag-exporter"], ...], BeforeValidator(_commas)]
 Listen = Annotated[str, BeforeValidator(_listen)]
 Speed = Annotated[float, Field(gt=0, le=1_000_000), BeforeValidator(not_a_switch)]
 TopicSettings = Annotated[dict[str, Text], AfterValidator(_topic_settings)]

@@ -1,13 +1,14 @@
 """The whole text of /metrics."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from kafka_headroom import __version__
 from kafka_headroom.metrics import families
 from kafka_headroom.metrics.disks import disk_series
 from kafka_headroom.metrics.kafka_exporter import KafkaExporterSeries
+from kafka_headroom.metrics.kafka_lag_exporter import KafkaLagExporterSeries
 from kafka_headroom.metrics.pairs import PairSeries, exported_pairs
 from kafka_headroom.metrics.series import Latest, labels, small_family
 from kafka_headroom.metrics.topics import TopicSeries
@@ -31,11 +32,12 @@ class Health:
 class Exposition:
     """Keeps labels from one poll to the next, so use one for all polls, from one thread."""
 
-    def __init__(self, max_pairs: int, *, kafka_exporter: bool = False) -> None:
+    def __init__(self, max_pairs: int, compat: Collection[str] = (), cluster_name: str | None = None) -> None:
         self._max_pairs = max_pairs
         self._pairs, self._topics = PairSeries(), TopicSeries()
         self.findings = Latest(_finding_series)
-        self._kafka_exporter = KafkaExporterSeries() if kafka_exporter else None
+        self._kafka_exporter = KafkaExporterSeries() if "kafka-exporter" in compat else None
+        self._lag_exporter = KafkaLagExporterSeries(cluster_name) if "kafka-lag-exporter" in compat else None
 
     def render(self, snapshot: Snapshot | None, health: Health) -> Iterator[str]:
         """In pieces, so that the whole text need never be in memory."""
@@ -49,6 +51,8 @@ class Exposition:
         yield from disk_series(snapshot)
         if snapshot.logs and self._kafka_exporter:
             yield from self._kafka_exporter.render(snapshot.logs)
+        if self._lag_exporter:
+            yield from self._lag_exporter.render(snapshot, health.poll_seconds)
 
 
 def _health_series(health: Health) -> Iterator[str]:

@@ -147,4 +147,23 @@ COMMIT_SUM = COMPAT.add("consumergroup_current_offset_sum", "Sum of the committe
 LAG = COMPAT.add("consumergroup_lag", "End offset less the committed one; -1 without one.", *_GROUP, "partition")
 LAG_SUM = COMPAT.add("consumergroup_lag_sum", "Sum of the lag of partitions with a commit.", *_GROUP)
 
-SECTIONS = (PAIR, TOPIC, DISK, EXPORTER, COMPAT)
+LAG_COMPAT = Section("With `--compat kafka-lag-exporter`", ("cluster_name",), "kafka_")
+_HELD = ("group", "topic", "partition", "member_host", "consumer_id", "client_id")
+LATEST_OFFSET = LAG_COMPAT.add("partition_latest_offset", "The end offset.", "topic", "partition")
+EARLIEST_OFFSET = LAG_COMPAT.add("partition_earliest_offset", "The first offset.", "topic", "partition")
+GROUP_OFFSET = LAG_COMPAT.add("consumergroup_group_offset", "The committed offset; NaN without one.", *_HELD)
+GROUP_LAG = LAG_COMPAT.add("consumergroup_group_lag", "End offset less the committed one; NaN without one.", *_HELD)
+TIME_LAG = LAG_COMPAT.add(
+    "consumergroup_group_lag_seconds", "Age of the first unread record; NaN without a commit.", *_HELD
+)
+MAX_LAG = LAG_COMPAT.add("consumergroup_group_max_lag", "The greatest lag of the group's partitions.", "group")
+MAX_TIME_LAG = LAG_COMPAT.add(
+    "consumergroup_group_max_lag_seconds", "Age of the group's oldest unread record.", "group"
+)
+SUM_LAG = LAG_COMPAT.add("consumergroup_group_sum_lag", "Sum of the lag of the group's partitions.", "group")
+TOPIC_SUM_LAG = LAG_COMPAT.add(
+    "consumergroup_group_topic_sum_lag", "Sum of the group's lag on the topic.", "group", "topic"
+)
+POLL_TIME = LAG_COMPAT.add("consumergroup_poll_time_ms", "How long the last poll took, in milliseconds.", digits=0)
+
+SECTIONS = (PAIR, TOPIC, DISK, EXPORTER, COMPAT, LAG_COMPAT)

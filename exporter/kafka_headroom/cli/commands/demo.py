@@ -14,6 +14,7 @@ def command(
     web_config: options.WebConfig = None,
     max_pairs: options.MaxPairs = None,
     compat: options.Compat = None,
+    cluster: options.Cluster = None,
     topics: options.Topics = None,
     exclude_topics: options.ExcludeTopics = None,
     groups: options.Groups = None,

@@ -21,6 +21,7 @@ def command(
     expect_groups: options.ExpectGroups = None,
     max_pairs: options.MaxPairs = None,
     compat: options.Compat = None,
+    cluster: options.Cluster = None,
     format: options.TableOrJson = "table",
     config: options.Config = None,
     log_level: options.LogLevel = "error",
