@@ -48,8 +48,8 @@ def copied(partition, offset):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_of_positions(tmp_path, encoding):
-    (path := tmp_path / "p.json").write_text('{\r\n"orders": {"0": 1200}}\r\n', encoding)
-    assert read(positions=str(path)).positions == {"orders": {0: 1200}}
+    (path := tmp_path / "p.json").write_text('{\r\n"orders": {"0": 1200, "1": "7"}}\r\n', encoding)
+    assert read(positions=str(path)).positions == {"orders": {0: 1200, 1: 7}}
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from kafka_headroom.model.names import NamePattern
 
 
 class SourceError(UserError):
-    """A reader's positions cannot be had. The message holds no secret, and nothing of the source's own text."""
+    """A reader's positions cannot be had. The message holds no secret."""
 
 
 @dataclass(frozen=True)
