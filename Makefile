@@ -45,8 +45,9 @@ format: $(VENV)/has-dev ## apply ruff's fixes and layout
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 
-generate: $(VENV)/has-dev ## rewrite the rule files, dashboards, pages of checks and metrics, and scenario schema from their sources
+generate: $(VENV)/has-dev ## rewrite the rule files, served runbooks, dashboards, pages of checks and metrics, and scenario schema from their sources
 	$(BIN)/python -m rules.generate
+	$(BIN)/python -m rules.runbooks
 	$(BIN)/python -m dashboards.generate
 	$(BIN)/python -m kafka_headroom.simulator.scenario.schema > docs/scenario.schema.json
 	$(BIN)/python -m kafka_headroom.report.audit.checks_page > docs/checks.md

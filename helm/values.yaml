@@ -21,6 +21,7 @@ kafka:
   krb5Conf: ""
 
 # The rest of the settings file: interval, topics, groups, owners, checks and so on.
+# Set external_url to where people reach the pages, or alerts link to a pod's address.
 settings: {}
 
 # TLS and passwords for the HTTP port.
@@ -58,8 +59,8 @@ prometheusRule:
   labels: {}  # what your Prometheus's ruleSelector asks for
   # Also the log cleaner's alerts, which stay silent without the brokers' JMX metrics.
   cleaner: true
-  # Where your copy of docs/runbooks can be read, as a URL.
-  runbookBase: docs/runbooks
+  # Where your own copy of docs/runbooks can be read, as a URL. Default: the exporter serves them.
+  runbookBase: ""
   thresholds:
     warningWindowShare: 0.5  # warn when time to loss is under this share of the window
     criticalWindowShare: 0.25  # page when it is under this share

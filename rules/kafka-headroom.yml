@@ -1,5 +1,6 @@
 # Generated from helm/rules/kafka-headroom.yml by `make generate`.
 # Needs Prometheus 2.42 or later. Every rule aggregates replicas away, so that they give one alert.
+# Annotations look up what may change while an alert fires, such as its worst partition.
 # A pair is SEEN if any replica has its kafka_headroom_last_active_timestamp_seconds.
 groups:
   - name: kafka-headroom.consumers
@@ -39,9 +40,12 @@ groups:
             {{ if eq $labels.cause "size" }}retention.bytes can delete unread records. Raise retention.bytes
             {{- else if eq $labels.cause "tombstones" }}compaction can drop deletes that it has not read. Raise delete.retention.ms to save those that are not compacted yet
             {{- else if eq $labels.cause "offsets" }}its commits can expire. Save its offsets
-            {{- else }}retention.ms can delete unread records. Raise retention.ms{{ end }},
-            then restart the consumer or add capacity.
-          runbook_url: docs/runbooks/KafkaLagNearRetention.md
+            {{- else }}retention.ms can delete unread records. Raise retention.ms{{ end }}.{{ with printf "kafka_headroom_worst_partition{job=%q,namespace=%q,kafka_cluster=%q,consumergroup=%q,topic=%q,cause=%q}" $labels.job $labels.namespace $labels.kafka_cluster $labels.consumergroup $labels.topic $labels.cause | query }} The worst is partition {{ sortByLabel "instance" . | first | value | printf "%.0f" }}.{{ end }}
+            {{ $exporter := "" }}{{ $of := printf "{job=%q,namespace=%q,kafka_cluster=%q}" $labels.job $labels.namespace $labels.kafka_cluster }}{{ with printf "kafka_headroom_web_info%s or on () last_over_time(kafka_headroom_web_info%s[1d]) or on () last_over_time(kafka_headroom_up%s[1d])" $of $of $of | query }}{{ $one := sortByLabel "instance" . | first }}{{ $exporter = or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ end }}For the steps, run `kafka-headroom group {{ if $exporter }}--url {{ $exporter }} {{ end }}{{ if match "^-" $labels.consumergroup }}-- {{ end }}{{ if match "^[\\w.-]+$" $labels.consumergroup }}{{ $labels.consumergroup }}{{ else }}'{{ reReplaceAll "'" "'\\''" $labels.consumergroup }}'{{ end }}`.{{ with printf "last_over_time(kafka_headroom_owner_info{job=%q,namespace=%q,kafka_cluster=%q,owner=%q}[5m])" $labels.job $labels.namespace $labels.kafka_cluster $labels.owner | query }} Contact: {{ sortByLabel "instance" . | first | label "contact" }}{{ end }}
+          runbook_url: >-
+            {{ with printf "kafka_headroom_web_info{job=%q,namespace=%q,kafka_cluster=%q} or on () kafka_headroom_web_info or on () last_over_time(kafka_headroom_web_info[1d]) or on () last_over_time(kafka_headroom_up[1d])" $labels.job $labels.namespace $labels.kafka_cluster | query }}{{ $one := sortByLabel "instance" . | first }}{{ or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ else }}docs{{ end }}/runbooks/KafkaLagNearRetention.md
+          group_url: >-
+            {{ $exporter := "" }}{{ $of := printf "{job=%q,namespace=%q,kafka_cluster=%q}" $labels.job $labels.namespace $labels.kafka_cluster }}{{ with printf "kafka_headroom_web_info%s or on () last_over_time(kafka_headroom_web_info%s[1d]) or on () last_over_time(kafka_headroom_up%s[1d])" $of $of $of | query }}{{ $one := sortByLabel "instance" . | first }}{{ $exporter = or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ end }}{{ if $exporter }}{{ $exporter }}/#/group?name={{ urlquery $labels.consumergroup }}{{ end }}
 
       # The second branch holds a firing page while no replica can see the cluster. Its value is -1.
       # It ends later than its warning, which would otherwise be sent once the page no longer inhibits it.
@@ -70,9 +74,12 @@ groups:
             {{- else }}At its present pace it has {{ $value | humanizeDuration }}{{ end }} until
             {{ if eq $labels.cause "size" }}retention.bytes can delete them. Raise retention.bytes
             {{- else if eq $labels.cause "offsets" }}its commits can expire. Save its offsets
-            {{- else }}retention.ms can delete them. Raise retention.ms{{ end }} now,
-            then restart the consumer or add capacity.
-          runbook_url: docs/runbooks/KafkaLagNearRetention.md
+            {{- else }}retention.ms can delete them. Raise retention.ms{{ end }} now.{{ with printf "kafka_headroom_worst_partition{job=%q,namespace=%q,kafka_cluster=%q,consumergroup=%q,topic=%q,cause=%q}" $labels.job $labels.namespace $labels.kafka_cluster $labels.consumergroup $labels.topic $labels.cause | query }} The worst is partition {{ sortByLabel "instance" . | first | value | printf "%.0f" }}.{{ end }}
+            {{ $exporter := "" }}{{ $of := printf "{job=%q,namespace=%q,kafka_cluster=%q}" $labels.job $labels.namespace $labels.kafka_cluster }}{{ with printf "kafka_headroom_web_info%s or on () last_over_time(kafka_headroom_web_info%s[1d]) or on () last_over_time(kafka_headroom_up%s[1d])" $of $of $of | query }}{{ $one := sortByLabel "instance" . | first }}{{ $exporter = or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ end }}For the steps, run `kafka-headroom group {{ if $exporter }}--url {{ $exporter }} {{ end }}{{ if match "^-" $labels.consumergroup }}-- {{ end }}{{ if match "^[\\w.-]+$" $labels.consumergroup }}{{ $labels.consumergroup }}{{ else }}'{{ reReplaceAll "'" "'\\''" $labels.consumergroup }}'{{ end }}`.{{ with printf "last_over_time(kafka_headroom_owner_info{job=%q,namespace=%q,kafka_cluster=%q,owner=%q}[5m])" $labels.job $labels.namespace $labels.kafka_cluster $labels.owner | query }} Contact: {{ sortByLabel "instance" . | first | label "contact" }}{{ end }}
+          runbook_url: >-
+            {{ with printf "kafka_headroom_web_info{job=%q,namespace=%q,kafka_cluster=%q} or on () kafka_headroom_web_info or on () last_over_time(kafka_headroom_web_info[1d]) or on () last_over_time(kafka_headroom_up[1d])" $labels.job $labels.namespace $labels.kafka_cluster | query }}{{ $one := sortByLabel "instance" . | first }}{{ or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ else }}docs{{ end }}/runbooks/KafkaLagNearRetention.md
+          group_url: >-
+            {{ $exporter := "" }}{{ $of := printf "{job=%q,namespace=%q,kafka_cluster=%q}" $labels.job $labels.namespace $labels.kafka_cluster }}{{ with printf "kafka_headroom_web_info%s or on () last_over_time(kafka_headroom_web_info%s[1d]) or on () last_over_time(kafka_headroom_up%s[1d])" $of $of $of | query }}{{ $one := sortByLabel "instance" . | first }}{{ $exporter = or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ end }}{{ if $exporter }}{{ $exporter }}/#/group?name={{ urlquery $labels.consumergroup }}{{ end }}
 
       - alert: KafkaLagWithoutMargin
         expr: |
@@ -89,8 +96,12 @@ groups:
           summary: Group {{ $labels.consumergroup }} keeps pace on {{ $labels.topic }}, but has no margin
           description: >-
             It has used {{ $value | humanizePercentage }} of the {{ $labels.cause }} window, so a short stop would lose
-            records. Raise the topic's limit, or add capacity until the group has caught up.
-          runbook_url: docs/runbooks/KafkaLagWithoutMargin.md
+            records. Raise the topic's limit, or add capacity until the group has caught up.{{ with printf "kafka_headroom_worst_partition{job=%q,namespace=%q,kafka_cluster=%q,consumergroup=%q,topic=%q,cause=%q}" $labels.job $labels.namespace $labels.kafka_cluster $labels.consumergroup $labels.topic $labels.cause | query }} The worst is partition {{ sortByLabel "instance" . | first | value | printf "%.0f" }}.{{ end }}
+            {{ $exporter := "" }}{{ $of := printf "{job=%q,namespace=%q,kafka_cluster=%q}" $labels.job $labels.namespace $labels.kafka_cluster }}{{ with printf "kafka_headroom_web_info%s or on () last_over_time(kafka_headroom_web_info%s[1d]) or on () last_over_time(kafka_headroom_up%s[1d])" $of $of $of | query }}{{ $one := sortByLabel "instance" . | first }}{{ $exporter = or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ end }}For the steps, run `kafka-headroom group {{ if $exporter }}--url {{ $exporter }} {{ end }}{{ if match "^-" $labels.consumergroup }}-- {{ end }}{{ if match "^[\\w.-]+$" $labels.consumergroup }}{{ $labels.consumergroup }}{{ else }}'{{ reReplaceAll "'" "'\\''" $labels.consumergroup }}'{{ end }}`.{{ with printf "last_over_time(kafka_headroom_owner_info{job=%q,namespace=%q,kafka_cluster=%q,owner=%q}[5m])" $labels.job $labels.namespace $labels.kafka_cluster $labels.owner | query }} Contact: {{ sortByLabel "instance" . | first | label "contact" }}{{ end }}
+          runbook_url: >-
+            {{ with printf "kafka_headroom_web_info{job=%q,namespace=%q,kafka_cluster=%q} or on () kafka_headroom_web_info or on () last_over_time(kafka_headroom_web_info[1d]) or on () last_over_time(kafka_headroom_up[1d])" $labels.job $labels.namespace $labels.kafka_cluster | query }}{{ $one := sortByLabel "instance" . | first }}{{ or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ else }}docs{{ end }}/runbooks/KafkaLagWithoutMargin.md
+          group_url: >-
+            {{ $exporter := "" }}{{ $of := printf "{job=%q,namespace=%q,kafka_cluster=%q}" $labels.job $labels.namespace $labels.kafka_cluster }}{{ with printf "kafka_headroom_web_info%s or on () last_over_time(kafka_headroom_web_info%s[1d]) or on () last_over_time(kafka_headroom_up%s[1d])" $of $of $of | query }}{{ $one := sortByLabel "instance" . | first }}{{ $exporter = or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ end }}{{ if $exporter }}{{ $exporter }}/#/group?name={{ urlquery $labels.consumergroup }}{{ end }}
 
       # By timestamp, because increase() misses a counter's first value. It lasts an hour, and after that for as long
       # as the group is heading for more of the same.
@@ -115,8 +126,12 @@ groups:
           summary: Group {{ $labels.consumergroup }} lost records on {{ $labels.topic }}
           description: >-
             Kafka deleted records that the group had not committed, last {{ $value | humanizeDuration }} ago. Raise the
-            topic's retention to stop the loss, then run `kafka-headroom losses` for the offsets.
-          runbook_url: docs/runbooks/KafkaRecordsLost.md
+            topic's retention to stop the loss.
+            {{ $exporter := "" }}{{ $of := printf "{job=%q,namespace=%q,kafka_cluster=%q}" $labels.job $labels.namespace $labels.kafka_cluster }}{{ with printf "kafka_headroom_web_info%s or on () last_over_time(kafka_headroom_web_info%s[1d]) or on () last_over_time(kafka_headroom_up%s[1d])" $of $of $of | query }}{{ $one := sortByLabel "instance" . | first }}{{ $exporter = or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ end }}For the steps, and the offsets and times of the records, run `kafka-headroom group {{ if $exporter }}--url {{ $exporter }} {{ end }}{{ if match "^-" $labels.consumergroup }}-- {{ end }}{{ if match "^[\\w.-]+$" $labels.consumergroup }}{{ $labels.consumergroup }}{{ else }}'{{ reReplaceAll "'" "'\\''" $labels.consumergroup }}'{{ end }}`.{{ with printf "last_over_time(kafka_headroom_owner_info{job=%q,namespace=%q,kafka_cluster=%q,owner=%q}[5m])" $labels.job $labels.namespace $labels.kafka_cluster $labels.owner | query }} Contact: {{ sortByLabel "instance" . | first | label "contact" }}{{ end }}
+          runbook_url: >-
+            {{ with printf "kafka_headroom_web_info{job=%q,namespace=%q,kafka_cluster=%q} or on () kafka_headroom_web_info or on () last_over_time(kafka_headroom_web_info[1d]) or on () last_over_time(kafka_headroom_up[1d])" $labels.job $labels.namespace $labels.kafka_cluster | query }}{{ $one := sortByLabel "instance" . | first }}{{ or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ else }}docs{{ end }}/runbooks/KafkaRecordsLost.md
+          group_url: >-
+            {{ $exporter := "" }}{{ $of := printf "{job=%q,namespace=%q,kafka_cluster=%q}" $labels.job $labels.namespace $labels.kafka_cluster }}{{ with printf "kafka_headroom_web_info%s or on () last_over_time(kafka_headroom_web_info%s[1d]) or on () last_over_time(kafka_headroom_up%s[1d])" $of $of $of | query }}{{ $one := sortByLabel "instance" . | first }}{{ $exporter = or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ end }}{{ if $exporter }}{{ $exporter }}/#/group?name={{ urlquery $labels.consumergroup }}{{ end }}
 
       - alert: KafkaRecordsLost
         expr: |
@@ -138,9 +153,12 @@ groups:
         annotations:
           summary: Group {{ $labels.consumergroup }} may have lost or skipped records on {{ $labels.topic }}
           description: >-
-            Its commits jumped, or they or a part of the log vanished, with records unread {{ $value | humanizeDuration }} ago. Run
-            `kafka-headroom losses` soon: it says what to check, and how to rewind to whatever is still in the log.
-          runbook_url: docs/runbooks/KafkaRecordsLost.md
+            Its commits jumped, or they or a part of the log vanished, with records unread {{ $value | humanizeDuration }} ago.
+            {{ $exporter := "" }}{{ $of := printf "{job=%q,namespace=%q,kafka_cluster=%q}" $labels.job $labels.namespace $labels.kafka_cluster }}{{ with printf "kafka_headroom_web_info%s or on () last_over_time(kafka_headroom_web_info%s[1d]) or on () last_over_time(kafka_headroom_up%s[1d])" $of $of $of | query }}{{ $one := sortByLabel "instance" . | first }}{{ $exporter = or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ end }}Run `kafka-headroom group {{ if $exporter }}--url {{ $exporter }} {{ end }}{{ if match "^-" $labels.consumergroup }}-- {{ end }}{{ if match "^[\\w.-]+$" $labels.consumergroup }}{{ $labels.consumergroup }}{{ else }}'{{ reReplaceAll "'" "'\\''" $labels.consumergroup }}'{{ end }}` soon: it says what to check, and how to rewind to whatever is still in the log.{{ with printf "last_over_time(kafka_headroom_owner_info{job=%q,namespace=%q,kafka_cluster=%q,owner=%q}[5m])" $labels.job $labels.namespace $labels.kafka_cluster $labels.owner | query }} Contact: {{ sortByLabel "instance" . | first | label "contact" }}{{ end }}
+          runbook_url: >-
+            {{ with printf "kafka_headroom_web_info{job=%q,namespace=%q,kafka_cluster=%q} or on () kafka_headroom_web_info or on () last_over_time(kafka_headroom_web_info[1d]) or on () last_over_time(kafka_headroom_up[1d])" $labels.job $labels.namespace $labels.kafka_cluster | query }}{{ $one := sortByLabel "instance" . | first }}{{ or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ else }}docs{{ end }}/runbooks/KafkaRecordsLost.md
+          group_url: >-
+            {{ $exporter := "" }}{{ $of := printf "{job=%q,namespace=%q,kafka_cluster=%q}" $labels.job $labels.namespace $labels.kafka_cluster }}{{ with printf "kafka_headroom_web_info%s or on () last_over_time(kafka_headroom_web_info%s[1d]) or on () last_over_time(kafka_headroom_up%s[1d])" $of $of $of | query }}{{ $one := sortByLabel "instance" . | first }}{{ $exporter = or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ end }}{{ if $exporter }}{{ $exporter }}/#/group?name={{ urlquery $labels.consumergroup }}{{ end }}
 
       - alert: KafkaDormantGroupsAtRisk
         expr: |
@@ -157,8 +175,9 @@ groups:
           summary: Groups that were never seen reading are running out of time
           description: >-
             Pairs of group and topic at risk: {{ $value }}. List them with `kafka-headroom status`. Delete or exclude
-            the abandoned groups, and name the others in --expect-groups so that they page.
-          runbook_url: docs/runbooks/KafkaDormantGroupsAtRisk.md
+            the abandoned groups, and name the others in --expect-groups so that they page.{{ with printf "last_over_time(kafka_headroom_owner_info{job=%q,namespace=%q,kafka_cluster=%q,owner=%q}[5m])" $labels.job $labels.namespace $labels.kafka_cluster $labels.owner | query }} Contact: {{ sortByLabel "instance" . | first | label "contact" }}{{ end }}
+          runbook_url: >-
+            {{ with printf "kafka_headroom_web_info{job=%q,namespace=%q,kafka_cluster=%q} or on () kafka_headroom_web_info or on () last_over_time(kafka_headroom_web_info[1d]) or on () last_over_time(kafka_headroom_up[1d])" $labels.job $labels.namespace $labels.kafka_cluster | query }}{{ $one := sortByLabel "instance" . | first }}{{ or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ else }}docs{{ end }}/runbooks/KafkaDormantGroupsAtRisk.md
 
   - name: kafka-headroom.topics
     rules:
@@ -175,8 +194,9 @@ groups:
           summary: Topic settings fail the check {{ $labels.check }}
           description: >-
             Findings of level error: {{ $value }}. Run `kafka-headroom audit` on the cluster for the topics and
-            their fixes.
-          runbook_url: docs/runbooks/KafkaTopicMisconfigured.md
+            their fixes.{{ with printf "last_over_time(kafka_headroom_owner_info{job=%q,namespace=%q,kafka_cluster=%q,owner=%q}[5m])" $labels.job $labels.namespace $labels.kafka_cluster $labels.owner | query }} Contact: {{ sortByLabel "instance" . | first | label "contact" }}{{ end }}
+          runbook_url: >-
+            {{ with printf "kafka_headroom_web_info{job=%q,namespace=%q,kafka_cluster=%q} or on () kafka_headroom_web_info or on () last_over_time(kafka_headroom_web_info[1d]) or on () last_over_time(kafka_headroom_up[1d])" $labels.job $labels.namespace $labels.kafka_cluster | query }}{{ $one := sortByLabel "instance" . | first }}{{ or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ else }}docs{{ end }}/runbooks/KafkaTopicMisconfigured.md
 
   - name: kafka-headroom.exporter
     rules:
@@ -192,7 +212,8 @@ groups:
           description: >-
             Every replica misses at least {{ $value }}, so new risks there go unseen. Run `kafka-headroom doctor` to
             find the missing right or broker.
-          runbook_url: docs/runbooks/KafkaHeadroomBlind.md
+          runbook_url: >-
+            {{ with printf "kafka_headroom_web_info{job=%q,namespace=%q,kafka_cluster=%q} or on () kafka_headroom_web_info or on () last_over_time(kafka_headroom_web_info[1d]) or on () last_over_time(kafka_headroom_up[1d])" $labels.job $labels.namespace $labels.kafka_cluster | query }}{{ $one := sortByLabel "instance" . | first }}{{ or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ else }}docs{{ end }}/runbooks/KafkaHeadroomBlind.md
 
       # Four minutes here and one in `for` make five. The first branch also catches a poll that hangs; the second is
       # for a process that has never had a success; the third for one whose last success lies in the future.
@@ -215,7 +236,8 @@ groups:
           description: >-
             No replica can read the cluster, so nothing warns of a new loss. Check that Kafka is up, then run
             `kafka-headroom doctor` with the exporter's settings.
-          runbook_url: docs/runbooks/KafkaHeadroomDown.md
+          runbook_url: >-
+            {{ with printf "kafka_headroom_web_info{job=%q,namespace=%q,kafka_cluster=%q} or on () kafka_headroom_web_info or on () last_over_time(kafka_headroom_web_info[1d]) or on () last_over_time(kafka_headroom_up[1d])" $labels.job $labels.namespace $labels.kafka_cluster | query }}{{ $one := sortByLabel "instance" . | first }}{{ or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ else }}docs{{ end }}/runbooks/KafkaHeadroomDown.md
 
       - alert: KafkaHeadroomStateUnsaved
         expr: |
@@ -229,7 +251,8 @@ groups:
           description: >-
             A replica keeps new losses, and which groups were seen reading, in memory only, so a restart would forget
             them. Its log has the cause: check the volume's free space and permissions.
-          runbook_url: docs/runbooks/KafkaHeadroomStateUnsaved.md
+          runbook_url: >-
+            {{ with printf "kafka_headroom_web_info{job=%q,namespace=%q,kafka_cluster=%q} or on () kafka_headroom_web_info or on () last_over_time(kafka_headroom_web_info[1d]) or on () last_over_time(kafka_headroom_up[1d])" $labels.job $labels.namespace $labels.kafka_cluster | query }}{{ $one := sortByLabel "instance" . | first }}{{ or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ else }}docs{{ end }}/runbooks/KafkaHeadroomStateUnsaved.md
 
       # absent() alone would miss one cluster's exporter among several.
       - alert: KafkaHeadroomAbsent
@@ -245,4 +268,5 @@ groups:
           description: >-
             Nothing warns of a loss until it does. Check that the exporter runs, and its entry on Prometheus's
             targets page.
-          runbook_url: docs/runbooks/KafkaHeadroomAbsent.md
+          runbook_url: >-
+            {{ with printf "kafka_headroom_web_info{job=%q,namespace=%q,kafka_cluster=%q} or on () kafka_headroom_web_info or on () last_over_time(kafka_headroom_web_info[1d]) or on () last_over_time(kafka_headroom_up[1d])" $labels.job $labels.namespace $labels.kafka_cluster | query }}{{ $one := sortByLabel "instance" . | first }}{{ or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ else }}docs{{ end }}/runbooks/KafkaHeadroomAbsent.md

@@ -19,7 +19,8 @@ groups:
             {{- range printf "kafka_log_logcleaner_deadthreadcount{job=%q, namespace=%q, kafka_cluster=%q} > 0"
             $labels.job $labels.namespace $labels.kafka_cluster | query | sortByLabel "instance" }}
             {{ or .Labels.pod .Labels.instance }}{{ end }}
-          runbook_url: docs/runbooks/KafkaLogCleanerDead.md
+          runbook_url: >-
+            {{ with printf "kafka_headroom_web_info{job=%q,namespace=%q,kafka_cluster=%q} or on () kafka_headroom_web_info or on () last_over_time(kafka_headroom_web_info[1d]) or on () last_over_time(kafka_headroom_up[1d])" $labels.job $labels.namespace $labels.kafka_cluster | query }}{{ $one := sortByLabel "instance" . | first }}{{ or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ else }}docs{{ end }}/runbooks/KafkaLogCleanerDead.md
 
       - alert: KafkaLogCleanerStalled
         expr: |
@@ -37,7 +38,8 @@ groups:
             / 1000 > 1800"
             $labels.job $labels.namespace $labels.kafka_cluster | query | sortByLabel "instance" }}
             {{ or .Labels.pod .Labels.instance }}{{ end }}
-          runbook_url: docs/runbooks/KafkaLogCleanerStalled.md
+          runbook_url: >-
+            {{ with printf "kafka_headroom_web_info{job=%q,namespace=%q,kafka_cluster=%q} or on () kafka_headroom_web_info or on () last_over_time(kafka_headroom_web_info[1d]) or on () last_over_time(kafka_headroom_up[1d])" $labels.job $labels.namespace $labels.kafka_cluster | query }}{{ $one := sortByLabel "instance" . | first }}{{ or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ else }}docs{{ end }}/runbooks/KafkaLogCleanerStalled.md
 
       - alert: KafkaPartitionsUncleanable
         expr: |
@@ -55,4 +57,5 @@ groups:
             (kafka_log_logcleanermanager_uncleanable_partitions_count{job=%q, namespace=%q, kafka_cluster=%q}) > 0"
             $labels.job $labels.namespace $labels.kafka_cluster | query | sortByLabel "instance" }}
             {{ or .Labels.pod .Labels.instance }}{{ end }}
-          runbook_url: docs/runbooks/KafkaPartitionsUncleanable.md
+          runbook_url: >-
+            {{ with printf "kafka_headroom_web_info{job=%q,namespace=%q,kafka_cluster=%q} or on () kafka_headroom_web_info or on () last_over_time(kafka_headroom_web_info[1d]) or on () last_over_time(kafka_headroom_up[1d])" $labels.job $labels.namespace $labels.kafka_cluster | query }}{{ $one := sortByLabel "instance" . | first }}{{ or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ else }}docs{{ end }}/runbooks/KafkaPartitionsUncleanable.md

@@ -1,4 +1,5 @@
 # Needs Prometheus 2.42 or later. Every rule aggregates replicas away, so that they give one alert.
+# Annotations look up what may change while an alert fires, such as its worst partition.
 # A pair is SEEN if any replica has its kafka_headroom_last_active_timestamp_seconds.
 groups:
   - name: kafka-headroom.consumers
@@ -38,9 +39,12 @@ groups:
             {{ if eq $labels.cause "size" }}retention.bytes can delete unread records. Raise retention.bytes
             {{- else if eq $labels.cause "tombstones" }}compaction can drop deletes that it has not read. Raise delete.retention.ms to save those that are not compacted yet
             {{- else if eq $labels.cause "offsets" }}its commits can expire. Save its offsets
-            {{- else }}retention.ms can delete unread records. Raise retention.ms{{ end }},
-            then restart the consumer or add capacity.
-          runbook_url: ${runbookBase}/KafkaLagNearRetention.md
+            {{- else }}retention.ms can delete unread records. Raise retention.ms{{ end }}.${worstPartition}
+            ${findExporter}For the steps, run ${groupCommand}.${contact}
+          runbook_url: >-
+            ${runbookBase}/KafkaLagNearRetention.md
+          group_url: >-
+            ${findExporter}${groupPage}
 
       # The second branch holds a firing page while no replica can see the cluster. Its value is -1.
       # It ends later than its warning, which would otherwise be sent once the page no longer inhibits it.
@@ -69,9 +73,12 @@ groups:
             {{- else }}At its present pace it has {{ $value | humanizeDuration }}{{ end }} until
             {{ if eq $labels.cause "size" }}retention.bytes can delete them. Raise retention.bytes
             {{- else if eq $labels.cause "offsets" }}its commits can expire. Save its offsets
-            {{- else }}retention.ms can delete them. Raise retention.ms{{ end }} now,
-            then restart the consumer or add capacity.
-          runbook_url: ${runbookBase}/KafkaLagNearRetention.md
+            {{- else }}retention.ms can delete them. Raise retention.ms{{ end }} now.${worstPartition}
+            ${findExporter}For the steps, run ${groupCommand}.${contact}
+          runbook_url: >-
+            ${runbookBase}/KafkaLagNearRetention.md
+          group_url: >-
+            ${findExporter}${groupPage}
 
       - alert: KafkaLagWithoutMargin
         expr: |
@@ -88,8 +95,12 @@ groups:
           summary: Group {{ $labels.consumergroup }} keeps pace on {{ $labels.topic }}, but has no margin
           description: >-
             It has used {{ $value | humanizePercentage }} of the {{ $labels.cause }} window, so a short stop would lose
-            records. Raise the topic's limit, or add capacity until the group has caught up.
-          runbook_url: ${runbookBase}/KafkaLagWithoutMargin.md
+            records. Raise the topic's limit, or add capacity until the group has caught up.${worstPartition}
+            ${findExporter}For the steps, run ${groupCommand}.${contact}
+          runbook_url: >-
+            ${runbookBase}/KafkaLagWithoutMargin.md
+          group_url: >-
+            ${findExporter}${groupPage}
 
       # By timestamp, because increase() misses a counter's first value. It lasts an hour, and after that for as long
       # as the group is heading for more of the same.
@@ -114,8 +125,12 @@ groups:
           summary: Group {{ $labels.consumergroup }} lost records on {{ $labels.topic }}
           description: >-
             Kafka deleted records that the group had not committed, last {{ $value | humanizeDuration }} ago. Raise the
-            topic's retention to stop the loss, then run `kafka-headroom losses` for the offsets.
-          runbook_url: ${runbookBase}/KafkaRecordsLost.md
+            topic's retention to stop the loss.
+            ${findExporter}For the steps, and the offsets and times of the records, run ${groupCommand}.${contact}
+          runbook_url: >-
+            ${runbookBase}/KafkaRecordsLost.md
+          group_url: >-
+            ${findExporter}${groupPage}
 
       - alert: KafkaRecordsLost
         expr: |
@@ -137,9 +152,12 @@ groups:
         annotations:
           summary: Group {{ $labels.consumergroup }} may have lost or skipped records on {{ $labels.topic }}
           description: >-
-            Its commits jumped, or they or a part of the log vanished, with records unread {{ $value | humanizeDuration }} ago. Run
-            `kafka-headroom losses` soon: it says what to check, and how to rewind to whatever is still in the log.
-          runbook_url: ${runbookBase}/KafkaRecordsLost.md
+            Its commits jumped, or they or a part of the log vanished, with records unread {{ $value | humanizeDuration }} ago.
+            ${findExporter}Run ${groupCommand} soon: it says what to check, and how to rewind to whatever is still in the log.${contact}
+          runbook_url: >-
+            ${runbookBase}/KafkaRecordsLost.md
+          group_url: >-
+            ${findExporter}${groupPage}
 
       - alert: KafkaDormantGroupsAtRisk
         expr: |
@@ -156,8 +174,9 @@ groups:
           summary: Groups that were never seen reading are running out of time
           description: >-
             Pairs of group and topic at risk: {{ $value }}. List them with `kafka-headroom status`. Delete or exclude
-            the abandoned groups, and name the others in --expect-groups so that they page.
-          runbook_url: ${runbookBase}/KafkaDormantGroupsAtRisk.md
+            the abandoned groups, and name the others in --expect-groups so that they page.${contact}
+          runbook_url: >-
+            ${runbookBase}/KafkaDormantGroupsAtRisk.md
 
   - name: kafka-headroom.topics
     rules:
@@ -174,8 +193,9 @@ groups:
           summary: Topic settings fail the check {{ $labels.check }}
           description: >-
             Findings of level error: {{ $value }}. Run `kafka-headroom audit` on the cluster for the topics and
-            their fixes.
-          runbook_url: ${runbookBase}/KafkaTopicMisconfigured.md
+            their fixes.${contact}
+          runbook_url: >-
+            ${runbookBase}/KafkaTopicMisconfigured.md
 
   - name: kafka-headroom.exporter
     rules:
@@ -191,7 +211,8 @@ groups:
           description: >-
             Every replica misses at least {{ $value }}, so new risks there go unseen. Run `kafka-headroom doctor` to
             find the missing right or broker.
-          runbook_url: ${runbookBase}/KafkaHeadroomBlind.md
+          runbook_url: >-
+            ${runbookBase}/KafkaHeadroomBlind.md
 
       # Four minutes here and one in `for` make five. The first branch also catches a poll that hangs; the second is
       # for a process that has never had a success; the third for one whose last success lies in the future.
@@ -214,7 +235,8 @@ groups:
           description: >-
             No replica can read the cluster, so nothing warns of a new loss. Check that Kafka is up, then run
             `kafka-headroom doctor` with the exporter's settings.
-          runbook_url: ${runbookBase}/KafkaHeadroomDown.md
+          runbook_url: >-
+            ${runbookBase}/KafkaHeadroomDown.md
 
       - alert: KafkaHeadroomStateUnsaved
         expr: |
@@ -228,7 +250,8 @@ groups:
           description: >-
             A replica keeps new losses, and which groups were seen reading, in memory only, so a restart would forget
             them. Its log has the cause: check the volume's free space and permissions.
-          runbook_url: ${runbookBase}/KafkaHeadroomStateUnsaved.md
+          runbook_url: >-
+            ${runbookBase}/KafkaHeadroomStateUnsaved.md
 
       # absent() alone would miss one cluster's exporter among several.
       - alert: KafkaHeadroomAbsent
@@ -244,4 +267,5 @@ groups:
           description: >-
             Nothing warns of a loss until it does. Check that the exporter runs, and its entry on Prometheus's
             targets page.
-          runbook_url: ${runbookBase}/KafkaHeadroomAbsent.md
+          runbook_url: >-
+            ${runbookBase}/KafkaHeadroomAbsent.md

@@ -18,7 +18,8 @@ groups:
             {{- range printf "kafka_log_logcleaner_deadthreadcount{job=%q, namespace=%q, kafka_cluster=%q} > 0"
             $labels.job $labels.namespace $labels.kafka_cluster | query | sortByLabel "instance" }}
             {{ or .Labels.pod .Labels.instance }}{{ end }}
-          runbook_url: ${runbookBase}/KafkaLogCleanerDead.md
+          runbook_url: >-
+            ${runbookBase}/KafkaLogCleanerDead.md
 
       - alert: KafkaLogCleanerStalled
         expr: |
@@ -36,7 +37,8 @@ groups:
             / 1000 > ${cleanerStalledSeconds}"
             $labels.job $labels.namespace $labels.kafka_cluster | query | sortByLabel "instance" }}
             {{ or .Labels.pod .Labels.instance }}{{ end }}
-          runbook_url: ${runbookBase}/KafkaLogCleanerStalled.md
+          runbook_url: >-
+            ${runbookBase}/KafkaLogCleanerStalled.md
 
       - alert: KafkaPartitionsUncleanable
         expr: |
@@ -54,4 +56,5 @@ groups:
             (kafka_log_logcleanermanager_uncleanable_partitions_count{job=%q, namespace=%q, kafka_cluster=%q}) > 0"
             $labels.job $labels.namespace $labels.kafka_cluster | query | sortByLabel "instance" }}
             {{ or .Labels.pod .Labels.instance }}{{ end }}
-          runbook_url: ${runbookBase}/KafkaPartitionsUncleanable.md
+          runbook_url: >-
+            ${runbookBase}/KafkaPartitionsUncleanable.md

@@ -6,8 +6,13 @@
 {{- $files := list "rules/kafka-headroom.yml" }}
 {{- if .cleaner }}{{ $files = append $files "rules/kafka-log-cleaner.yml" }}{{ end }}
 {{- $groups := list }}
+{{- $phrases := $.Files.Get "rule-phrases.yml" | fromYaml }}
+{{- with .runbookBase }}{{ $_ := set $phrases "runbookBase" (trimSuffix "/" .) }}{{ end }}
 {{- range $file := $files }}
-{{- $text := $.Files.Get $file | replace "${runbookBase}" (trimSuffix "/" $.Values.prometheusRule.runbookBase) }}
+{{- $text := $.Files.Get $file }}
+{{- range $name, $phrase := $phrases }}
+{{- $text = replace (printf "${%s}" $name) $phrase $text }}
+{{- end }}
 {{- range $name, $value := $.Values.prometheusRule.thresholds }}
 {{- $text = replace (printf "${%s}" $name) (toJson $value) $text }}
 {{- end }}

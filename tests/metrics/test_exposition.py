@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from kafka_headroom import __version__
-from kafka_headroom.metrics.exposition import Exposition, Health
+from kafka_headroom.metrics.exposition import Directions, Exposition, Health
 from kafka_headroom.metrics.families import SECTIONS
 from kafka_headroom.metrics.reference import with_tables
 from kafka_headroom.model.cluster.protocol import LogDir
@@ -48,7 +48,9 @@ def test_each_declared_family_is_served_with_its_declared_labels():
     poll = replace(poll, logs=replace(poll.logs, members={"billing": 1}, groups=["billing"], commits=ONE_COMMIT))
     partition = PartitionStatus("billing", poll.logs.topology.topics[0], 0, 0, 5, 9, 4, 60, None, inf, False, None)
     poll = replace(poll, partitions=[partition])
-    exposition = Exposition(100, ("kafka-exporter", "kafka-lag-exporter"))
+    exposition = Exposition(
+        100, ("kafka-exporter", "kafka-lag-exporter"), directions=Directions(contacts={"payments": "#payments"})
+    )
     served = {
         (each.name, *sorted(each.labels))
         for each in Metrics(render(poll, exposition).text + exposition.findings(AUDIT)).samples
@@ -66,7 +68,7 @@ def test_the_docs_have_the_declared_families():
 
 def test_before_the_first_poll_nothing_is_claimed():
     names = {sample.name for sample in render(None, health=Health()).samples}
-    assert names == {"kafka_headroom_build_info", "kafka_headroom_polls_total"}
+    assert names == {"kafka_headroom_build_info", "kafka_headroom_polls_total", "kafka_headroom_web_info"}
 
 
 def test_any_name_arrives_unchanged():

@@ -17,9 +17,13 @@ from kafka_headroom.config.model import Settings
 from kafka_headroom.monitor.monitor import Monitor
 from kafka_headroom.report.transfer import PREFIX
 from kafka_headroom.server.advice_routes import Advice
+from kafka_headroom.server.group_looks import GroupLooks
+from kafka_headroom.server.group_route import GroupRoutes
 from kafka_headroom.server.http import Request
+from kafka_headroom.server.losses_route import LossRoutes
 from kafka_headroom.server.on_demand import OnDemand
 from kafka_headroom.server.routes import exporter_routes
+from kafka_headroom.server.static_files import static_routes
 from kafka_headroom.simulator.scenario.file import built_in_names, load_scenario
 from kafka_headroom.simulator.simulator import Simulator
 from kafka_headroom.store.in_memory import InMemoryStore
@@ -29,6 +33,7 @@ from lab.product import Metrics, run
 STORED = Path(__file__).parent / "stored"
 # Their keys are data, such as the names of Kafka's settings.
 OPEN_MAPS = {"configs", "fix", "recommended", "settings"}
+OWNERS = {"payments": {"groups": "billing", "contact": "#payments"}}
 
 
 @cache
@@ -56,16 +61,19 @@ def json_fields():
             ("audit", STORED / "topics.yaml"),
             ("doctor", "--scenario", "shop"),
             ("explain", "open-segment", "--scenario", "not-compacting"),
+            ("group", "warehouse", "--scenario", "slow-consumer"),
             ("plan", "orders", "--scenario", "stopped-consumer", "--set", "retention.ms=3600000"),
             ("review", "--scenario", "shop"),
             ("simulate", "order-status"),
         ]
-        return {field for name, *rest in runs for field in fields(run(name, *rest, "--format", "json").json, name)}
+        found = {field for name, *rest in runs for field in fields(run(name, *rest, "--format", "json").json, name)}
+    return {field for field in found if not field.startswith("group.consumers[]")}  # they are those of `status`
 
 
 def served():
     """From `shop`, once a group has lost records, with a size limit and with something unknown."""
-    settings, store = Settings.model_validate({"compat": "kafka-exporter,kafka-lag-exporter"}), InMemoryStore()
+    settings = Settings.model_validate({"compat": "kafka-exporter,kafka-lag-exporter", "owners": OWNERS})
+    store = InMemoryStore()
     simulator = Simulator(load_scenario("shop"))
     simulator.alter_config("orders", {"retention.bytes": 1 << 40})
     monitor = Monitor(simulator, settings.watch_options(one_shot=False), store)
@@ -78,6 +86,9 @@ def served():
     exporter.poll()
     advice = Advice(settings, exporter, OnDemand(simulator.connect), auditor(settings)).routes()
     routes = exporter_routes(exporter) | {route: advice[route] for route in advice if not route[1].startswith(PREFIX)}
+    looks = GroupLooks(OnDemand(simulator.connect), monitor.for_group)
+    routes |= GroupRoutes(exporter, looks, LossRoutes(settings, store.losses)).routes()
+    routes |= {route: handler for route, handler in static_routes().items() if route[1].startswith("/runbooks/")}
 
     def get(path):
         return routes["GET", path](Request("GET", path, {}, {}, b"")).body.decode()

@@ -1,6 +1,7 @@
 """Writes a promtool unit test for the shipped rules, and runs it. Series have one sample a minute."""
 
 import json
+from urllib.parse import urlencode
 
 import yaml
 
@@ -57,14 +58,14 @@ class Story:
         samples = [{"labels": selector("ALERTS", labels | {"alertstate": "firing"}), "value": 1} for labels in alerts]
         self._checks.append({"expr": 'ALERTS{alertstate="firing"}', "eval_time": f"{minute}m", "exp_samples": samples})
 
-    def says(self, minute, *alerts):
+    def says(self, minute, *alerts, exporter="http://a:9797"):
         """Each of `alerts` is its labels, its summary and its description."""
         name = alerts[0][0]["alertname"]
+        links = {"runbook_url": f"{exporter}/runbooks/{name}.md"}
+        if "consumergroup" in alerts[0][0]:
+            links["group_url"] = f"{exporter}/#/group?{urlencode({'name': alerts[0][0]['consumergroup']})}"
         expected = [
-            {
-                "exp_labels": labels,
-                "exp_annotations": {"summary": summary, "description": text, "runbook_url": f"docs/runbooks/{name}.md"},
-            }
+            {"exp_labels": labels, "exp_annotations": {"summary": summary, "description": text, **links}}
             for labels, summary, text in alerts
         ]
         self._texts.append({"alertname": name, "eval_time": f"{minute}m", "exp_alerts": expected})

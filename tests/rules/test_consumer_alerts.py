@@ -15,6 +15,7 @@ def lost(severity, certainty):
 WARNING, PAGE = near("warning"), near("critical")
 NO_MARGIN = alert("KafkaLagWithoutMargin", "warning", cause="time", **PAIR)
 DORMANT = alert("KafkaDormantGroupsAtRisk", "warning")
+STEPS = "For the steps, run `kafka-headroom group --url http://a:9797 billing`."
 ABSENT = alert("KafkaHeadroomAbsent", "warning")
 
 
@@ -56,19 +57,18 @@ def test_two_replicas_give_one_alert_with_the_earlier_deadline(watched):
     watched.deadline(HOUR, owner="payments", replica="b")
     watched.seen(owner="payments")
     watched.seen(owner="payments", replica="b")
-    remedy = "then restart the consumer or add capacity."
     watched.says(
         10,
         (
             near("warning", owner="payments"),
             "Group billing is losing ground on orders",
             "At its present pace it has 1h 0m 0s until retention.ms can delete unread records. "
-            f"Raise retention.ms, {remedy}",
+            f"Raise retention.ms. {STEPS}",
         ),
         (
             near("critical", owner="payments"),
             "Group billing is about to lose unread records on orders",
-            f"At its present pace it has 1h 0m 0s until retention.ms can delete them. Raise retention.ms now, {remedy}",
+            f"At its present pace it has 1h 0m 0s until retention.ms can delete them. Raise retention.ms now. {STEPS}",
         ),
     )
     watched.check()
@@ -159,13 +159,13 @@ def test_a_page_outlasts_an_exporter_outage_and_ends_when_the_group_is_seen_safe
             WARNING,
             "Group billing is losing ground on orders",
             "The exporter can no longer see it, so it is not known how long it has until retention.ms can delete "
-            "unread records. Raise retention.ms, then restart the consumer or add capacity.",
+            f"unread records. Raise retention.ms. {STEPS}",
         ),
         (
             PAGE,
             "Group billing is about to lose unread records on orders",
             "The exporter can no longer see it, so assume that it has no time until retention.ms can delete them. "
-            "Raise retention.ms now, then restart the consumer or add capacity.",
+            f"Raise retention.ms now. {STEPS}",
         ),
     )
     story.fires(111)

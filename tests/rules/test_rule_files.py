@@ -2,7 +2,7 @@ import pytest
 
 from lab.home import ROOT
 from lab.prometheus import promtool, shipped_rules
-from rules import generate
+from rules import generate, runbooks
 from tests.rules.story import RULE_FILES
 
 RULES = [rule for path in RULE_FILES for group in shipped_rules(path.stem) for rule in group["rules"]]
@@ -10,6 +10,7 @@ RULES = [rule for path in RULE_FILES for group in shipped_rules(path.stem) for r
 
 def test_the_files_are_current():
     assert {path: path.read_text() for path in RULE_FILES} == generate.files(), "run `make generate`"
+    assert {path: path.read_text() for path in runbooks.FOLDER.iterdir()} == runbooks.files(), "run `make generate`"
 
 
 def test_promtool_accepts_them():
@@ -18,5 +19,6 @@ def test_promtool_accepts_them():
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule["alert"])
 def test_each_alert_links_its_runbook_and_is_in_the_manual(rule):
-    assert (ROOT / rule["annotations"]["runbook_url"]).read_text().startswith(f"# {rule['alert']}\n")
+    assert rule["annotations"]["runbook_url"].endswith(f"/runbooks/{rule['alert']}.md")
+    assert (ROOT / f"docs/runbooks/{rule['alert']}.md").read_text().startswith(f"# {rule['alert']}\n")
     assert f"(runbooks/{rule['alert']}.md)" in (ROOT / "docs/alerts.md").read_text()

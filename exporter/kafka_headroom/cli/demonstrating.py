@@ -11,6 +11,9 @@ from kafka_headroom.demo.demo import Demo, Run
 from kafka_headroom.demo.pacing import TICK_SECONDS, Pacer
 from kafka_headroom.monitor.monitor import Monitor
 from kafka_headroom.server.advice_routes import Advice
+from kafka_headroom.server.group_looks import GroupLooks
+from kafka_headroom.server.group_route import GroupRoutes
+from kafka_headroom.server.losses_route import LossRoutes
 from kafka_headroom.server.on_demand import OnDemand
 from kafka_headroom.server.page_routes import Pages
 from kafka_headroom.server.routes import exporter_routes
@@ -34,15 +37,24 @@ def demonstrate(settings: Settings, name: str) -> None:
             simulator.connect,
             SimulatorSandbox(simulator),
             store,
+            monitor,
             Pacer(simulator.advance, monitor.poll, speed),
         )
 
     demo = Demo(begin)
     audit = audit_job(settings, lambda: demo.run.connect())
     exporter = exporter_for(settings, demo.tick, demo.requests_sent, demo.losses, dict, audit)
-    advice = Advice(settings, exporter, OnDemand(lambda: demo.run.connect()), auditor(settings))
-    pages = Pages(exporter, TICK_SECONDS, demo.losses, extend=demo.extend)
-    routes = exporter_routes(exporter) | advice.routes() | pages.routes(review=advice.reviews.page)
+    on_demand, losses = OnDemand(lambda: demo.run.connect()), LossRoutes(settings, demo.losses)
+    advice = Advice(settings, exporter, on_demand, auditor(settings))
+    looks = GroupLooks(on_demand, lambda group, cluster: demo.run.monitor.for_group(group, cluster))
+    groups = GroupRoutes(exporter, looks, losses)
+    pages = Pages(exporter, TICK_SECONDS, losses, extend=demo.extend)
+    routes = (
+        exporter_routes(exporter)
+        | advice.routes()
+        | groups.routes()
+        | pages.routes(review=advice.reviews.page, group=groups.page)
+    )
     routes |= control_routes(demo, settings.listen)
     with serving(settings, exporter, routes, TICK_SECONDS, interrupt=demo.close) as url:
         print(

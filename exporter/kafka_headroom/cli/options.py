@@ -21,6 +21,7 @@ Bootstrap = Annotated[Text, _option("HOST:PORT[,...]", "The brokers to ask. Ther
 Scenario = Annotated[Text, _option("NAME|FILE", "A simulated cluster instead; `simulate` lists the built-in ones.")]
 At = Annotated[Text, _option("DURATION", "How far into the scenario. [default: the scenario's own]")]
 ClientConfig = Annotated[Text, _option("FILE", "Client properties, for TLS and SASL.")]
+CommandConfig = Annotated[Text, _option("FILE", "Client properties for the printed commands to name.")]
 Timeout = Annotated[
     Text, _option("DURATION", "For each step; a broker that misses it is skipped for that poll. [default: 20s]")
 ]
@@ -30,6 +31,9 @@ Groups = Annotated[Text, _option("REGEX", "Only groups whose whole name matches.
 ExcludeGroups = Annotated[Text, _option("REGEX", "Leave out groups whose whole name matches.")]
 ExpectGroups = Annotated[Text, _option("REGEX", "Groups that should be reading: they alert even if never seen active.")]
 Listen = Annotated[Text, _option("HOST:PORT", "Where to serve HTTP. [default: 127.0.0.1:9797]")]
+ExternalUrl = Annotated[
+    Text, _option("URL", "Where people reach the pages, for links in alerts. [default: where Prometheus scrapes]")
+]
 WebConfig = Annotated[Text, _option("FILE", "TLS and basic authentication, in the format of Prometheus's exporters.")]
 Interval = Annotated[Text, _option("DURATION", "Time between polls. [default: 30s]")]
 StateDir = Annotated[Text, _option("DIR", "Where the ledger is kept. [default: $XDG_STATE_HOME/kafka-headroom]")]

@@ -14,7 +14,7 @@ from kafka_headroom.cli.auditing import auditor, live_auditor
 from kafka_headroom.cli.lifetime import wait_for_signal
 from kafka_headroom.cli.source import open_cluster
 from kafka_headroom.config.model import Settings
-from kafka_headroom.metrics.exposition import Exposition
+from kafka_headroom.metrics.exposition import Directions, Exposition
 from kafka_headroom.model.cluster.protocol import Cluster
 from kafka_headroom.model.forecast.loss import Loss
 from kafka_headroom.model.forecast.loss_query import LossQuery
@@ -23,12 +23,15 @@ from kafka_headroom.monitor.monitor import Monitor
 from kafka_headroom.report.plan_commands import Target
 from kafka_headroom.server.advice_routes import Advice
 from kafka_headroom.server.exporter import Exporter
+from kafka_headroom.server.group_looks import GroupLooks
+from kafka_headroom.server.group_route import GroupRoutes
 from kafka_headroom.server.http import HttpServer
-from kafka_headroom.server.losses_route import losses_handler
+from kafka_headroom.server.losses_route import LossRoutes
 from kafka_headroom.server.on_demand import OnDemand
 from kafka_headroom.server.page_routes import Pages
 from kafka_headroom.server.routes import Routes, exporter_routes, router
 from kafka_headroom.server.schedule import repeating
+from kafka_headroom.server.web_config import read_web_config
 from kafka_headroom.store.store import SqliteStore
 
 if TYPE_CHECKING:
@@ -68,8 +71,11 @@ def serve(settings: Settings) -> None:
             state_saved=lambda: store.saved,
         )
         advice = Advice(settings, exporter, on_demand, auditor(settings))
-        pages = Pages(exporter, settings.interval, store.losses, lambda: store.addresses, target)
-        routes = exporter_routes(exporter) | advice.routes() | pages.routes(review=advice.reviews.page)
+        losses = LossRoutes(settings, store.losses, lambda: store.addresses)
+        groups = GroupRoutes(exporter, GroupLooks(on_demand, monitor.for_group), losses)
+        pages = Pages(exporter, settings.interval, losses, target)
+        routes = exporter_routes(exporter) | advice.routes() | groups.routes()
+        routes |= pages.routes(review=advice.reviews.page, group=groups.page)
         stepped = (lambda _: None) if simulator else monitor.clock_stepped
         with serving(settings, exporter, routes, settings.interval, cluster.close, stepped):
             wait_for_signal()
@@ -92,8 +98,10 @@ def exporter_for(
     virtual_clock: Callable[[], float] | None = None,
     state_saved: Callable[[], bool] = lambda: True,
 ) -> Exporter:
-    exposition = Exposition(settings.max_pairs, settings.compat, settings.cluster)
-    ledger = losses_handler(settings, losses, addresses)
+    scheme = "https" if settings.web_config and read_web_config(settings.web_config).tls else "http"
+    directions = Directions(scheme, settings.external_url or "", settings.contacts())
+    exposition = Exposition(settings.max_pairs, settings.compat, settings.cluster, directions)
+    ledger = LossRoutes(settings, losses, addresses).json
     return Exporter(poll, requests_sent, ledger, exposition, audit, virtual_clock, state_saved)
 
 

@@ -1,6 +1,7 @@
 """The settings of all commands in one model, so that one file serves them all. load.py fills it."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -13,6 +14,7 @@ from kafka_headroom.config.values import (
     Addresses,
     BrokerSettings,
     Exporters,
+    ExternalUrl,
     FilePath,
     Listen,
     Period,
@@ -35,6 +37,7 @@ LogLevel = Annotated[
 class OwnerSection(Section):
     groups: Regex | None = None
     topics: Regex | None = None
+    contact: Text | None = None
 
     @model_validator(mode="after")
     def _owns_something(self) -> Self:
@@ -69,6 +72,7 @@ class Settings(AuditSections):
     expect_groups: Regex | None = None
 
     listen: Listen = "127.0.0.1:9797"
+    external_url: ExternalUrl | None = None
     web_config: FilePath | None = None
     interval: Period = 30.0
     state_dir: FilePath = Field(default_factory=_default_state_dir)
@@ -106,20 +110,31 @@ class Settings(AuditSections):
     assume: AssumeSection = Field(default_factory=AssumeSection)
     readers: Readers = ()
 
+    def contacts(self) -> dict[str, str]:
+        return {name: " ".join(owner.contact.split()) for name, owner in self.owners.items() if owner.contact}
+
     def owner_map(self) -> Owners:
         return Owners(tuple(Owner(name, owner.groups, owner.topics) for name, owner in self.owners.items()))
 
-    def known_owner(self) -> str | None:
-        if self.owner is not None and self.owner not in self.owners:
-            raise UserError(
-                f"there is no owner {self.owner!r}; the settings file has {', '.join(self.owners) or 'none'}"
-            )
-        return self.owner
+    def command_config(self) -> str | None:
+        """The file that printed commands name. Kafka's tools cannot read properties from the settings file."""
+        return str(self.client_config.absolute()) if self.client_config else "client.properties" if self.kafka else None
+
+    def known_owner(self, recorded: Iterable[str | None] = ()) -> str | None:
+        """`recorded` are the owners in the ledger's rows. They are read only if the settings lack this one."""
+        if self.owner is None or self.owner in self.owners:
+            return self.owner
+        if self.owner in (others := sorted(set(filter(None, recorded)) - self.owners.keys())):
+            return self.owner
+        also = f", and the ledger {', '.join(others)}" if others else ""
+        raise UserError(
+            f"there is no owner {self.owner!r}; the settings file has {', '.join(self.owners) or 'none'}{also}"
+        )
 
     def loss_query(self, now: float) -> LossQuery:
         since = 0 if self.since is None else int(now - self.since)  # times in the ledger's JSON are whole seconds
         groups, topics = NameFilter(self.groups), NameFilter(self.topics)
-        return LossQuery(since, groups, topics, self.known_owner(), self.owner_map(), self.limit)
+        return LossQuery(since, groups, topics, self.owner, self.owner_map(), self.limit)
 
     def watch_options(self, *, one_shot: bool) -> WatchOptions:
         return WatchOptions(

@@ -11,6 +11,7 @@ from kafka_headroom.text.setting_types import Text, as_duration, as_text, not_a_
 from kafka_headroom.text.units import DAY
 
 _ADDRESS = re.compile(r"(\[[0-9A-Za-z:.%]+\]|[\w.-]*):([0-9]{1,5})")
+_EXTERNAL_URL = re.compile(r"https?://(\[[0-9A-Fa-f:.]+\]|[\w.-]+)(:[0-9]{1,5})?(/[\w.~%:+=,/-]*)?")
 _LISTENER_PREFIX = re.compile(r"^[A-Za-z_]+://")  # Kafka's own clients ignore it too
 
 
@@ -58,6 +59,13 @@ def _listen(value: object) -> str:
     return match[0]
 
 
+def _external_url(value: object) -> str:
+    """Alerts print it in a command, so it holds nothing that a shell reads."""
+    if not _EXTERNAL_URL.fullmatch(text := as_text(value)):
+        raise ValueError("must be http[s]://HOST[:PORT][/PATH], with no user, password, ? or #")
+    return text.rstrip("/")
+
+
 def as_path(value: object) -> Path:
     text = as_text(value)
     if not text or "\0" in text:
@@ -89,6 +97,7 @@ Spans = Annotated[tuple[tuple[float, float], ...], BeforeValidator(_spans)]
 Addresses = Annotated[tuple[str, ...], BeforeValidator(_addresses)]
 Exporters = Annotated[tuple[Literal["kafka-exporter", "kafka-lag-exporter"], ...], BeforeValidator(_commas)]
 Listen = Annotated[str, BeforeValidator(_listen)]
+ExternalUrl = Annotated[str, BeforeValidator(_external_url)]
 Speed = Annotated[float, Field(gt=0, le=1_000_000), BeforeValidator(not_a_switch)]
 TopicSettings = Annotated[dict[str, Text], AfterValidator(_topic_settings)]
 BrokerSettings = Annotated[dict[str, Text], AfterValidator(_broker_settings)]

@@ -12,6 +12,7 @@ from kafka_headroom.model.forecast.loss_query import EVERY_LOSS, LossQuery
 from kafka_headroom.model.forecast.snapshot import Snapshot
 from kafka_headroom.model.sandbox import Overview, Sandbox
 from kafka_headroom.model.store import Store
+from kafka_headroom.monitor.monitor import Monitor
 from kafka_headroom.report.pages.listing import Json
 from kafka_headroom.report.pages.segments import inside_json
 from kafka_headroom.report.pages.topics import settings_json
@@ -25,6 +26,7 @@ class Run:
     connect: Callable[[], Cluster]  # another client of it
     sandbox: Sandbox
     store: Store
+    monitor: Monitor
     pacer: Pacer
 
 

@@ -29,11 +29,26 @@ class Health:
     state_saved: bool | None = None
 
 
+@dataclass(frozen=True)
+class Directions:
+    """What an alert tells its reader of where to look and whom to ask."""
+
+    scheme: str = "http"
+    url: str = ""
+    contacts: Mapping[str, str] = field(default_factory=dict)  # by owner
+
+
 class Exposition:
     """Keeps labels from one poll to the next, so use one for all polls, from one thread."""
 
-    def __init__(self, max_pairs: int, compat: Collection[str] = (), cluster_name: str | None = None) -> None:
-        self._max_pairs = max_pairs
+    def __init__(
+        self,
+        max_pairs: int,
+        compat: Collection[str] = (),
+        cluster_name: str | None = None,
+        directions: Directions | None = None,
+    ) -> None:
+        self._max_pairs, self._directions = max_pairs, _direction_series(directions or Directions())
         self._pairs, self._topics = PairSeries(), TopicSeries()
         self.findings = Latest(_finding_series)
         self._kafka_exporter = KafkaExporterSeries() if "kafka-exporter" in compat else None
@@ -42,6 +57,7 @@ class Exposition:
     def render(self, snapshot: Snapshot | None, health: Health) -> Iterator[str]:
         """In pieces, so that the whole text need never be in memory."""
         yield from _health_series(health)
+        yield self._directions
         if snapshot is None:
             return
         exported, dropped = exported_pairs(snapshot, self._max_pairs)
@@ -67,6 +83,12 @@ def _health_series(health: Health) -> Iterator[str]:
         yield small_family(family, {} if value is None else {"": value})
     requests = {labels(api=api): count for api, count in sorted(health.requests.items())}
     yield small_family(families.REQUESTS, requests)
+
+
+def _direction_series(directions: Directions) -> str:
+    contacts = {labels(owner=owner, contact=contact): 1 for owner, contact in directions.contacts.items()}
+    web = {labels(scheme=directions.scheme, url=directions.url): 1}
+    return small_family(families.WEB_INFO, web) + small_family(families.OWNER_INFO, contacts)
 
 
 def _unknown_series(snapshot: Snapshot, dropped: int) -> str:

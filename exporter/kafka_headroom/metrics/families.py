@@ -50,6 +50,13 @@ WINDOW = PAIR.add(
 USED_RATIO = PAIR.add(
     "used_ratio", "The share of the window that is used up.", "cause", note="1 - headroom / window.", digits=6
 )
+WORST_PARTITION = PAIR.add(
+    "worst_partition",
+    "The number of the partition with the least headroom.",
+    "cause",
+    note="Only while a loss is in sight, or half of the window is used.",
+    digits=0,
+)
 LAG_OFFSETS = PAIR.add("lag_offsets", "Offsets that are unread and still in the log.")
 LAG_SECONDS = PAIR.add("lag_seconds", "Age of the oldest unread record.", note="Worst partition.")
 CATCH_UP = PAIR.add(
@@ -126,6 +133,16 @@ POLLS = EXPORTER.add("polls_total", "Finished polls, failed ones too.")
 REQUESTS = EXPORTER.add("requests_total", "Requests sent to brokers.", "api", note="The audit's too.")
 STATE_SAVED = EXPORTER.add("state_saved", "0 while the state directory cannot be written, else 1.")
 BUILD_INFO = EXPORTER.add("build_info", "Always 1; carries the version.", "version")
+WEB_INFO = EXPORTER.add(
+    "web_info",
+    "Always 1; tells the alerts where the pages are.",
+    "scheme",
+    "url",
+    note="`url` is `--external-url`, or empty.",
+)
+OWNER_INFO = EXPORTER.add(
+    "owner_info", "Always 1; carries an owner's contact.", "owner", "contact", note="Only for owners that have one."
+)
 
 COMPAT = Section("With `--compat kafka-exporter`", (), "kafka_")
 _PARTITION, _GROUP = ("partition", "topic"), ("consumergroup", "topic")

@@ -9,6 +9,7 @@ from kafka_headroom.metrics import families
 from kafka_headroom.metrics.series import Latest, Texts, labels, lines, whole_family
 from kafka_headroom.model.forecast.consumer import Cause, Risk
 from kafka_headroom.model.forecast.snapshot import Pairs, Snapshot
+from kafka_headroom.model.forecast.thresholds import WARNING_USED_RATIO
 from kafka_headroom.text.units import HOUR
 
 _LOSS_ALERT_SECONDS = HOUR
@@ -63,11 +64,13 @@ class PairSeries:
 def _deadline_series(pairs: Pairs, present: Ints, known: Texts) -> Iterator[str]:
     deadlines = pairs.deadlines
     applying = {cause: present[deadlines.applies[cause, present]] for cause in Cause}
+    may_alert = np.isfinite(deadlines.time_to_loss) | (deadlines.used_ratio > WARNING_USED_RATIO)
     for family, values in (
         (families.HEADROOM, deadlines.headroom),
         (families.TIME_TO_LOSS, deadlines.time_to_loss),
         (families.WINDOW, deadlines.window),
         (families.USED_RATIO, deadlines.used_ratio),
+        (families.WORST_PARTITION, np.where(may_alert & (deadlines.partition >= 0), deadlines.partition, np.nan)),
     ):
         yield family.header
         for cause, which in applying.items():

@@ -11,9 +11,10 @@ from kafka_headroom.audit.checks.change.impact_words import unsure_words
 from kafka_headroom.audit.engine.subjects.values import spelled
 from kafka_headroom.audit.outage.cover import MARGIN, Cover
 from kafka_headroom.model.audit.live import Impact
+from kafka_headroom.model.audit.outage import room_left
 from kafka_headroom.report.audit.as_json import finding_json
 from kafka_headroom.report.audit.as_table import print_findings
-from kafka_headroom.report.disks import disks_json, room_left
+from kafka_headroom.report.disks import disks_json
 from kafka_headroom.report.json_text import SCHEMA, number
 from kafka_headroom.report.paragraphs import command_line, heading, paragraph
 from kafka_headroom.report.plan_commands import Target

@@ -8,7 +8,8 @@ from rich.console import Console
 from rich.text import Text
 
 from kafka_headroom.audit.engine.subjects.values import shown
-from kafka_headroom.report.disks import disks_from, room_left
+from kafka_headroom.model.audit.outage import room_left
+from kafka_headroom.report.disks import disks_from
 from kafka_headroom.report.paragraphs import paragraph
 from kafka_headroom.report.table import Column, print_table, rows_that_fit
 from kafka_headroom.text.units import format_bytes, format_duration, plural

@@ -1,10 +1,12 @@
 """The result of `status` and of /api/v1/status."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from kafka_headroom.arrays import Ints
 from kafka_headroom.model.forecast.consumer import Cause, Doubt, Risk, State
 from kafka_headroom.model.forecast.snapshot import Pairs, Snapshot
 from kafka_headroom.report.json_text import SCHEMA, number
@@ -28,7 +30,7 @@ def status_json(snapshot: Snapshot) -> dict[str, Any]:
         "cluster_id": snapshot.cluster_id,
         "time": format_time(snapshot.time),
         "error": snapshot.error,
-        "consumers": _consumers(snapshot.pairs),
+        "consumers": consumers_json(snapshot.pairs, snapshot.pairs.riskiest_first),
         "unknown": [
             {"kind": each.kind.value, "count": each.count, "reason": each.reason, "withheld": each.withheld}
             for each in snapshot.unknown
@@ -36,8 +38,9 @@ def status_json(snapshot: Snapshot) -> dict[str, Any]:
     }
 
 
-def _consumers(pairs: Pairs) -> list[dict[str, Any]]:
+def consumers_json(pairs: Pairs, chosen: Ints | Sequence[int]) -> list[dict[str, Any]]:
     """From whole columns, which is several times faster than a Consumer for each pair."""
+    order = np.asarray(chosen, np.int64)
     states, risks = [state.label for state in State], [risk.label for risk in Risk]
     cause_names, doubts = {int(cause): cause.label for cause in Cause}, [doubt.sentence for doubt in Doubt]
     columns = (pairs.state, pairs.risk, pairs.stale, pairs.last_active, pairs.cause, pairs.why_unknown)
@@ -45,9 +48,9 @@ def _consumers(pairs: Pairs) -> list[dict[str, Any]]:
     amounts = np.where(pairs.stale, np.nan, [getattr(pairs, name) for name in _AMOUNTS])
     consumers = []
     for index, causes, state, risk, stale, last_active, worst, doubt, *figures in zip(
-        pairs.riskiest_first.tolist(),
-        _causes(pairs),
-        *(column[pairs.riskiest_first].tolist() for column in (*columns, *amounts)),
+        order.tolist(),
+        _causes(pairs, order),
+        *(column[order].tolist() for column in (*columns, *amounts)),
         strict=True,
     ):
         group, topic, owner = pairs.names[index]
@@ -70,8 +73,8 @@ def _consumers(pairs: Pairs) -> list[dict[str, Any]]:
     return consumers
 
 
-def _causes(pairs: Pairs) -> list[dict[str, Any]]:
-    deadlines, order = pairs.deadlines, pairs.riskiest_first
+def _causes(pairs: Pairs, order: Ints) -> list[dict[str, Any]]:
+    deadlines = pairs.deadlines
     tables = (deadlines.partition, deadlines.headroom, deadlines.time_to_loss, deadlines.used_ratio)
     causes: list[dict[str, Any]] = [{} for _ in order]
     for cause in Cause:

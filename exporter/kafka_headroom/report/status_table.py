@@ -9,7 +9,7 @@ from rich.text import Text
 
 from kafka_headroom.report.table import Column, print_table, rows_that_fit
 from kafka_headroom.text.printable import printable
-from kafka_headroom.text.units import format_duration, plural
+from kafka_headroom.text.units import format_duration, format_rate, plural
 
 Entry = Mapping[str, Any]
 
@@ -18,17 +18,19 @@ RISK_STYLES = {"lost": "bold magenta", "critical": "bold red", "warning": "yello
 _LEGEND = "LOSS IN: at the group's recent pace. HEADROOM: if it stood still from now."
 
 
-def print_status(out: Console, status: Entry) -> None:
+def print_status(out: Console, status: Entry, owner: str | None = None) -> None:
     consumers = status["consumers"]
     shown = consumers[: rows_that_fit(out, len(consumers))]
     if shown:
-        print_table(out, _columns(shown), spare=("UNREAD", "OWNER", "LAG"))
+        print_table(out, _columns(shown), spare=("UNREAD", "OWNER", "CAUGHT UP", "LAG"))
         if len(shown) < len(consumers):
             out.print(f"and {len(consumers) - len(shown):,} more; to see all, pipe this or use --format json")
         out.print()
         out.print(_summary(consumers))
-        for note in _notes(shown):
+        for note in [*_notes(shown), *_next_step(shown[0])]:
             out.print(Text(note, style="dim"))
+    elif owner and not status["unknown"] and not status.get("error"):
+        out.print(printable(f"No consumer group of {owner} has commits on the topics watched."))
     elif status["unknown"] or status.get("error"):
         out.print("No consumer group could be seen.")
     else:
@@ -36,6 +38,35 @@ def print_status(out: Console, status: Entry) -> None:
         out.print("Kafka also answers so when rights are missing; `kafka-headroom doctor` checks them.")
     for unknown in status["unknown"]:
         out.print(printable(f"Unknown {unknown['kind']} ({unknown['count']:,}): {unknown['reason']}"), style="cyan")
+
+
+def print_pairs(out: Console, consumers: Sequence[Entry]) -> None:
+    """Those of one group, with their rates."""
+    columns = [each for each in _columns(consumers) if each.title not in ("GROUP", "OWNER", "CAUGHT UP")]
+    for title, key in (("READ/S", "read_rate"), ("WRITTEN/S", "write_rate")):
+        rates = [UNKNOWN if each[key] is None else format_rate(each[key]) for each in consumers]
+        columns.append(Column(title, rates, right=True))
+    print_table(out, [*columns, _caught_up(consumers)], spare=("UNREAD", "CAUSE", "LAG", "HEADROOM"))
+    for note in _notes(consumers):
+        out.print(Text(note, style="dim"))
+
+
+def caught_up_in(consumer: Entry) -> str:
+    """In JSON both never and unknown are null; the state and the rates tell them apart."""
+    seconds, read, written = (consumer.get(key) for key in ("catch_up_seconds", "read_rate", "write_rate"))
+    if seconds is not None:
+        return f"in {format_duration(max(1, int(seconds)))}" if seconds else "yes"
+    too_slow = read is not None and written is not None and read <= written
+    return "never" if consumer["lag_offsets"] and (too_slow or consumer["state"] in ("stopped", "stalled")) else UNKNOWN
+
+
+def _caught_up(consumers: Sequence[Entry]) -> Column:
+    return Column("CAUGHT UP", list(map(caught_up_in, consumers)), right=True)
+
+
+def _next_step(worst: Entry) -> list[str]:
+    at_risk = worst["risk"] in ("lost", "critical", "warning")
+    return ["`kafka-headroom group NAME` shows a group's partitions and members, and what to do."] if at_risk else []
 
 
 def _columns(consumers: Sequence[Entry]) -> list[Column]:
@@ -48,9 +79,11 @@ def _columns(consumers: Sequence[Entry]) -> list[Column]:
         Column("HEADROOM", [_headroom(each) for each in consumers], right=True),
         Column("CAUSE", [each["cause"] or "-" for each in consumers]),
         Column("STATE", ["stale" if each["stale"] else each["state"].replace("_", " ") for each in consumers]),
-        Column("LAG", [_duration(each["lag_seconds"]) for each in consumers], right=True),
+        Column("LAG", [duration_cell(each["lag_seconds"]) for each in consumers], right=True),
         Column("UNREAD", [_unread(each) for each in consumers], right=True),
     ]
+    if any(each.get("catch_up_seconds") for each in consumers):
+        columns.append(_caught_up(consumers))
     if any(each["owner"] for each in consumers):
         columns.append(Column("OWNER", [each["owner"] or "-" for each in consumers]))
     return columns
@@ -62,19 +95,19 @@ def _loss_in(consumer: Entry) -> str:
     if consumer["risk"] == "lost":
         return f"{consumer['lost_offsets']:,} lost" if consumer["lost_offsets"] else "lost"
     if seconds is not None:
-        return _duration(seconds) if seconds else "now"
+        return duration_cell(seconds) if seconds else "now"
     lacks_pace = consumer["state"] == "active" and consumer["cause"]
     return UNKNOWN if lacks_pace or consumer["risk"] == "unknown" or _headroom(consumer) == UNKNOWN else "never"
 
 
 def _headroom(consumer: Entry) -> str:
     if consumer["headroom_seconds"] is not None:
-        return _duration(consumer["headroom_seconds"])
+        return duration_cell(consumer["headroom_seconds"])
     unlimited = consumer["used_ratio"] == 0 or (consumer["cause"] is None and consumer["risk"] == "ok")
     return "no limit" if unlimited else UNKNOWN
 
 
-def _duration(seconds: float | None) -> str:
+def duration_cell(seconds: float | None) -> str:
     return UNKNOWN if seconds is None else format_duration(int(seconds))
 
 

@@ -31,11 +31,21 @@ def rows_that_fit(out: Console, count: int) -> int:
     return min(count, TERMINAL_ROWS) if out.is_terminal else count
 
 
-def print_table(out: Console, columns: Sequence[Column], spare: Sequence[str] = ()) -> None:
-    """Where it is too wide: drop the columns titled in `spare`, in order; then stack the names; then shorten them."""
+def print_table(
+    out: Console, columns: Sequence[Column], spare: Sequence[str] = (), notes: Sequence[Sequence[str]] = ()
+) -> None:
+    """Where it is too wide: drop the columns titled in `spare`, in order; then stack the names; then shorten them.
+
+    `notes` has, for each row, the lines to put under it.
+    """
+
+    def under(line: int) -> list[str]:
+        return [GAP + printable(note) for note in notes[line - 1]] if line and notes else []
+
     cells = {column.title: [column.title, *map(printable, column.cells)] for column in columns}
     if not out.is_terminal:
-        print_lines(out, _whole_lines(columns, cells))
+        lines = enumerate(_whole_lines(columns, cells))
+        print_lines(out, (text for line, row in lines for text in (row, *under(line))))
         return
     widths = {title: min(max(map(cell_len, texts)), _WIDEST_ALIGNED) for title, texts in cells.items()}
 
@@ -65,6 +75,7 @@ def print_table(out: Console, columns: Sequence[Column], spare: Sequence[str] = 
         for title in stacked:
             text = _shortened(cells[title][line], widths[first] - len(GAP))
             segments += [Segment(indent + text, Style.parse("bold" if line == 0 else "dim")), Segment("\n")]
+        segments += [each for note in under(line) for each in (Segment(note, Style(dim=True)), Segment("\n"))]
     out.print(Segments(segments), crop=False)
 
 

@@ -1,21 +1,21 @@
 """The pages and what they ask for. They are made from the last poll's result."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import asdict
 
 from kafka_headroom import __version__
-from kafka_headroom.model.forecast.loss import Loss
+from kafka_headroom.model.forecast.loss_query import EVERY_LOSS
 from kafka_headroom.model.forecast.snapshot import Snapshot
 from kafka_headroom.report.pages.findings import findings_listing, findings_page, level_counts
 from kafka_headroom.report.pages.listing import Json, Query
-from kafka_headroom.report.pages.losses import losses_page
 from kafka_headroom.report.pages.pairs import pair_json, pairs_page, risk_counts
 from kafka_headroom.report.pages.topics import topic_page, topics_page
 from kafka_headroom.report.plan_commands import Target
 from kafka_headroom.server.bodies import json_body
 from kafka_headroom.server.exporter import Exporter, Published
 from kafka_headroom.server.http import Handler, Request, Response
+from kafka_headroom.server.losses_route import LossRoutes
 from kafka_headroom.server.static_files import PRIVATE, static_routes
 
 View = Callable[[Snapshot, Query], Json]
@@ -28,24 +28,24 @@ class Pages:
         self,
         exporter: Exporter,
         interval: float,
-        losses: Callable[[], Sequence[Loss]],
-        addresses: Callable[[], Mapping[str, str]] = dict,
+        losses: LossRoutes,
         target: Target | None = None,
         extend: Callable[[Json], None] = lambda _: None,
     ) -> None:
         self._exporter, self._interval, self._target, self._extend = exporter, interval, target, extend
-        self._losses, self._addresses = losses, addresses
+        self._losses = losses
 
     def routes(self, **more: View) -> dict[tuple[str, str], Handler]:
         views: dict[str, View] = {
             "groups": _groups,
             "topics": _topics,
             "topic": self._topic,
-            "losses": lambda _, query: losses_page(self._losses(), self._addresses(), query, time.time()),
+            "losses": lambda _, query: self._losses.page(query),
             "findings": self._findings,
             **more,
         }
-        return static_routes() | {("GET", f"{PRIVATE}/data/{name}"): self._handler(views[name]) for name in views}
+        data = {("GET", f"{PRIVATE}/data/{name}"): self._handler(views[name]) for name in views}
+        return static_routes() | data | {("GET", f"{PRIVATE}/losses.csv"): self._losses.csv}
 
     def _handler(self, view: View) -> Handler:
         def handle(request: Request) -> Response:
@@ -76,7 +76,7 @@ class Pages:
             "unknown": list(map(asdict, snapshot.unknown)),
             "risks": risk_counts(snapshot.pairs),
             "levels": audit and level_counts(audit),
-            "losses": len(self._losses()),
+            "losses": len(self._losses.select(EVERY_LOSS)),
         }
 
     def _findings(self, _: Snapshot, query: Query) -> Json:

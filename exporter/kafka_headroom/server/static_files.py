@@ -31,6 +31,8 @@ def static_routes() -> dict[tuple[str, str], Handler]:
 
 def _address(file: Path) -> str:
     name = file.relative_to(_FOLDER).as_posix()
+    if name.startswith("runbooks/"):
+        return "/" + name.replace(".html", ".md")  # as in docs/runbooks, so that the rules can link to either
     return "/" if name == "index.html" else f"{PRIVATE}/static/{name}"
 
 

@@ -62,6 +62,11 @@ def format_bytes(count: float) -> str:
     return f"{round(count, 1):g} PiB"
 
 
+def format_rate(per_second: float) -> str:
+    """Three significant digits, or the whole number."""
+    return f"{per_second:,.0f}" if per_second >= 100 else f"{float(f'{per_second:.3g}'):f}".rstrip("0").rstrip(".")
+
+
 def format_time(timestamp: float) -> str:
     """RFC 3339 in UTC, to the second."""
     return datetime.fromtimestamp(timestamp, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

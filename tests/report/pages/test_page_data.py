@@ -1,12 +1,14 @@
 """What the server works out for the pages."""
 
 import math
+from dataclasses import replace
 
 import pytest
 
 from kafka_headroom.model.audit.finding import Finding, Level
 from kafka_headroom.model.cluster.topic_config import Limits
 from kafka_headroom.model.forecast.loss import Certainty, Loss, LossCause
+from kafka_headroom.report.losses_json import Ledger
 from kafka_headroom.report.pages.edge import retention_edge
 from kafka_headroom.report.pages.findings import findings_listing
 from kafka_headroom.report.pages.losses import losses_page
@@ -54,8 +56,10 @@ def test_every_range_of_a_partition_is_given_the_earliest_rewind():
         place = ("c", "billing", "orders", "t", partition, start, start + 10)
         return Loss(f"{partition}-{start}", *place, Certainty.PROVEN, LossCause.SKIPPED, start, 0, 0)
 
-    page = losses_page([loss(0, 500), loss(0, 100), loss(1, 300)], {"c": "kafka:9092"}, {}, 0)
-    assert [row["rewind"].split()[-2] for row in page["losses"]["rows"]] == ["100", "100", "300"]
+    losses = [replace(loss(0, 500), first_seen=9000, last_seen=9000), loss(0, 100), loss(1, 300)]
+    page = losses_page(losses, Ledger({"c": "kafka:9092"}), {}, 0)
+    offsets = [[command.split()[-2] for command in row["rewinds"]] for row in page["losses"]["rows"]]
+    assert offsets == [["100"], ["100", "300"]]
     assert page["offsets"] == {"proven": 30, "suspected": 0}
 
 

@@ -147,7 +147,7 @@ def test_without_brokers_everything_is_stale_and_nothing_is_called_fine(demo, pa
     expect(row_of(page, "billing")).to_contain_text("stale")
     expect(row_of(page, "billing").locator(".lag")).to_have_text("unknown")
     expect(page.locator("main")).not_to_contain_text(re.compile("never|No group is about to lose"))
-    row_of(page, "billing").get_by_role("link").click()
+    row_of(page, "billing").get_by_role("link", name="orders").click()
     expect(page.get_by_text("Its logs are unknown")).to_be_visible()
     for broker in brokers:
         broker.click()
@@ -173,7 +173,7 @@ def test_the_keyboard_reaches_everything_and_keeps_its_place_when_rows_move(demo
     page.keyboard.press("/")
     page.keyboard.type("BILL ord")
     expect(page.locator("tbody .group .name")).to_have_text(["billing"])
-    tab_to(row_of(page, "billing").get_by_role("link"))
+    tab_to(row_of(page, "billing").get_by_role("link", name="orders"))
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", level=1)).to_have_text("orders")
     expect(page.locator("main")).to_be_focused()

@@ -12,7 +12,7 @@ def demo(tmp_path_factory):
         yield server.wait_until_ready()
 
 
-@pytest.mark.parametrize("view", ["groups", "topics", "topic", "losses", "findings"])
+@pytest.mark.parametrize("view", ["groups", "group", "topics", "topic", "losses", "findings"])
 def test_an_edited_address_gives_a_page(demo, view):
     for query in ("page=0&from=99", "page=%C2%B2&sort=x&risk=x&level=x", "q=%00(&sort=loss", "page=" + "9" * 5000):
         for name in ("orders", "absent"):

@@ -16,6 +16,7 @@ def command(
     exclude_groups: options.ExcludeGroups = None,
     expect_groups: options.ExpectGroups = None,
     listen: options.Listen = None,
+    external_url: options.ExternalUrl = None,
     web_config: options.WebConfig = None,
     max_pairs: options.MaxPairs = None,
     compat: options.Compat = None,

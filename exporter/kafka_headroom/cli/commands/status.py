@@ -26,6 +26,7 @@ def command(
     groups: options.Groups = None,
     exclude_groups: options.ExcludeGroups = None,
     expect_groups: options.ExpectGroups = None,
+    owner: options.Owner = None,
     at: options.At = None,
     url: options.Url = None,
     format: options.TableOrJson = "table",
@@ -40,10 +41,12 @@ def command(
     """
     settings = options.read_settings(context)
     status = _ask_serve(settings.url, settings) if settings.url else _poll(settings)
+    if settings.owner is not None:
+        status["consumers"] = [each for each in status["consumers"] if each["owner"] == settings.owner]
     if settings.format == "json":
         sys.stdout.write(to_json(status))
     else:
-        print_status(console(), status)
+        print_status(console(), status, settings.owner)
 
     if error := status.get("error"):
         raise UserError(f"the exporter's last poll failed: {error}")
@@ -57,6 +60,7 @@ def command(
 def _poll(settings: Settings) -> dict[str, Any]:
     from kafka_headroom.report.status_json import status_json
 
+    settings.known_owner()
     with one_poll(settings) as polled:
         return status_json(polled.snapshot)
 
@@ -65,6 +69,9 @@ def _ask_serve(url: SecretStr, settings: Settings) -> dict[str, Any]:
     from kafka_headroom.cli.remote import fetch
 
     status, wanted = fetch(url, "status", "consumers", settings.timeout), settings.watch_options(one_shot=True)
+    if settings.owner is not None and all(each["owner"] != settings.owner for each in status["consumers"]):
+        # Only `serve` knows its owners, and this route refuses a name that it does not know.
+        fetch(url, "losses", "losses", settings.timeout, {"owner": settings.owner, "limit": 1})
     status["consumers"] = [
         each
         for each in status["consumers"]

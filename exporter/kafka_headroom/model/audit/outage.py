@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kafka_headroom.model.forecast.consumer import Cause, Risk
+from kafka_headroom.text.units import format_bytes
 
 FULL_SHARE = 0.85  # of a volume; the rest is for active segments, cleaning, and replicas that move
 
@@ -50,6 +51,28 @@ def fullest(disks: Sequence[Disk]) -> Disk | None:
     """After the change, of those that it adds to, if any. None if no figure is known."""
     known = [disk for disk in disks if not math.isnan(disk.share_after)]
     return max(known, key=lambda disk: (disk.extra_bytes > 0, disk.share_after), default=None)
+
+
+def room_left(disks: Sequence[Disk]) -> str:
+    """A sentence on the fullest volume."""
+    told = [disk for disk in disks if not math.isnan(disk.total_bytes)]
+    if not told:
+        return "The brokers do not tell how much room their disks have."
+    # Where what a change adds is unknown, the volume may be the fullest, so nothing is said of afterwards.
+    unknown = [disk for disk in told if math.isnan(disk.extra_bytes)]
+    disk = (not unknown and fullest(told)) or min(unknown, key=lambda each: each.usable_bytes / each.total_bytes)
+    which = "The fullest volume" if len(told) == len(disks) else "The fullest volume that is known"
+    now = f"{which}, {disk.name}, has {format_bytes(disk.usable_bytes)} left of {format_bytes(disk.total_bytes)}"
+    if unknown:
+        return f"{now}; what would be left is not known."
+    if math.isinf(disk.extra_bytes):
+        return f"{now}, and would fill up."
+    if not disk.extra_bytes:
+        return f"{now}."
+    if disk.usable_bytes_after < 0:
+        return f"{now}, which is {format_bytes(-disk.usable_bytes_after)} too little."
+    past = f", past the {FULL_SHARE:.0%} that is safe" if disk.would_fill else ""
+    return f"{now}, and would have {format_bytes(disk.usable_bytes_after)} ({disk.share_after:.0%} full{past})."
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 LAST_TIME = 253_402_300_799  # the end of the year 9999
+CHECK_FIRST = (
+    "Check first that the group skipped them: its log says 'Resetting offset' to the end, or its output lacks them."
+    " One that read its whole backlog between two polls looks the same, and would get every record twice."
+)
 
 
 class Certainty(StrEnum):

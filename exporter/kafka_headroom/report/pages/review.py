@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from kafka_headroom.advice.review import Review, Verdict
-from kafka_headroom.report.disks import room_left
+from kafka_headroom.model.audit.outage import room_left
 from kafka_headroom.report.json_text import number
 from kafka_headroom.report.pages.listing import Json, Query, paged, searched
 from kafka_headroom.report.review_json import topic_json

@@ -6,13 +6,14 @@ import { h, update, visible } from "./dom.js";
 import { frame } from "./parts/frame.js";
 import { ask } from "./server.js";
 import { findings } from "./views/findings.js";
+import { group } from "./views/group.js";
 import { groups } from "./views/groups.js";
 import { losses } from "./views/losses.js";
 import { review } from "./views/review.js";
 import { topic } from "./views/topic.js";
 import { topics } from "./views/topics.js";
 
-const VIEWS = { groups, topics, topic, review, losses, findings };
+const VIEWS = { groups, group, topics, topic, review, losses, findings };
 const SLOWEST_SECONDS = 5;
 
 let shown = null; // the last answer, with the address that it was for

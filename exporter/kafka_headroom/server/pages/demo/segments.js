@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { bytes, count, plural } from "../format.js";
-import { name } from "../parts/pieces.js";
+import { groupLink, name } from "../parts/pieces.js";
 
 export function segments({ segments: blocks, gaps, records: spelled, start }, scale) {
   const block = (each) => h(`.segment.${each.kind}`, {
@@ -25,7 +25,7 @@ export function records({ records: spelled, caches }) {
   return [
     spelled.length > 0 && h("ul.records", { "aria-label": "Records" }, spelled.map((record) =>
       h("li", { key: record.offset }, h("span.quiet", count(record.offset)), " ", content(record)))),
-    caches.map(({ group, entries }) => h("p.cache", name(group), " believes ",
+    caches.map(({ group, entries }) => h("p.cache", groupLink(group), " believes ",
       entries.map(([key, value]) => h("code", name(key), ": ", name(value))))),
   ];
 }

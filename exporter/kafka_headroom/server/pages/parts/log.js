@@ -3,7 +3,7 @@
 import { records, segments } from "../demo/segments.js";
 import { h } from "../dom.js";
 import { bytes, count, duration, plural } from "../format.js";
-import { badge, name } from "./pieces.js";
+import { badge, groupLink } from "./pieces.js";
 import { scaleOf } from "./scale.js";
 
 export function partitionLog(log, risks) {
@@ -56,7 +56,7 @@ function lane({ group, offset }, { start, end }, scale, risk) {
       h("i.unread", { style: scale.span(Math.max(offset, start), end) }),
       h("i.commit", { style: scale.point(offset) }),
       lost && h("i.gone", { style: scale.span(offset, start) })),
-    h("p", { style: side }, h("span", name(group), " ", h("span.quiet", words))));
+    h("p", { style: side }, h("span", groupLink(group), " ", h("span.quiet", words))));
 }
 
 export function legend(demo) {

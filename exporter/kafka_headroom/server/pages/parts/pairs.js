@@ -5,10 +5,11 @@ import { countdown } from "../countdown.js";
 import { groupControls } from "../demo/group.js";
 import { h } from "../dom.js";
 import { INFINITE, UNKNOWN, count, duration } from "../format.js";
-import { badge, cell, name, noMatch, pager, table, topicLink } from "./pieces.js";
+import { badge, cell, groupLink, name, noMatch, pager, table, topicLink } from "./pieces.js";
 
-const LIMITS = { time: "retention", size: "size limit", tombstones: "tombstone life", offsets: "commit life" };
+export const LIMITS = { time: "retention", size: "size limit", tombstones: "tombstone life", offsets: "commit life" };
 const STATES = { active: "active, pace not known yet", stalled: "stalled: members, no progress" };
+const RATES = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 const COLUMNS = [
   ["risk", "Risk"],
   ["group", "Group"],
@@ -21,6 +22,7 @@ const COLUMNS = [
 export function pairsTable(pairs, query, { withTopic, demo }) {
   if (!pairs.total) return noMatch();
   const headers = COLUMNS.filter(([key]) => withTopic || key !== "topic").map((column) => header(column, query));
+  if (pairs.rows[0].speed) headers.push(h("th.speed", { scope: "col" }, "Caught up", h("small", "at its recent rates")));
   if (demo) headers.push(h("th.controls", { scope: "col" }, "Break it"));
   return [table("pairs", "Groups", headers, pairs.rows.map((pair) => row(pair, withTopic, demo))), pager(pairs)];
 }
@@ -37,7 +39,7 @@ function row(pair, withTopic, demo) {
   const state = pair.left_behind ? "no member reads this topic" : (STATES[pair.state] ?? pair.state.replace("_", " "));
   return h(`tr.${pair.risk}`, { key: JSON.stringify([pair.group, pair.topic]) },
     cell("risk", null, badge(pair.risk)),
-    cell("group", null, name(pair.group),
+    cell("group", null, groupLink(pair.group),
       h("small", pair.stale ? badge("unknown", "stale") : state, pair.owner && [" · ", name(pair.owner)]),
       pair.risk === "unknown" && pair.why_unknown && h("small", pair.why_unknown)),
     withTopic && cell("topic", "Topic", topicLink(pair.topic)),
@@ -45,12 +47,18 @@ function row(pair, withTopic, demo) {
     cell("headroom", "Headroom", headroom(pair)),
     cell("lag", "Lag", duration(pair.lag_seconds),
       pair.lag_offsets !== null && h("small", `${count(pair.lag_offsets)}${pair.uncommitted_partitions ? "+" : ""} unread`)),
+    pair.speed && cell("speed", "Caught up", speed(pair.speed)),
     demo && cell("controls", null, pair.control && groupControls(pair.group, pair.control)));
+}
+
+function speed({ read, written, caught_up_in: when }) {
+  const rate = (value) => (value === null ? UNKNOWN : `${RATES.format(value)}/s`);
+  return [when === "?" ? h("span.quiet", UNKNOWN) : when, h("small", `read ${rate(read)}`), h("small", `written ${rate(written)}`)];
 }
 
 function lossIn(pair) {
   if (pair.risk === "lost") {
-    const href = link("losses", { q: `${pair.group} ${pair.topic}` });
+    const href = link("losses", { group: pair.group, topic: pair.topic });
     return h("a.figure", { href }, pair.lost_offsets ? `${count(pair.lost_offsets)} lost` : "lost");
   }
   if (pair.time_to_loss === null) return h("span.quiet", UNKNOWN);

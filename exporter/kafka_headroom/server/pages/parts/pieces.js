@@ -6,6 +6,7 @@ import { count } from "../format.js";
 import { toast } from "./toast.js";
 
 export const name = (text) => h("bdi.name", text === "" ? "(empty name)" : text);
+export const groupLink = (group) => h("a", { href: link("group", { name: group }) }, name(group));
 export const topicLink = (topic) => h("a", { href: link("topic", { name: topic }) }, name(topic));
 export const badge = (tone, text = tone) => h(`span.badge.${tone}`, text);
 export const empty = (title, ...text) => h(".empty", h("h2", title), h("p", text));
@@ -54,16 +55,18 @@ export function tiles(parameter, query, counts, kinds) {
   }));
 }
 
-export function command(text) {
+/** One command, or a list that is copied together. */
+export function command(commands) {
+  const lines = [commands].flat();
   async function copy(event) {
     getSelection().selectAllChildren(event.currentTarget.previousSibling);
     try {
-      await navigator.clipboard.writeText(text);
+      await navigator.clipboard.writeText(lines.join("\n"));
       toast("Copied.");
     } catch {
       toast("Selected. The browser lets only you copy it here."); // there is no clipboard over plain HTTP
     }
   }
-  const words = text.split(" ").map((word, at) => [at > 0 && " ", h("span", word)]);
-  return h(".command", h("code", words), h("button", { onclick: copy }, "Copy"));
+  const words = (line) => line.split(" ").map((word, at) => [at > 0 && " ", h("span", word)]);
+  return h(".command", h("code", lines.map((line, at) => [at > 0 && h("br"), words(line)])), h("button", { onclick: copy }, "Copy"));
 }

@@ -7,7 +7,7 @@ import { timeline } from "../demo/timeline.js";
 import { h } from "../dom.js";
 import { count, plural } from "../format.js";
 import { pairsTable } from "../parts/pairs.js";
-import { empty, heading, name, search, tiles, topicLink } from "../parts/pieces.js";
+import { empty, groupLink, heading, search, tiles, topicLink } from "../parts/pieces.js";
 
 const RISKS = [
   ["lost", "lost", "deleted before it was read"],
@@ -33,7 +33,7 @@ export function groups({ summary, pairs, worst, demo }, query) {
 }
 
 function verdict(worst, { risks, up, unknown }) {
-  const [group, topic] = [name(worst.group), topicLink(worst.topic)];
+  const [group, topic] = [groupLink(worst.group), topicLink(worst.topic)];
   const others = risks.lost + risks.critical + risks.warning - 1;
   const more = others > 0
     ? `${count(others)} more ${others === 1 ? "pair is" : "pairs are"} at risk.`

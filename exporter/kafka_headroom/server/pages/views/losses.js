@@ -1,23 +1,15 @@
 // The ledger: which offsets went before a group had read them.
 
+import { refine } from "../address.js";
 import { h } from "../dom.js";
-import { count, duration, plural } from "../format.js";
-import {
-  badge, cell, command, empty, heading, name, noMatch, pager, search, table, topicLink,
-} from "../parts/pieces.js";
+import { count, plural } from "../format.js";
+import { incidentsTable } from "../parts/incidents.js";
+import { empty, heading, pager, search } from "../parts/pieces.js";
 
-const HEADERS = ["Certainty", "Group", "Topic", "Offsets", "Why", "Last grew"];
-const CAUSES = {
-  time: "Older than retention.ms",
-  size: "Over retention.bytes",
-  offsets: "The group's commits expired",
-  deleted: "Removed by DeleteRecords",
-  skipped: "Jumped over by a reset",
-  truncated: "The log lost its tail",
-  topic_deleted: "The topic was deleted",
-};
+const FILTERS = { group: "Group", topic: "Topic", owner: "Owner", since: "Grew within" };
+const PERIODS = ["1h", "6h", "1d", "7d", "30d"];
 
-export function losses({ summary, losses: listing, offsets, check_first: checkFirst, demo }, query) {
+export function losses({ summary, losses: listing, offsets, choices, check_first: checkFirst, demo }, query) {
   const title = heading("Losses", "Offsets that were deleted or skipped before a group had committed them. ",
     "Suspected means that the polls point to a loss, but cannot prove it.");
   if (!summary.losses) {
@@ -26,33 +18,25 @@ export function losses({ summary, losses: listing, offsets, check_first: checkFi
       : "The ledger holds only what was seen while the exporter could reach the cluster.")];
   }
   return [title, h("section.card",
-    h(".toolbar", search(query, "Search groups, topics and causes"),
+    h(".toolbar", search(query, "Search groups, topics, owners and causes"),
       h("span.quiet", `${plural(offsets.proven, "offset")} proven lost, ${count(offsets.suspected)} suspected`)),
-    listing.total ? table("losses", "Losses", HEADERS, listing.rows.map((loss) => rows(loss, summary))) : noMatch(),
+    h(".toolbar.filters", Object.keys(FILTERS).map((key) => filter(key, choices[key] ?? PERIODS, query[key])),
+      h("a", { href: `ui/losses.csv?${new URLSearchParams(query)}`, download: "losses.csv" }, "Download CSV")),
+    listing.total ? incidentsTable(listing.rows, summary.cluster_id, { withRewinds: true }) : nothing(),
     pager(listing)),
-  listing.rows.some((loss) => loss.rewind) && h("p.quiet", h("b", "Before a rewind: "), checkFirst)];
+  listing.rows.some((each) => each.rewinds.length) && h("p.quiet", h("b", "Before a rewind: "), checkFirst)];
 }
 
-function whatIsLeft({ offsets_left: left, start_offset: start, end_offset: end, cluster_id: cluster }, watched) {
-  if (watched && cluster !== watched) return "on an earlier cluster";
-  if (!left) return "gone from the log";
-  return left < end - start ? `${count(left)} still in the log` : "still in the log";
+function filter(key, choices, chosen) {
+  const all = [...new Set([...choices, ...(chosen ? [chosen] : [])])];
+  const onchange = (event) => refine({ [key]: event.target.value, page: null });
+  return all.length > 0 && h("label", { key }, FILTERS[key],
+    h("select", { "data-follows": true, "aria-label": FILTERS[key], onchange },
+      h("option", { value: "" }, key === "since" ? "Any time" : "All"),
+      all.map((each) => h("option", { value: each, selected: each === chosen }, each))));
 }
 
-function rows(loss, summary) {
-  return [
-    h("tr", { key: loss.id },
-      cell("risk", null, badge(loss.certainty === "proven" ? "lost" : "warning", loss.certainty)),
-      cell("group", null, name(loss.group)),
-      cell("topic", "Topic", topicLink(loss.topic), h("small", `partition ${loss.partition}`)),
-      cell("offsets", "Offsets", h("b", count(loss.end_offset - loss.start_offset)),
-        h("small", `${count(loss.start_offset)} to ${count(loss.end_offset - 1)}`)),
-      cell("why", "Why", CAUSES[loss.cause] ?? "Unknown",
-        h("small", whatIsLeft(loss, summary.cluster_id))),
-      cell("when", "Last grew", `${duration(loss.age_seconds)} ago`,
-        h("small", h("time", { datetime: loss.last_seen }, new Date(loss.last_seen).toLocaleString())))),
-    loss.rewind && h("tr.rewind", { key: `${loss.id} rewind` }, h("td", { colspan: HEADERS.length },
-      h("small", "If it did skip them (see below), stop the group's consumers and run this before retention takes them:"),
-      command(loss.rewind))),
-  ];
+function nothing() {
+  const clear = () => refine({ q: null, group: null, topic: null, owner: null, since: null, page: null });
+  return empty("Nothing matches", h("button", { onclick: clear }, "Show all"));
 }

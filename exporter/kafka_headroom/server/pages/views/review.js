@@ -3,7 +3,9 @@
 import { refine } from "../address.js";
 import { h } from "../dom.js";
 import { UNKNOWN, bytes, count, duration, meaning, sentence } from "../format.js";
-import { badge, cell, empty, heading, name, noMatch, pager, search, table, tiles, topicLink } from "../parts/pieces.js";
+import {
+  badge, cell, empty, groupLink, heading, name, noMatch, pager, search, table, tiles, topicLink,
+} from "../parts/pieces.js";
 
 const HEADERS = ["Verdict", "Topic", "Survives", "Readers", "Size", "Needs", "Extra disk"];
 const TONES = { "too-short": "critical", unknown: "unknown", ok: "ok", unread: "warning", idle: "none" };
@@ -64,7 +66,7 @@ function rows(topics, byOwner) {
 
 function survives(topic) {
   if (topic.survives_seconds !== null) {
-    return [h("b", duration(topic.survives_seconds)), h("small", name(topic.group), `, by ${LIMITS[topic.limited_by]}`)];
+    return [h("b", duration(topic.survives_seconds)), h("small", groupLink(topic.group), `, by ${LIMITS[topic.limited_by]}`)];
   }
   if (topic.verdict === "unknown") return UNKNOWN;
   return topic.readers ? "no limit" : h("span.quiet", "no reader");

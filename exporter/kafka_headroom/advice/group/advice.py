@@ -1,0 +1,36 @@
+"""The steps that fit a group's case. One that is fine gets none."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from kafka_headroom.advice.group.capacity import add_capacity
+from kafka_headroom.advice.group.case import Action, Advice, Case, Commands
+from kafka_headroom.advice.group.look import Look
+from kafka_headroom.advice.group.retention import raise_retention
+from kafka_headroom.advice.group.rewind import rewinds
+from kafka_headroom.advice.group.stopped import start_consumers, unheld_partitions
+from kafka_headroom.advice.group.stuck import unstick_partitions
+from kafka_headroom.audit.outage.outages import Outages
+from kafka_headroom.model.forecast.consumer import State
+from kafka_headroom.model.forecast.loss import Loss
+
+
+def advise(look: Look, to_rewind: Sequence[Loss], commands: Commands) -> list[Advice]:
+    """`to_rewind` are the group's losses that are still in the log, and that it was not rewound to."""
+    cases = [
+        Case(each, [one for one in look.partitions or () if one.topic == each.topic], look.members_known, commands)
+        for each in look.consumers
+    ]
+    outages = Outages(look.snapshot) if look.snapshot.up and any(case.at_risk for case in cases) else None
+    steps = chain(raise_retention(cases, outages), rewinds(to_rewind, commands), *map(_for_the_consumers, cases))
+    return sorted(steps, key=lambda step: list(Action).index(step.action))
+
+
+def _for_the_consumers(case: Case) -> Iterator[Advice]:
+    if case.consumer.stale:
+        return
+    if case.consumer.state is State.STOPPED:
+        yield from start_consumers(case)
+    else:
+        # While a partition stands still, the rates say nothing of the members' speed.
+        yield from [*unheld_partitions(case), *unstick_partitions(case)] or add_capacity(case)

@@ -1,0 +1,99 @@
+"""The ledger has a row for each partition. Those that one event gave read as one incident."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
+
+from kafka_headroom.model.forecast.loss import Loss
+from kafka_headroom.report.losses_json import Entry
+from kafka_headroom.text.units import HOUR
+
+Row = TypeVar("Row")
+
+_LONGEST_PAUSE = HOUR  # as long as the alert lasts
+
+
+class Span(NamedTuple):
+    kind: Hashable  # the pair, the cause and the certainty
+    first_seen: float
+    last_seen: float
+    at_risk_since: Hashable
+
+
+@lru_cache(256)
+def seconds(time: str) -> float:
+    return datetime.fromisoformat(time).timestamp()
+
+
+def span_of_entry(loss: Entry) -> Span:
+    kind = loss["cluster_id"], loss["group"], loss["topic"], loss["cause"], loss["certainty"]
+    return Span(kind, seconds(loss["first_seen"]), seconds(loss["last_seen"]), loss.get("at_risk_since"))
+
+
+def span_of_loss(loss: Loss) -> Span:
+    kind = loss.cluster_id, loss.group, loss.topic, loss.cause, loss.certainty
+    return Span(kind, int(loss.first_seen), int(loss.last_seen), loss.at_risk_since)
+
+
+def numbered(rows: Iterable[Row], span_of: Callable[[Row], Span]) -> Iterator[tuple[int, Row]]:
+    """Each row, newest first, with its incident's number.
+
+    Partitions lose their segments at different times, so rows of one spell at risk belong together however far apart.
+    """
+    latest: dict[Hashable, tuple[int, Span]] = {}
+    count = 0
+    for row in rows:
+        span = span_of(row)
+        number, so_far = latest.get(span.kind, (count, span))
+        same_spell = span.at_risk_since is not None and span.at_risk_since == so_far.at_risk_since
+        if not (same_spell or span.last_seen >= so_far.first_seen - _LONGEST_PAUSE):
+            number, so_far = count, span
+        count = max(count, number + 1)
+        latest[span.kind] = number, span._replace(first_seen=min(span.first_seen, so_far.first_seen))
+        yield number, row
+
+
+@dataclass(slots=True)
+class Incident:
+    """Sums of JSON rows, which it does not keep: there can be 100,000. Times in RFC 3339 sort as text."""
+
+    cluster_id: str
+    group: str
+    topic: str
+    owner: str | None
+    certainty: str
+    cause: str | None
+    last_seen: str
+    first_record_time: str | None
+    last_record_time: str | None
+    at_risk_since: str | None = None
+    ranges: list[tuple[int, int, int]] = field(default_factory=list)  # partition, start and end
+    offsets: Counter[str] = field(default_factory=Counter)  # by what became of them
+
+    @classmethod
+    def begun_by(cls, loss: Entry) -> "Incident":
+        """An older `serve` gives no owner and no times."""
+        names = loss["cluster_id"], loss["group"], loss["topic"], loss.get("owner"), loss["certainty"], loss["cause"]
+        return cls(*names, loss["last_seen"], loss.get("first_record_time"), loss.get("last_record_time"))
+
+    def add(self, loss: Entry) -> None:
+        start, end = loss["start_offset"], loss["end_offset"]
+        self.ranges.append((loss["partition"], start, end))
+        # A bound that one row lacks is not known of the whole.
+        first, last = loss.get("first_record_time"), loss.get("last_record_time")
+        self.first_record_time = first and self.first_record_time and min(first, self.first_record_time)
+        self.last_record_time = last and self.last_record_time and max(last, self.last_record_time)
+        self.at_risk_since = min(filter(None, [self.at_risk_since, loss.get("at_risk_since")]), default=None)
+        status = loss.get("status") or ("recoverable" if loss["recoverable"] else "gone")
+        kept_from = loss.get("recoverable_from") or start
+        self.offsets["gone"] += kept_from - start
+        self.offsets["rewound" if status == "recoverable" and not loss["rewind"] else status] += end - kept_from
+
+    @property
+    def status(self) -> str:
+        """Such as `gone`, or `500 recoverable, 20 gone`."""
+        parts = {name: count for name in ("recoverable", "rewound", "reread", "gone") if (count := self.offsets[name])}
+        return ", ".join(f"{count:,} {name}" if len(parts) > 1 else name for name, count in parts.items())
