@@ -163,3 +163,12 @@ def test_the_table_has_the_advice_of_the_json_and_names_the_nearest_group():
     unknown = run("group", "Warehose", *source)
     assert (unknown.code, unknown.out) == (2, "")
     assert "did you mean 'warehouse'?" in unknown.err
+
+
+def test_a_reader_outside_kafka_gets_no_command_that_moves_commits(tmp_path):
+    (positions := tmp_path / "positions.json").write_text('{"orders": {"0": 5}}')
+    (config := tmp_path / "settings.yaml").write_text(f"readers: [{{name: etl, positions: {positions}}}]")
+    group = run("group", "etl", "--scenario", scenario(tmp_path), "--config", config, "--format", "json").json
+    assert (group["partitions"][0]["committed_offset"], group["error"]) == (5, None)
+    assert [each["action"] for each in group["advice"]] == ["raise-retention", "start-consumers"]
+    assert group["advice"][1]["command"] is None

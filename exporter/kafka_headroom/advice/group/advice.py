@@ -1,5 +1,6 @@
 """The steps that fit a group's case. One that is fine gets none."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
@@ -13,14 +14,16 @@ from kafka_headroom.advice.group.stuck import unstick_partitions
 from kafka_headroom.audit.outage.outages import Outages
 from kafka_headroom.model.forecast.consumer import State
 from kafka_headroom.model.forecast.loss import Loss
+from kafka_headroom.model.forecast.partition import PartitionStatus
 
 
 def advise(look: Look, to_rewind: Sequence[Loss], commands: Commands) -> list[Advice]:
     """`to_rewind` are the group's losses that are still in the log, and that it was not rewound to."""
-    cases = [
-        Case(each, [one for one in look.partitions or () if one.topic == each.topic], look.members_known, commands)
-        for each in look.consumers
-    ]
+    partitions: dict[str, list[PartitionStatus]] = defaultdict(list)
+    for partition in look.partitions or ():
+        partitions[partition.topic].append(partition)
+    external = look.external
+    cases = [Case(each, partitions[each.topic], look.members_known, commands, external) for each in look.consumers]
     outages = Outages(look.snapshot) if look.snapshot.up and any(case.at_risk for case in cases) else None
     steps = chain(raise_retention(cases, outages), rewinds(to_rewind, commands), *map(_for_the_consumers, cases))
     return sorted(steps, key=lambda step: list(Action).index(step.action))

@@ -51,6 +51,7 @@ class Case:
     partitions: Sequence[PartitionStatus]  # nearest deadline first; none if the cluster could not be asked
     members_known: bool
     commands: Commands
+    external: bool  # one of the `readers`, whose position Kafka's tools cannot move
 
     @property
     def at_risk(self) -> bool:
@@ -63,8 +64,8 @@ class Case:
 
     @property
     def overtaken(self) -> list[int]:
-        """The partitions whose commit lies before the start of the log."""
-        known = (each for each in self.partitions if each.committed_offset is not None)
+        """The partitions whose commit lies before the start of the log, so that auto.offset.reset will apply."""
+        known = (each for each in self.partitions if each.committed_offset is not None and not self.external)
         return sorted(each.partition for each in known if (each.committed_offset or 0) < (each.start_offset or 0))
 
     def advice(self, action: Action, *sentences: str | None, command: str | None = None) -> Advice:

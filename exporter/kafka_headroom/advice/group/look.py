@@ -32,6 +32,10 @@ class Look:
         return cls(group, snapshot, snapshot.partitions, not no_members, error or None)
 
     @property
+    def external(self) -> bool:
+        return bool(self.snapshot.pairs.external[pairs_of(self.group, self.snapshot)].any())
+
+    @property
     def consumers(self) -> list[Consumer]:
         return list(map(self.snapshot.pairs.consumer, pairs_of(self.group, self.snapshot)))
 

@@ -20,6 +20,9 @@ def start_consumers(case: Case) -> Iterator[Advice]:
         return
     if not (case.at_risk or (consumer.lag_offsets and case.loss_in_sight)):
         return
+    if case.external:
+        yield case.advice(Action.START_CONSUMERS, f"Its position does not move{_backlog(case)}.", "Start the reader.")
+        return
     who = "The group runs, but no member reads this topic" if consumer.left_behind else "No consumer reads this topic"
     facts = f"{who}{_backlog(case)}."
     if overtaken := case.overtaken:

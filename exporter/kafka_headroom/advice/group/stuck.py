@@ -45,7 +45,7 @@ def unstick_partitions(case: Case) -> Iterator[Advice]:
 def _one_partition(case: Case, stuck: PartitionStatus) -> Advice:
     facts = f"Partition {stuck.partition} is stuck{_place(case, stuck)}."
     mend = "Look in that consumer's log for a record that keeps failing or a call that hangs, mend that and restart it."
-    if stuck.committed_offset is None or stuck.partition in case.overtaken:
+    if case.external or stuck.committed_offset is None or stuck.partition in case.overtaken:
         return case.advice(Action.UNSTICK_PARTITION, facts, mend, _RESET_FIRST if case.overtaken else None)
     return case.advice(
         Action.UNSTICK_PARTITION,
@@ -105,4 +105,8 @@ def _place(case: Case, status: PartitionStatus) -> str:
     age = f", {format_duration(int(status.lag_seconds))} behind" if math.isfinite(status.lag_seconds) else ""
     if member := status.member:
         return f"{offset}{age}, held by {member.client_id or member.id} on {member.host}"
-    return f"{offset}{age}, under a consumer that " + ("is no member" if case.members_known else "is not known")
+    if case.external:
+        return f"{offset}{age}"
+    return f"{offset}{age}, under a consumer that " + (
+        "has not joined the group" if case.members_known else "is not known"
+    )
