@@ -3,9 +3,11 @@
 from grafana_foundation_sdk.builders.dashboard import Dashboard
 
 from dashboards.deadlines import (
+    CATCH_UP,
     HEADROOM,
     LAG_OFFSETS,
     LAG_SECONDS,
+    NEXT_LOSS,
     TIME_LEFT,
     TIME_TO_LOSS,
     USED,
@@ -13,26 +15,37 @@ from dashboards.deadlines import (
     deadlines,
 )
 from dashboards.frame import Rows, dashboard, loss_annotations, pair_variables
-from dashboards.panels import COUNT, GROUP_UID, MOMENT, RATIO, SECONDS, Line, graph, number
-from dashboards.series import CAUSE_LEGEND, PAIR_LABELS, PAIR_LEGEND, finite, least, most, of_pair
+from dashboards.panels import CAUGHT_UP, COUNT, GROUP_UID, MOMENT, PER_SECOND, RATIO, SECONDS, Line, graph, number
+from dashboards.series import CAUSE_LEGEND, PAIR_LABELS, PAIR_LEGEND, finite, least, most, of_pair, unless_any
 
 
 def build() -> Dashboard:
+    no_rates = f"{LAG_OFFSETS} unless {CATCH_UP}"
     numbers = [
-        number("Time to loss", "The nearest deadline at the recent pace.", f"min({TIME_TO_LOSS})", SECONDS, TIME_LEFT),
+        number("Time to loss", "The nearest deadline at the recent pace.", NEXT_LOSS, SECONDS, TIME_LEFT),
         number("Headroom", "How long the group could stand still.", f"min({HEADROOM})", SECONDS),
         number("Window used", "On the worst topic and cause.", f"max({USED_RATIO})", RATIO, USED),
         number("Lag", "The age of the oldest unread record.", f"max({LAG_SECONDS})", SECONDS),
+        number(
+            "Time to catch up",
+            "On the slowest topic, at the read and write rates of the last minutes.",
+            f"max({CATCH_UP}) == +Inf or {unless_any(no_rates, f'max({CATCH_UP})')}",
+            SECONDS,
+            words=[CAUGHT_UP],
+        ),
         number("Unread offsets", "On all of the chosen topics.", f"sum({LAG_OFFSETS})", COUNT),
         number(
             "Last active",
             "When it was last seen assigned or committing. A group that was never seen is dormant, and does not page.",
             f"1000 * max({of_pair('last_active_timestamp_seconds')})",
             MOMENT,
-        ).no_value("never seen"),
+            absent="never seen",
+        ),
     ]
+    for panel, span in zip(numbers, (4, 3, 3, 3, 4, 3, 4), strict=True):
+        panel.span(span)
     retention = least(PAIR_LABELS, of_pair("window_seconds", 'cause="time"'))
-    lost = f"increase({of_pair('lost_offsets_total')}[$__rate_interval])"
+    lost = f"rate({of_pair('lost_offsets_total')}[$__rate_interval])"
     graphs = [
         graph(
             "Headroom by cause",
@@ -51,16 +64,22 @@ def build() -> Dashboard:
             "The age of the oldest unread record. Records can go when it meets the window, retention.ms.",
             SECONDS,
             Line(LAG_SECONDS, PAIR_LEGEND),
-            Line(retention, f"Window: {PAIR_LEGEND}"),
+            Line(finite(retention), f"Window: {PAIR_LEGEND}"),
         ),
         graph("Window used", "1 - headroom / window, for each cause.", RATIO, Line(USED_RATIO, CAUSE_LEGEND)),
         graph("Unread offsets", "Those still in the log.", COUNT, Line(LAG_OFFSETS, PAIR_LEGEND)),
         graph(
-            "Lost offsets",
+            "Time to catch up",
+            "At the read and write rates of the last minutes. There is no line while it is stopped or too slow.",
+            SECONDS,
+            Line(finite(CATCH_UP), PAIR_LEGEND),
+        ).no_value("Not catching up, or no rates yet"),
+        graph(
+            "Offsets lost per second",
             "Proven losses as they grow. The annotations also mark suspected ones.",
-            COUNT,
+            PER_SECOND,
             Line(most(PAIR_LABELS, lost), PAIR_LEGEND),
-        ),
+        ).span(24),
     ]
     rows: Rows = {"Now": [*numbers, deadlines("Deadlines", rows=100).height(7)], "Over time": graphs}
     description = "How much time a consumer group has, and what would take its unread records."

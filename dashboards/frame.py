@@ -7,7 +7,7 @@ from grafana_foundation_sdk.cog.builder import Builder
 from grafana_foundation_sdk.models import dashboard as model
 
 from dashboards.panels import DATA_SOURCE
-from dashboards.series import PAIR_LABELS, most, of_cluster, of_pair
+from dashboards.series import CLUSTER_LABEL, LOSS_LABELS, most, of_cluster, of_pair
 
 TAG = "kafka-headroom"
 Rows = Mapping[str, Sequence[Builder[model.Panel]]]
@@ -40,7 +40,7 @@ def pair_variables(*, all_groups: bool) -> list[builders.QueryVariable]:
 
 
 def loss_annotations() -> builders.AnnotationQuery:
-    last_loss = most(f"{PAIR_LABELS}, certainty", of_pair("last_loss_timestamp_seconds"))
+    last_loss = most(LOSS_LABELS, of_pair("last_loss_timestamp_seconds"))
     return (
         builders.AnnotationQuery()
         .name("Losses")
@@ -52,7 +52,7 @@ def loss_annotations() -> builders.AnnotationQuery:
         .step("60s")
         .title_format("Loss, {{certainty}}")
         .text_format("{{consumergroup}} on {{topic}}")
-        .tag_keys("kafka_cluster,owner")
+        .tag_keys(f"{CLUSTER_LABEL},owner")
     )
 
 
@@ -74,7 +74,7 @@ def dashboard(
         .tooltip(model.DashboardCursorSync.CROSSHAIR)
         .link(others.include_vars(True).keep_time(True))
         .with_variable(builders.DatasourceVariable("datasource").label("Data source").type("prometheus"))
-        .with_variable(variable("cluster", "kafka_headroom_up", "kafka_cluster"))
+        .with_variable(variable("cluster", "kafka_headroom_up", CLUSTER_LABEL))
     )
     for entry in variables:
         built.with_variable(entry)

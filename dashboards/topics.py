@@ -4,8 +4,21 @@ from grafana_foundation_sdk.builders import timeseries
 from grafana_foundation_sdk.builders.dashboard import Dashboard
 
 from dashboards.frame import Rows, dashboard, variable
-from dashboards.panels import BYTES, COUNT, SECONDS, TOPICS_UID, Column, Line, graph, listing
-from dashboards.series import CLUSTER, TOPIC_LABELS, TOPIC_LEGEND, findings, most, of_cluster, of_topic
+from dashboards.panels import BYTES, COUNT, PER_SECOND, SECONDS, TOPICS_UID, Line, graph
+from dashboards.series import (
+    BROKER_LABELS,
+    CLUSTER,
+    FINDING_LABELS,
+    TOPIC_LABELS,
+    TOPIC_LEGEND,
+    findings,
+    finite,
+    legend,
+    most,
+    of_cluster,
+    of_topic,
+)
+from dashboards.tables import Column, listing
 
 SHOWN = 20  # topics in one graph
 
@@ -13,10 +26,12 @@ SHOWN = 20  # topics in one graph
 def build() -> Dashboard:
     found = listing(
         "Findings",
-        "Errors and warnings about topic settings. `kafka-headroom audit` explains each and gives the fix.",
+        "Errors, then warnings. A broker's have no topic. `kafka-headroom audit` explains each and gives the fix.",
         COUNT,
-        "kafka_cluster, topic, level, check, owner",
+        FINDING_LABELS,
+        findings(),
         Column("Findings", findings()),
+        sort_by="Level",
     )
     variables = [
         variable("owner", f'{{__name__=~"kafka_headroom_(findings|lost_offsets_total)", {CLUSTER}}}', "owner"),
@@ -36,7 +51,7 @@ def _topic(name: str) -> str:
 
 
 def _against(value: str, limit: str) -> tuple[Line, Line]:
-    fullest = f"topk({SHOWN}, {_topic(value)} / {_topic(limit)})"
+    fullest = f"topk({SHOWN}, {_topic(value)} / ({finite(_topic(limit))}))"
     return (
         Line(f"{_topic(value)} and {fullest}", TOPIC_LEGEND),
         Line(f"{_topic(limit)} and {fullest}", f"Limit: {TOPIC_LEGEND}"),
@@ -44,8 +59,8 @@ def _against(value: str, limit: str) -> tuple[Line, Line]:
 
 
 def _speed(name: str) -> Line:
-    # The offsets are gauges, but only ever grow until a topic is made again.
-    moved = most(TOPIC_LABELS, f"clamp_min(delta({of_topic(f'topic_{name}')}[$__rate_interval]), 0)")
+    # Not rate(), which takes a log that was cut short for a counter that began anew, and shows a spike.
+    moved = most(TOPIC_LABELS, f"clamp_min(deriv({of_topic(f'topic_{name}')}[$__rate_interval]), 0)")
     return Line(f"topk({SHOWN}, {moved})", TOPIC_LEGEND)
 
 
@@ -67,25 +82,30 @@ def _retention() -> list[timeseries.Panel]:
             *_against("oldest_record_age_seconds", "retention_seconds"),
         ),
         graph(
-            "Log start movement",
-            "Offsets deleted in each step. Compaction never moves the log start.",
-            COUNT,
+            "Offsets deleted per second",
+            f"How fast the log start moves, on the {SHOWN} fastest topics. Compaction never moves it.",
+            PER_SECOND,
             _speed("log_start_offset"),
         ),
-        graph("Log end movement", "Offsets written in each step.", COUNT, _speed("log_end_offset")),
+        graph(
+            "Offsets written per second",
+            f"How fast the log end moves, on the {SHOWN} fastest topics.",
+            PER_SECOND,
+            _speed("log_end_offset"),
+        ),
         graph(
             "Size",
             f"The {SHOWN} largest topics, with their cleanup policy. A compacted topic should level off.",
             BYTES,
-            Line(size, "{{topic}} ({{cleanup_policy}}) {{kafka_cluster}}"),
+            Line(size, legend("{{topic}} ({{cleanup_policy}})")),
         ).span(24),
     ]
 
 
 def _cleaner() -> list[timeseries.Panel]:
     def by_broker(title: str, description: str, unit: str, metric: str) -> timeseries.Panel:
-        expression = f"sum by (kafka_cluster, instance) (kafka_log_{metric}{{{CLUSTER}}})"
-        panel = graph(title, description, unit, Line(expression, "{{instance}} {{kafka_cluster}}"))
+        expression = f"sum by ({BROKER_LABELS}) (kafka_log_{metric}{{{CLUSTER}}})"
+        panel = graph(title, description, unit, Line(expression, legend("{{instance}}")))
         return panel.no_value("No JMX metrics").span(8)
 
     return [

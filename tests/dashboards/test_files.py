@@ -30,6 +30,22 @@ def test_every_panel_has_a_description_a_unit_and_the_chosen_data_source(dashboa
 
 
 @each_dashboard
+def test_a_number_that_is_not_known_is_not_green(dashboard):
+    for panel in (each for each in panels(dashboard) if each["type"] == "stat"):
+        (nothing,) = (each for each in panel["fieldConfig"]["defaults"]["mappings"] if each["type"] == "special")
+        assert (nothing["options"]["match"], nothing["options"]["result"]["color"]) == ("null+nan", "text")
+
+
+@each_dashboard
+def test_what_is_taken_over_the_rate_interval_is_shown_for_each_second(dashboard):
+    """That interval is longer than a step, so an amount over it would be counted several times."""
+    for panel in panels(dashboard):
+        functions = set(re.findall(r"(\w+)\(\w+\{[^}]*\}\[\$__rate_interval\]", json.dumps(panel["targets"])))
+        assert functions <= {"rate", "deriv"}
+        assert bool(functions) == (panel["fieldConfig"]["defaults"]["unit"] in ("cps", "reqps"))
+
+
+@each_dashboard
 def test_panels_neither_overlap_nor_share_an_id(dashboard):
     cells = [
         cell

@@ -1,6 +1,9 @@
 """Every query, on a real Prometheus that scrapes two replicas. The cleaner's are in tests/deploy/test_cleaner.py."""
 
+import json
 import math
+import statistics
+import urllib.request
 from pathlib import Path
 
 import pytest
@@ -8,7 +11,15 @@ import pytest
 from lab.product import Server
 from lab.prometheus import Prometheus, shipped_rules
 from lab.waiting import eventually
-from tests.dashboards.grafana import DASHBOARDS, REPLICA_LABELS, View, is_about_the_cleaner, legend, panels
+from tests.dashboards.grafana import (
+    DASHBOARDS,
+    REPLICA_LABELS,
+    View,
+    is_about_the_cleaner,
+    legend,
+    panels,
+    transformation,
+)
 
 STOPPED = "billing (v2)"
 PANELS = [
@@ -53,7 +64,7 @@ def test_each_panel_has_data_and_no_duplicates(prometheus, name, panel):
             assert all(math.isfinite(value) for _, values in rows for value in values)
         else:
             # Grafana joins a table's queries on their labels, so one more label would split a row.
-            named = panel["transformations"][-1]["options"]["renameByName"]
+            named = transformation(panel, "organize")["renameByName"]
             assert {label for labels, _ in rows for label in labels} <= named.keys()
 
 
@@ -76,7 +87,7 @@ def test_a_loss_is_annotated_once(prometheus, name):
 def test_two_replicas_do_not_double_a_count(prometheus):
     view = View(prometheus, DASHBOARDS["overview"], topic="clicks")
     assert view.panel("Pairs at risk", "stat") == view.panel("Pairs with losses", "stat") == [[({}, [1])]]
-    assert View(prometheus, DASHBOARDS["overview"], topic="_schemas").panel("Topic errors", "stat") == [[({}, [1])]]
+    assert View(prometheus, DASHBOARDS["overview"], topic="_schemas").panel("Audit errors", "stat") == [[({}, [1])]]
 
 
 def test_a_healthy_group_reads_never_and_zero(prometheus):
@@ -93,6 +104,23 @@ def test_a_cluster_that_cannot_be_read_is_unknown_and_not_zero(prometheus):
 def test_variables_narrow_the_table(prometheus, choice):
     for rows in View(prometheus, DASHBOARDS["overview"], **choice).panel("Deadlines", "table"):
         assert {labels["consumergroup"] for labels, _ in rows} == {STOPPED}
+
+
+def test_a_row_names_the_worst_partition_and_leads_to_a_page_that_is_served(prometheus):
+    view = View(prometheus, DASHBOARDS["consumer-group"], group=STOPPED, topic="clicks")
+    row = next(row for row in view.table("Deadlines") if row["Cause"] == "time")
+    assert row["Worst partition"] in ("0", "1")
+    assert row["Time to catch up"] == "never"
+    with urllib.request.urlopen(row["links"][-1].replace("/#/", "/api/v1/"), timeout=30) as reply:
+        assert json.load(reply)["group"] == STOPPED
+
+
+def test_a_speed_is_for_each_second_whatever_the_interval(prometheus):
+    view = View(prometheus, DASHBOARDS["topics"], topic="clicks")
+    for interval in ("5s", "10s"):
+        view.values["__rate_interval"] = interval
+        (((_, values),),) = view.panel("Offsets written per second", "timeseries")
+        assert statistics.median(values) == pytest.approx(2 * 5 * 120, rel=0.4)  # partitions, rate, speed
 
 
 def test_the_rules_give_one_page_for_what_two_real_replicas_export(prometheus):
