@@ -58,7 +58,7 @@ def listing(
         .sort_by([common_builders.TableSortByFieldState().display_name(sort_by)])
         .unit(unit)
         .mappings([_AS_TEXT, NEVER, _UNKNOWN])
-        .data_links(links)
+        .data_links([*links])
         .filterable(True)
         .min_width(90)
         .span(24)
