@@ -143,7 +143,9 @@ class Server:
         return Metrics(self.get("/metrics"))
 
     def polls(self):
-        return int(float(re.search(rf"^{PREFIX}polls_total (\S+)", self.get("/metrics"), re.MULTILINE)[1]))
+        """Of the cluster that has had the fewest."""
+        counts = re.findall(rf"^{PREFIX}polls_total(?:{{.*}})? (\S+)$", self.get("/metrics"), re.MULTILINE)
+        return min(int(float(count)) for count in counts)
 
     def wait_for_polls(self, count=1, seconds=90):
         """Until `count` more have finished. Ask for 2 to be sure of one that began after this call."""

@@ -10,6 +10,7 @@ import pytest
 from pydantic import SecretStr
 
 from kafka_headroom.cli.remote import fetch
+from kafka_headroom.config.model import Settings
 from kafka_headroom.errors import UserError
 from kafka_headroom.server.http import HttpServer, Response
 
@@ -21,7 +22,7 @@ def basic(credentials):
 
 
 def ask(url, timeout=30):
-    return fetch(SecretStr(url), "losses", "losses", timeout)["losses"]
+    return fetch(Settings.model_construct(url=SecretStr(url), timeout=timeout), "losses", "losses")["losses"]
 
 
 def refusal(url, timeout=30):

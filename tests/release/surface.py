@@ -1,6 +1,7 @@
 """Every public name, as the product gives it today. `python -m tests.release.surface` prints them."""
 
 import json
+import re
 import shutil
 import tempfile
 from functools import cache
@@ -14,7 +15,10 @@ from kafka_headroom.cli.auditing import auditor
 from kafka_headroom.cli.main import build_app
 from kafka_headroom.cli.serving import audit_job, exporter_for
 from kafka_headroom.config.model import Settings
+from kafka_headroom.model.watch_options import WatchOptions
 from kafka_headroom.monitor.monitor import Monitor
+from kafka_headroom.report.clusters import joint_status
+from kafka_headroom.report.status_json import status_json
 from kafka_headroom.report.transfer import PREFIX
 from kafka_headroom.server.advice_routes import Advice
 from kafka_headroom.server.group_looks import GroupLooks
@@ -70,6 +74,21 @@ def json_fields():
     return {field for field in found if not field.startswith("group.consumers[]")}  # they are those of `status`
 
 
+def of_several_clusters():
+    """Only what `clusters` adds."""
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copy(STORED / "state-1.db", Path(folder) / "state.db")
+        clusters = {"prod": {"bootstrap": "kafka:9092"}}
+        (file := Path(folder) / "settings.yaml").write_text(json.dumps({"clusters": clusters, "state_dir": folder}))
+        found = fields(run("losses", "--config", file, "--format", "json").json, "losses")
+    simulator = Simulator(load_scenario("shop"))
+    simulator.advance(600)
+    simulator.set_faults(denied_groups={"billing"})
+    snapshot = Monitor(simulator, WatchOptions(cluster="prod")).poll()
+    found |= fields(joint_status({"prod": status_json(snapshot)}), "status")
+    return {f"json {field}" for field in found if "cluster" in field}
+
+
 def served():
     """From `shop`, once a group has lost records, with a size limit and with something unknown."""
     settings = Settings.model_validate({"compat": "kafka-exporter,kafka-lag-exporter", "owners": OWNERS})
@@ -119,7 +138,9 @@ def surface():
     chart, settings = json.loads((ROOT / "helm/values.schema.json").read_text()), Settings.model_json_schema()
     return (
         {f"flag {name} {flag}" for name, flags in commands().items() for flag in flags}
-        | {f"setting {key}" for key in schema_keys(settings, settings)}
+        # What lies under an entry's key is the same as at the top level.
+        | {f"setting {key}" for key in schema_keys(settings, settings) if not re.match(r"clusters\.\w+\.", key)}
+        | of_several_clusters()
         | {f"json {field}" for field in json_fields()}
         | served()
         | {f"check {name}" for name in CHECKS}

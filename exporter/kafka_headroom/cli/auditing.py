@@ -36,7 +36,9 @@ def selected(declared: Declared, settings: Settings) -> Declared:
         return replace(doubt, excerpts=frozenset(excerpts))
 
     def wanted(topic: TopicDefinition) -> bool:
-        in_cluster = settings.cluster in (None, _cluster_of(topic, rules))
+        # With `clusters`, a file that names none is for each.
+        cluster = _cluster_of(topic, rules) or settings.entry_name
+        in_cluster = settings.cluster in (None, cluster)
         return (
             in_cluster
             and not skipped(topic.location, topic.variant)
@@ -111,7 +113,8 @@ class _DeclaredFiles:
             raise UserError("--declared is read again and again, so it cannot be standard input; name a file or folder")
         self._settings = settings
         self._logged: list[str] = []
-        self._read()
+        if not settings.clusters:  # one of several must not keep the others from starting
+            self._read()
 
     def read_again(self) -> tuple[Declared | None, list[str]]:
         """The files, and what is wrong with them."""
@@ -130,11 +133,14 @@ class _DeclaredFiles:
         from kafka_headroom.audit.sources.read import read_paths  # a server without files need not hold every reader
 
         found = read_paths(self._settings.declared, Request(self._settings.schema_mappings()))
-        declared = selected(found, self._settings)
+        settings, named = self._settings, clusters_of(found, self._settings)
+        if settings.cluster not in named and (not named or settings.entry_sets("declared")):
+            settings = settings.model_copy(update={"cluster": None})  # it is only a name here
+        declared = selected(found, settings)
         if not declared.topics:
             problems = _unreadable(declared)
-            raise UserError(problems[0]) if problems else no_topic_error(self._settings.declared, found, self._settings)
-        require_one_cluster(declared, self._settings)
+            raise UserError(problems[0]) if problems else no_topic_error(settings.declared, found, settings)
+        require_one_cluster(declared, settings)
         return declared
 
 

@@ -4,7 +4,7 @@ import time
 
 from kafka_headroom.cli.auditing import auditor
 from kafka_headroom.cli.lifetime import wait_for_signal
-from kafka_headroom.cli.serving import audit_job, exporter_for, serving
+from kafka_headroom.cli.serving import audit_job, exporter_for, listening, polling
 from kafka_headroom.config.model import Settings
 from kafka_headroom.demo.controls import control_routes
 from kafka_headroom.demo.demo import Demo, Run
@@ -56,7 +56,7 @@ def demonstrate(settings: Settings, name: str) -> None:
         | pages.routes(review=advice.reviews.page, group=groups.page)
     )
     routes |= control_routes(demo, settings.listen)
-    with serving(settings, exporter, routes, TICK_SECONDS, interrupt=demo.close) as url:
+    with listening(settings, routes) as url, polling(settings, exporter, TICK_SECONDS, interrupt=demo.close):
         print(
             f"Serving {printable(name)} at {url} with time running {speed:g} times as fast. Ctrl-C stops it.",
             f"  Open this:   {url}/",

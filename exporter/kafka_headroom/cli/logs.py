@@ -15,6 +15,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from structlog import DropEvent
+from structlog.contextvars import merge_contextvars
 from structlog.processors import JSONRenderer
 from structlog.stdlib import ExtraAdder, ProcessorFormatter
 from structlog.typing import EventDict, Processor
@@ -33,7 +34,7 @@ def configure_logging(level: str = "info", format: str = "logfmt") -> None:  # n
     """`level` is debug, info, warning or error; `format` is logfmt or json. A second call replaces the first."""
     threshold = logging.getLevelNamesMapping()[level.upper()]
     render: Processor = JSONRenderer(default=str) if format == "json" else _logfmt
-    steps: list[Processor] = [ExtraAdder(), _standard_fields, _describe_error, _RepeatLimit()]
+    steps: list[Processor] = [merge_contextvars, ExtraAdder(), _standard_fields, _describe_error, _RepeatLimit()]
     handler = _StandardError()
     handler.setFormatter(ProcessorFormatter(processors=[*steps, ProcessorFormatter.remove_processors_meta, render]))
     root = logging.getLogger()

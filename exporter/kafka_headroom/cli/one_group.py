@@ -43,7 +43,7 @@ def watch_group(settings: Settings, name: str) -> dict[str, Any]:
             snapshot = _reached(closer.poll())
         look = Look.of(name, snapshot, cluster)
     addresses = {snapshot.cluster_id or "": ",".join(settings.bootstrap or ())}
-    ledger = Ledger(addresses, settings.owner_map(), settings.command_config())
+    ledger = Ledger(addresses, settings.owner_map(), settings.command_config(), settings.entry_name)
     return group_json(look, snapshot, store.losses(), ledger, settings.contacts())
 
 

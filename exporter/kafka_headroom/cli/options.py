@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
+from kafka_headroom.config.clusters import the_one_cluster, without_clusters
 from kafka_headroom.config.load import load_settings
 from kafka_headroom.config.model import Settings
 
@@ -88,13 +89,15 @@ def argument(name: str) -> Any:
     return Argument(metavar=name, hidden=True)
 
 
-def read_settings(context: Context) -> Settings:
-    """Also starts the log."""
+def read_settings(context: Context, *, of_every_cluster: bool = False) -> Settings:
+    """Also starts the log. A command that runs a scenario of its own watches none of `clusters`."""
     from kafka_headroom.cli.logs import configure_logging
 
     settings = settings_of(context)
     configure_logging(settings.log_level, settings.log_format)
-    return settings
+    if of_every_cluster or not settings.clusters:
+        return settings
+    return the_one_cluster(settings) if "bootstrap" in context.params else without_clusters(settings)
 
 
 def settings_of(context: Context, **replaced: str) -> Settings:

@@ -8,8 +8,6 @@ from http import HTTPStatus
 from typing import Any, TypeVar
 from urllib.parse import unquote, urlencode, urlsplit
 
-from pydantic import SecretStr
-
 from kafka_headroom.config.load import flag_name
 from kafka_headroom.config.model import Settings
 from kafka_headroom.errors import ClusterError, UserError
@@ -32,14 +30,12 @@ Answer = TypeVar("Answer")
 
 
 def fetch(
-    url: SecretStr, resource: str, list_key: str, timeout: float, parameters: Mapping[str, object] | None = None
+    settings: Settings, resource: str, list_key: str, parameters: Mapping[str, object] | None = None
 ) -> dict[str, Any]:
     """The JSON of /api/v1/<resource>, which must hold a list under `list_key`."""
-    address, headers = _address_and_headers(url.get_secret_value(), f"/api/v1/{resource}")
-    query = urlencode(
-        {name: value for name, value in (parameters or {}).items() if value is not None}, errors="replace"
-    )
-    document = _document(address, query, headers, timeout)
+    assert settings.url
+    address, headers = _address_and_headers(settings.url.get_secret_value(), f"/api/v1/{resource}")
+    document = _document(address, _query(settings, parameters or {}), headers, settings.timeout)
     if not isinstance(document.get(list_key), list):
         raise UserError(f"{address} {_NOT_OURS}")
     if document.get("schema") != SCHEMA:
@@ -53,7 +49,7 @@ def ask(settings: Settings, resource: str, question: Mapping[str, object], kind:
 
     assert settings.url
     address, headers = _address_and_headers(settings.url.get_secret_value(), f"{PREFIX}/{resource}")
-    query = urlencode({"q": json.dumps(question, separators=(",", ":"))} if question else {})
+    query = _query(settings, {"q": json.dumps(question, separators=(",", ":"))} if question else {})
     try:
         return unpacked(kind, _document(address, query, headers, settings.timeout))
     except ValueError:
@@ -64,6 +60,11 @@ def refuse_group_filters(settings: Settings) -> None:
     for key in ("groups", "exclude_groups", "expect_groups"):
         if getattr(settings, key):
             raise UserError(f"with --url the exporter chooses the groups; leave out {flag_name(key)}")
+
+
+def _query(settings: Settings, parameters: Mapping[str, object]) -> str:
+    given = {**parameters, "cluster": settings.cluster}
+    return urlencode({name: value for name, value in given.items() if value is not None}, errors="replace")
 
 
 def _document(address: str, query: str, headers: Mapping[str, str], timeout: float) -> dict[str, Any]:

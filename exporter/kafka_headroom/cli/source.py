@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -62,12 +62,13 @@ def open_cluster(settings: Settings) -> "Cluster":
 
 
 @contextmanager
-def one_poll(settings: Settings) -> Iterator[Polled]:
+def one_poll(settings: Settings, *, quietly: bool = False) -> Iterator[Polled]:
     """One thorough poll that stores nothing. The spinner runs until the block ends, so print after it."""
     from kafka_headroom.monitor.monitor import Monitor
     from kafka_headroom.report.terminal import progress
 
-    with progress("Connecting") as step, closing(open_cluster(settings)) as cluster:
+    spinner = nullcontext(lambda _: None) if quietly else progress("Connecting")
+    with spinner as step, closing(open_cluster(settings)) as cluster:
         snapshot = Monitor(cluster, settings.watch_options(one_shot=True), progress=step).poll()
         if not snapshot.up:
             raise ClusterError(snapshot.error)

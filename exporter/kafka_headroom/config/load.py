@@ -8,12 +8,13 @@ from pydantic import ValidationError
 from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 
 from kafka_headroom.config.audit import AuditSections
+from kafka_headroom.config.clusters import for_command, problem_in
 from kafka_headroom.config.model import Settings
 from kafka_headroom.errors import UserError
 from kafka_headroom.text.yaml_file import read_yaml
 
 ENV_PREFIX = "KAFKA_HEADROOM_"
-FILE_ONLY = {"kafka", "owners", "assume", "readers", *AuditSections.model_fields}
+FILE_ONLY = {"kafka", "owners", "assume", "readers", "clusters", *AuditSections.model_fields}
 # Both settings of a pair say where to look, so either one overrides the other in a weaker source.
 _ALTERNATIVES = (
     {"bootstrap", "scenario"},
@@ -33,6 +34,11 @@ def load_settings(flags: Mapping[str, Any], choices: Choices, defaults: Mapping[
     """`flags` has every flag of the command, None where it was not given. Settings of other commands stay default."""
     given = {key: value for key, value in flags.items() if value not in (None, "", [])}
     _check_flags(given, choices)
+    variables: set[str] = set()
+
+    def read_file(stronger: Mapping[str, Any]) -> dict[str, Any]:
+        variables.update(stronger.keys() - given.keys())
+        return _read_file(stronger)
 
     class CommandSettings(BaseSettings, Settings):
         model_config = SettingsConfigDict(
@@ -51,7 +57,7 @@ def load_settings(flags: Mapping[str, Any], choices: Choices, defaults: Mapping[
             return (
                 init_settings,
                 _CommandSource(settings_cls, flags.keys(), choices, lambda _: env_settings()),
-                _CommandSource(settings_cls, flags.keys() | FILE_ONLY, choices, _read_file),
+                _CommandSource(settings_cls, flags.keys() | FILE_ONLY, choices, read_file),
                 InitSettingsSource(settings_cls, dict(defaults)),
             )
 
@@ -63,7 +69,7 @@ def load_settings(flags: Mapping[str, Any], choices: Choices, defaults: Mapping[
         raise UserError(f"{flag_name(key) if key in given else ENV_PREFIX + key.upper()}: {problem}") from None
     if settings.bootstrap and settings.scenario is not None:
         raise UserError("bootstrap and scenario are both set; keep one, or choose with -b or --scenario")
-    return settings
+    return for_command(settings, flags.keys() | FILE_ONLY, given.keys(), variables) if settings.clusters else settings
 
 
 def flag_name(key: str) -> str:
@@ -109,5 +115,6 @@ def _read_file(stronger: Mapping[str, Any]) -> dict[str, Any]:
         raise file.error(("config",), "a settings file cannot name another")
     # A key without a value is not set.
     data = {key: value for key, value in file.data.items() if value is not None or key not in Settings.model_fields}
-    replace(file, data=data).validate(Settings)
+    if problem := problem_in(replace(file, data=data).validate(Settings)):
+        raise file.error(*problem)
     return data

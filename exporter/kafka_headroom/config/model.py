@@ -1,11 +1,13 @@
 """The settings of all commands in one model, so that one file serves them all. load.py fills it."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Literal, Self
+from urllib.parse import quote
 
-from pydantic import BeforeValidator, ConfigDict, Field, SecretStr, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, SecretStr, model_validator
 
 from kafka_headroom.audit.engine.options import Section
 from kafka_headroom.config.audit import AuditSections
@@ -27,6 +29,8 @@ from kafka_headroom.model.forecast.loss_query import LossQuery
 from kafka_headroom.model.names import NameFilter, Owner, Owners
 from kafka_headroom.model.watch_options import Assumptions, WatchOptions
 from kafka_headroom.text.setting_types import Count, Duration, Regex, Text, Texts
+
+CLUSTERS_FOLDER = "clusters"  # in the state directory
 
 LogLevel = Annotated[
     Literal["debug", "info", "warning", "error"],
@@ -57,7 +61,9 @@ def _default_state_dir() -> Path:
     return (home if home.is_absolute() else Path(os.path.expanduser("~/.local/state"))) / "kafka-headroom"  # noqa: PTH111
 
 
-class Settings(AuditSections):
+class ClusterSettings(AuditSections):
+    """Those that an entry of `clusters` can have."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
     bootstrap: Addresses | None = None
@@ -70,15 +76,41 @@ class Settings(AuditSections):
     groups: Regex | None = None
     exclude_groups: Regex | None = None
     expect_groups: Regex | None = None
-
-    listen: Listen = "127.0.0.1:9797"
-    external_url: ExternalUrl | None = None
-    web_config: FilePath | None = None
     interval: Period = 30.0
     state_dir: FilePath = Field(default_factory=_default_state_dir)
     max_pairs: Count = 20_000
     declared: Texts = ()
     compat: Exporters = ()
+    downtime: Duration | None = None
+
+    kafka: dict[str, Text] = Field(default_factory=dict, repr=False)
+    owners: dict[str, OwnerSection] = Field(default_factory=dict)
+    assume: AssumeSection = Field(default_factory=AssumeSection)
+    readers: Readers = ()
+
+
+def _entry(value: object) -> object:
+    """A key without a value sets the top level's aside, where a setting can be left without one."""
+    if not isinstance(value, dict):
+        return {} if value is None else value
+    required = {key for key, field in ClusterSettings.model_fields.items() if field.default is not None}
+    kept = {key: each for key, each in value.items() if each is not None or key not in required}
+    return {"kafka": {}} | kept if "kafka" in value else kept
+
+
+def _cluster_name(name: str) -> str:
+    if not (0 < len(name.encode()) <= 80 and name.isprintable() and name == name.strip()):
+        raise ValueError("a cluster's name must be printable, of 1 to 80 bytes, and have no space around it")
+    return name
+
+
+ClusterName = Annotated[str, AfterValidator(_cluster_name)]
+
+
+class Settings(ClusterSettings):
+    listen: Listen = "127.0.0.1:9797"
+    external_url: ExternalUrl | None = None
+    web_config: FilePath | None = None
     speed: Speed | None = None
     until: Duration | None = None
     down: Spans = ()
@@ -97,7 +129,6 @@ class Settings(AuditSections):
     cluster: Text | None = None
     show_info: bool = False
     allow_empty: bool = False
-    downtime: Duration | None = None
 
     format: Literal["table", "json", "sarif", "github", "junit", "markdown", "gitlab", "csv"] = "table"
     fail_on: Literal["never", "warning", "critical", "error"] = "never"
@@ -105,10 +136,37 @@ class Settings(AuditSections):
     log_format: Literal["logfmt", "json"] = "logfmt"
     config: FilePath | None = None
 
-    kafka: dict[str, Text] = Field(default_factory=dict, repr=False)
-    owners: dict[str, OwnerSection] = Field(default_factory=dict)
-    assume: AssumeSection = Field(default_factory=AssumeSection)
-    readers: Readers = ()
+    clusters: dict[ClusterName, Annotated[ClusterSettings, BeforeValidator(_entry)]] = Field(default_factory=dict)
+
+    @property
+    def entry_name(self) -> str | None:
+        """Set if these are the settings of one of `clusters`, whose results then carry its name."""
+        return self.cluster if self.clusters else None
+
+    def each_cluster(self) -> dict[str, "Settings"]:
+        """`state_dir` stays that of the top level: see `own_state_dir`."""
+        return {
+            name: self.model_copy(
+                update={key: getattr(entry, key) for key in entry.model_fields_set - {"state_dir"}}
+                | {"cluster": name, "clusters": {name: entry}}
+            )
+            for name, entry in self.clusters.items()
+        }
+
+    def with_every_owner(self) -> "Settings":
+        """Only to tell whether any cluster knows an owner's name."""
+        owners = {name: owner for entry in (self, *self.clusters.values()) for name, owner in entry.owners.items()}
+        return self.model_copy(update={"owners": owners})
+
+    def entry_sets(self, key: str) -> bool:
+        return self.entry_name is not None and key in self.clusters[self.entry_name].model_fields_set
+
+    def own_state_dir(self) -> Path:
+        if (name := self.entry_name) is None:
+            return self.state_dir
+        if self.entry_sets("state_dir"):
+            return self.clusters[name].state_dir
+        return self.state_dir / CLUSTERS_FOLDER / re.sub(r"^\.", "%2E", quote(name, safe=""))
 
     def contacts(self) -> dict[str, str]:
         return {name: " ".join(owner.contact.split()) for name, owner in self.owners.items() if owner.contact}
@@ -144,6 +202,7 @@ class Settings(AuditSections):
             owners=self.owner_map(),
             assume=Assumptions(tuple(self.assume.topics.items()), self.assume.broker),
             readers=tuple(section.reader(self.timeout) for section in self.readers),
+            cluster=self.entry_name,
             one_shot=one_shot,
             each_partition="kafka-lag-exporter" in self.compat and not one_shot,
             count_members="kafka-exporter" in self.compat,

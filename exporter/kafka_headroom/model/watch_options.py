@@ -23,6 +23,7 @@ class WatchOptions:
     owners: Owners = field(default_factory=Owners)
     assume: Assumptions = field(default_factory=Assumptions)
     readers: tuple[Reader, ...] = ()
+    cluster: str | None = None  # its name, if it is one of several
     one_shot: bool = False  # there is no later poll, so search every age to the end
     each_partition: bool = False  # find the age and deadline of each, and not only of a pair's worst
     count_members: bool = False  # describe every group on every poll

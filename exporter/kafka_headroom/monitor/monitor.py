@@ -80,7 +80,8 @@ class Monitor:
         self._last = result.pairs
         if seen.error is None:
             self._save(result, seen)
-        return Snapshot.of(self._history.cluster_id, seen, result.pairs, result.unknown, result.partitions)
+        snapshot = Snapshot.of(self._history.cluster_id, seen, result.pairs, result.unknown, result.partitions)
+        return replace(snapshot, cluster=self._options.cluster)
 
     def close(self) -> None:
         if self._store and self._unsaved:

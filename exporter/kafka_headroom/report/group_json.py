@@ -19,7 +19,7 @@ def group_json(
     look: Look, polled: Snapshot, losses: Sequence[Loss], ledger: Ledger, contacts: Mapping[str, str]
 ) -> dict[str, Any]:
     """`polled` gives the rows of `status`. The advice goes by the look, which is never older."""
-    consumers, entries = consumers_json(polled.pairs, pairs_of(look.group, polled)), list(ledger.entries(losses))
+    consumers, entries = consumers_json(polled, pairs_of(look.group, polled)), list(ledger.entries(losses))
     owner = next((each["owner"] for each in (*consumers, *entries) if each["owner"]), None)
     brokers = polled.logs.topology.brokers.values() if polled.logs else ()
     commands = _Commands(look.group, ledger.target(polled.cluster_id, ",".join(brokers)), ledger)

@@ -29,7 +29,7 @@ def seconds(time: str) -> float:
 
 
 def span_of_entry(loss: Entry) -> Span:
-    kind = loss["cluster_id"], loss["group"], loss["topic"], loss["cause"], loss["certainty"]
+    kind = loss.get("cluster"), loss["cluster_id"], loss["group"], loss["topic"], loss["cause"], loss["certainty"]
     return Span(kind, seconds(loss["first_seen"]), seconds(loss["last_seen"]), loss.get("at_risk_since"))
 
 
@@ -69,6 +69,7 @@ class Incident:
     last_seen: str
     first_record_time: str | None
     last_record_time: str | None
+    cluster: str | None = None  # its name, if it is one of several
     at_risk_since: str | None = None
     ranges: list[tuple[int, int, int]] = field(default_factory=list)  # partition, start and end
     offsets: Counter[str] = field(default_factory=Counter)  # by what became of them
@@ -77,7 +78,9 @@ class Incident:
     def begun_by(cls, loss: Entry) -> "Incident":
         """An older `serve` gives no owner and no times."""
         names = loss["cluster_id"], loss["group"], loss["topic"], loss.get("owner"), loss["certainty"], loss["cause"]
-        return cls(*names, loss["last_seen"], loss.get("first_record_time"), loss.get("last_record_time"))
+        return cls(
+            *names, loss["last_seen"], loss.get("first_record_time"), loss.get("last_record_time"), loss.get("cluster")
+        )
 
     def add(self, loss: Entry) -> None:
         start, end = loss["start_offset"], loss["end_offset"]

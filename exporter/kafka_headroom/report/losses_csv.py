@@ -1,6 +1,7 @@
 """The ledger for a spreadsheet: a line for each range, with the fields of the JSON."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
 from kafka_headroom.report.csv_text import Cell, csv_lines
 from kafka_headroom.report.losses_json import Entry
@@ -14,8 +15,11 @@ _HEADER = (
 
 
 def losses_csv(losses: Iterable[Entry]) -> Iterator[str]:
-    return csv_lines(_HEADER, map(_line, losses))
+    rows = iter(losses)
+    first = list(islice(rows, 1))
+    header = ("cluster", *_HEADER) if first and "cluster" in first[0] else _HEADER
+    return csv_lines(header, (_line(loss, header) for loss in chain(first, rows)))
 
 
-def _line(loss: Entry) -> list[Cell]:
-    return [loss["end_offset"] - loss["start_offset"] if key == "offsets" else loss.get(key) for key in _HEADER]
+def _line(loss: Entry, header: tuple[str, ...]) -> list[Cell]:
+    return [loss["end_offset"] - loss["start_offset"] if key == "offsets" else loss.get(key) for key in header]

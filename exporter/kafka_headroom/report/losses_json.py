@@ -24,9 +24,14 @@ class Ledger:
     """What a row needs besides itself. `addresses` has the bootstrap servers by cluster id, the watched one last."""
 
     def __init__(
-        self, addresses: Mapping[str, str], owners: Owners | None = None, command_config: str | None = None
+        self,
+        addresses: Mapping[str, str],
+        owners: Owners | None = None,
+        command_config: str | None = None,
+        cluster: str | None = None,
     ) -> None:
         self._addresses, self._owner_of = addresses, cache((owners or Owners()).of_pair)
+        self._named = {} if cluster is None else {"cluster": cluster}
         self._watched = next(reversed(list(addresses)), None)
         self._command_config = Path(command_config) if command_config else None
 
@@ -57,6 +62,7 @@ class Ledger:
         recoverable, reread = self._is_recoverable(loss), loss.recovery is Recovery.REREAD
         first, last, at_risk = loss.first_record_time, loss.last_record_time, loss.at_risk_since
         return {
+            **self._named,
             "id": loss.id,
             "cluster_id": loss.cluster_id,
             "group": loss.group,

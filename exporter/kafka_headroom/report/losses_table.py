@@ -74,6 +74,7 @@ def _columns(incidents: Sequence[Incident], now: float) -> list[Column]:
     owners = [Column("OWNER", [each.owner or "-" for each in incidents])] * any(each.owner for each in incidents)
     return [
         Column("CERTAINTY", [each.certainty for each in incidents], styles=styles),
+        *[Column("CLUSTER", [each.cluster or "-" for each in incidents])] * any(each.cluster for each in incidents),
         Column("GROUP", [each.group for each in incidents], is_name=True),
         Column("TOPIC:PARTITION", places, is_name=True),
         Column("OFFSETS", [f"{each.offsets.total():,}" for each in incidents], right=True),

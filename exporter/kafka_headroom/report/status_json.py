@@ -30,17 +30,27 @@ def status_json(snapshot: Snapshot) -> dict[str, Any]:
         "cluster_id": snapshot.cluster_id,
         "time": format_time(snapshot.time),
         "error": snapshot.error,
-        "consumers": consumers_json(snapshot.pairs, snapshot.pairs.riskiest_first),
+        "consumers": consumers_json(snapshot, snapshot.pairs.riskiest_first),
         "unknown": [
-            {"kind": each.kind.value, "count": each.count, "reason": each.reason, "withheld": each.withheld}
+            {
+                **_named(snapshot),
+                "kind": each.kind.value,
+                "count": each.count,
+                "reason": each.reason,
+                "withheld": each.withheld,
+            }
             for each in snapshot.unknown
         ],
     }
 
 
-def consumers_json(pairs: Pairs, chosen: Ints | Sequence[int]) -> list[dict[str, Any]]:
+def _named(snapshot: Snapshot) -> dict[str, str]:
+    return {} if snapshot.cluster is None else {"cluster": snapshot.cluster}
+
+
+def consumers_json(snapshot: Snapshot, chosen: Ints | Sequence[int]) -> list[dict[str, Any]]:
     """From whole columns, which is several times faster than a Consumer for each pair."""
-    order = np.asarray(chosen, np.int64)
+    pairs, order, named = snapshot.pairs, np.asarray(chosen, np.int64), _named(snapshot)
     states, risks = [state.label for state in State], [risk.label for risk in Risk]
     cause_names, doubts = {int(cause): cause.label for cause in Cause}, [doubt.sentence for doubt in Doubt]
     columns = (pairs.state, pairs.risk, pairs.stale, pairs.last_active, pairs.cause, pairs.why_unknown)
@@ -56,6 +66,7 @@ def consumers_json(pairs: Pairs, chosen: Ints | Sequence[int]) -> list[dict[str,
         group, topic, owner = pairs.names[index]
         consumers.append(
             {
+                **named,
                 "group": group,
                 "topic": topic,
                 "owner": owner,

@@ -37,12 +37,20 @@ def print_status(out: Console, status: Entry, owner: str | None = None) -> None:
         out.print("No consumer group has commits on the topics watched.")
         out.print("Kafka also answers so when rights are missing; `kafka-headroom doctor` checks them.")
     for unknown in status["unknown"]:
-        out.print(printable(f"Unknown {unknown['kind']} ({unknown['count']:,}): {unknown['reason']}"), style="cyan")
+        reason = in_cluster(unknown, unknown["reason"])
+        out.print(printable(f"Unknown {unknown['kind']} ({unknown['count']:,}): {reason}"), style="cyan")
+    for cluster in status.get("clusters", ()):
+        if cluster["error"]:
+            out.print(printable(f"Not seen: {cluster['cluster']}: {cluster['error']}"), style="cyan")
+
+
+def in_cluster(row: Entry, text: str) -> str:
+    return f"{row['cluster']}: {text}" if "cluster" in row else text
 
 
 def print_pairs(out: Console, consumers: Sequence[Entry]) -> None:
     """Those of one group, with their rates."""
-    columns = [each for each in _columns(consumers) if each.title not in ("GROUP", "OWNER", "CAUGHT UP")]
+    columns = [each for each in _columns(consumers) if each.title not in ("CLUSTER", "GROUP", "OWNER", "CAUGHT UP")]
     for title, key in (("READ/S", "read_rate"), ("WRITTEN/S", "write_rate")):
         rates = [UNKNOWN if each[key] is None else format_rate(each[key]) for each in consumers]
         columns.append(Column(title, rates, right=True))
@@ -66,7 +74,12 @@ def _caught_up(consumers: Sequence[Entry]) -> Column:
 
 def _next_step(worst: Entry) -> list[str]:
     at_risk = worst["risk"] in ("lost", "critical", "warning")
-    return ["`kafka-headroom group NAME` shows a group's partitions and members, and what to do."] if at_risk else []
+    choice = " --cluster NAME" if "cluster" in worst else ""
+    return (
+        [f"`kafka-headroom group NAME{choice}` shows a group's partitions and members, and what to do."]
+        if at_risk
+        else []
+    )
 
 
 def _columns(consumers: Sequence[Entry]) -> list[Column]:
@@ -82,6 +95,8 @@ def _columns(consumers: Sequence[Entry]) -> list[Column]:
         Column("LAG", [duration_cell(each["lag_seconds"]) for each in consumers], right=True),
         Column("UNREAD", [_unread(each) for each in consumers], right=True),
     ]
+    if "cluster" in consumers[0]:
+        columns.insert(1, Column("CLUSTER", [each["cluster"] for each in consumers]))
     if any(each.get("catch_up_seconds") for each in consumers):
         columns.append(_caught_up(consumers))
     if any(each["owner"] for each in consumers):
@@ -122,7 +137,7 @@ def _summary(consumers: Sequence[Entry]) -> Text:
     counts = Text(", ").join(
         Text(f"{risks[risk]:,} {risk}", style) for risk, style in RISK_STYLES.items() if risks[risk]
     )
-    groups, topics = ({each[key] for each in consumers} for key in ("group", "topic"))
+    groups, topics = ({(each.get("cluster"), each[key]) for each in consumers} for key in ("group", "topic"))
     return Text.assemble(f"{plural(len(groups), 'group')} on {plural(len(topics), 'topic')}: ", counts)
 
 
@@ -142,5 +157,5 @@ def _notes(consumers: Sequence[Entry]) -> list[str]:
             doubted[each["why_unknown"]].append(each)
     for why, (first, *others) in doubted.items():
         more = f" and {len(others):,} more" if others else ""
-        notes.append(printable(f"{first['group']} on {first['topic']}{more}: {why}"))
+        notes.append(printable(in_cluster(first, f"{first['group']} on {first['topic']}{more}: {why}")))
     return notes

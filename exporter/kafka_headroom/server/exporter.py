@@ -22,6 +22,7 @@ from kafka_headroom.report.audit.as_json import audit_json
 from kafka_headroom.report.status_json import status_json
 from kafka_headroom.server.bodies import Beginning, Body, Once, json_body
 from kafka_headroom.server.http import Handler
+from kafka_headroom.server.labelled_metrics import LabelledMetrics, joined
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +39,7 @@ class Published:
     snapshot: Snapshot | None
     metrics: Latest[AuditResult | None, Body]  # with these findings
     status: Once[Body] | None  # None without a snapshot
+    labelled: Latest[AuditResult | None, LabelledMetrics] | None = None  # only for one of several clusters
 
 
 class Exporter:
@@ -50,10 +52,11 @@ class Exporter:
         audit: AuditJob,
         virtual_clock: Callable[[], float] | None = None,
         state_saved: Callable[[], bool] = lambda: True,
+        cluster: str | None = None,
     ) -> None:
         """On a virtual clock, nothing in the metrics depends on this machine."""
         self._poll, self._requests_sent, self.losses, self._exposition = poll, requests_sent, losses, exposition
-        self._state_saved = state_saved
+        self._state_saved, self._cluster = state_saved, cluster
         self._time, self._monotonic = virtual_clock or time.time, virtual_clock or time.monotonic
         self._process_series = tuple if virtual_clock else _process_series
         self._audit, self._first_audit_due = audit, 0.0
@@ -92,6 +95,11 @@ class Exporter:
     def metrics(self) -> Body:
         return self.published.metrics(self.audit())
 
+    def labelled(self) -> LabelledMetrics:
+        audit, labelled = self.audit(), self.published.labelled
+        assert labelled
+        return labelled(audit)
+
     def findings(self) -> Body:
         return self._findings_json(self.audit() or _NOT_AUDITED)
 
@@ -107,14 +115,19 @@ class Exporter:
         )
 
     def _publication(self, snapshot: Snapshot | None, health: Health) -> Published:
-        text = Beginning(chain(self._exposition.render(snapshot, health), self._process_series()), METRICS_TYPE)
-        findings = self._exposition.findings
-        return Published(
-            health=health,
-            snapshot=snapshot,
-            metrics=Latest(lambda audit: text.ending_with(findings(audit) if audit else "")),
-            status=Once(lambda: json_body(status_json(snapshot))) if snapshot else None,
-        )
+        pieces = chain(self._exposition.render(snapshot, health), self._process_series())
+        status = Once(lambda: json_body(status_json(snapshot))) if snapshot else None
+
+        def findings(audit: AuditResult | None) -> str:
+            return self._exposition.findings(audit) if audit else ""
+
+        if self._cluster is None:
+            text = Beginning(pieces, METRICS_TYPE)
+            return Published(health, snapshot, Latest(lambda audit: text.ending_with(findings(audit))), status)
+        series = LabelledMetrics.of(self._cluster, pieces)
+        labelled = Latest[AuditResult | None, LabelledMetrics](lambda audit: series.ending_with(findings(audit)))
+        alone = Latest[AuditResult | None, Body](lambda audit: Body(joined([labelled(audit)]), METRICS_TYPE))
+        return Published(health, snapshot, alone, status, labelled)
 
 
 def _process_series() -> Iterator[str]:

@@ -10,9 +10,10 @@ from kafka_headroom.config.model import Settings
 from kafka_headroom.errors import UserError
 from kafka_headroom.model.forecast.loss import Loss
 from kafka_headroom.model.forecast.loss_query import EVERY_LOSS, LossQuery
+from kafka_headroom.report.clusters import joint_losses
 from kafka_headroom.report.json_text import SCHEMA
 from kafka_headroom.report.losses_csv import losses_csv
-from kafka_headroom.report.losses_json import Ledger, losses_text
+from kafka_headroom.report.losses_json import Entry, Ledger, losses_text
 from kafka_headroom.report.pages.listing import Json, Query
 from kafka_headroom.report.pages.losses import filtered, losses_page
 from kafka_headroom.server.bodies import JSON, json_body, streamed
@@ -32,16 +33,14 @@ class LossRoutes:
     def ledger(self, query: Query | None = None) -> Ledger:
         """The asker's `client_config` is only written into commands. It is never opened."""
         properties = (query or {}).get("client_config") or self.settings.command_config()
-        return Ledger(self.addresses(), self.settings.owner_map(), properties)
+        return Ledger(self.addresses(), self.settings.owner_map(), properties, self.settings.entry_name)
 
     def json(self, request: Request) -> Response:
-        try:
-            asked = asked_settings(request.query, _PARAMETERS, self.settings)
-            asked.known_owner(self._recorded_owners())
-        except UserError as error:
-            return json_body({"schema": SCHEMA, "error": str(error)}).respond(request, HTTPStatus.BAD_REQUEST)
-        found = self.select(asked.loss_query(time.time()))
-        return streamed(losses_text(self.ledger(request.query).entries(found)), JSON, request)
+        return losses_response([self], request)
+
+    def entries(self, query: Query) -> Iterator[Entry]:
+        asked = asked_settings(query, _PARAMETERS, self.settings)
+        return self.ledger(query).entries(self.select(asked.loss_query(time.time())))
 
     def page(self, query: Query) -> Json:
         return losses_page(self.select(EVERY_LOSS), self.ledger(), query, time.time())
@@ -55,5 +54,14 @@ class LossRoutes:
             response, headers={**response.headers, "Content-Disposition": 'attachment; filename="losses.csv"'}
         )
 
-    def _recorded_owners(self) -> Iterator[str | None]:
-        yield from (loss.owner for loss in self.select(EVERY_LOSS))
+
+def losses_response(clusters: Sequence[LossRoutes], request: Request) -> Response:
+    """Of one cluster or several. It is enough that one of them knows the owner."""
+    owners = {name: owner for each in clusters for name, owner in each.settings.owners.items()}
+    try:
+        asked = asked_settings(request.query, _PARAMETERS, clusters[0].settings).model_copy(update={"owners": owners})
+        asked.known_owner(loss.owner for each in clusters for loss in each.select(EVERY_LOSS))
+    except UserError as error:
+        return json_body({"schema": SCHEMA, "error": str(error)}).respond(request, HTTPStatus.BAD_REQUEST)
+    entries = joint_losses([each.entries(request.query) for each in clusters], asked.limit)
+    return streamed(losses_text(entries), JSON, request)

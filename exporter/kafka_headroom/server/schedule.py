@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import copy_context
 
 from kafka_headroom.errors import describe_unexpected
 from kafka_headroom.text.units import format_duration
@@ -21,7 +22,7 @@ class Loop:
         self._job, self._seconds, self._stepped = job, seconds, stepped
         self._due = time.monotonic()
         self.ending = threading.Event()
-        self.thread = threading.Thread(target=self._run, name="polls", daemon=True)
+        self.thread = threading.Thread(target=copy_context().run, args=[self._run], name="polls", daemon=True)
 
     def why_stopped(self, patience: float) -> str | None:
         """None while it runs. One run may take `patience` seconds."""

@@ -122,8 +122,8 @@ def memory_of(history: History) -> Memory:
 
 def recall(store: Store | None, cluster_id: str, options: WatchOptions) -> History:
     """Without the pairs that the options now leave out."""
+    memory = store.recall(cluster_id) if store else None  # first, since it may take over losses too
     ledger = [loss for loss in store.losses() if loss.cluster_id == cluster_id] if store else []
-    memory = store.recall(cluster_id) if store else None
     if memory is None or not memory.names:
         return History(cluster_id, CommitIndex.empty(), ledger)
     keys = list(zip(memory.names["group"], memory.names["topic"], strict=True))

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Mapping
+from contextvars import copy_context
 from dataclasses import replace
 
 from kafka_headroom.audit.live.connection import AuditConnection
@@ -18,7 +19,7 @@ SAMPLES_PER_AUDIT = 3  # each reads up to 10,000 records
 
 
 def in_a_thread(work: Callable[[], None]) -> None:
-    threading.Thread(target=work, name="audit", daemon=True).start()
+    threading.Thread(target=copy_context().run, args=[work], name="audit", daemon=True).start()
 
 
 class AuditJob:

@@ -15,6 +15,7 @@ from kafka_headroom.cli.audit_switches import fails, with_hidden_changes
 from kafka_headroom.cli.auditing import auditor, no_topic_error, require_one_cluster, selected
 from kafka_headroom.cli.live_audit import audit_live
 from kafka_headroom.cli.source import has_source
+from kafka_headroom.config.clusters import the_one_cluster, without_clusters
 from kafka_headroom.config.model import Settings
 from kafka_headroom.errors import ClusterError, UserError
 from kafka_headroom.model.audit.definition import Declared
@@ -62,6 +63,8 @@ def command(
     is a file, a folder, or - for standard input.
     """
     settings = options.settings_of(context)
+    if settings.clusters and settings.cluster is None:  # files alone are judged for all of them
+        settings = without_clusters(settings) if paths or settings.base else the_one_cluster(settings)
     if has_source(settings) or settings.log_level == "debug":  # files alone log nothing, and the log is slow to load
         from kafka_headroom.cli.logs import configure_logging
 

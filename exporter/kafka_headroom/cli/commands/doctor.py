@@ -28,6 +28,7 @@ def command(
     expect_groups: options.ExpectGroups = None,
     at: options.At = None,
     format: options.TableOrJson = "table",
+    cluster: options.Cluster = None,
     config: options.Config = None,
     log_level: options.LogLevel = "warning",
     log_format: options.LogFormat = None,

@@ -26,6 +26,7 @@ def command(
     at: options.At = None,
     url: options.Url = None,
     format: options.TableOrJson = "table",
+    cluster: options.Cluster = None,
     config: options.Config = None,
     log_level: options.LogLevel = "warning",
     log_format: options.LogFormat = None,

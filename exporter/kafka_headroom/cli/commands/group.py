@@ -24,6 +24,7 @@ def command(
     at: options.At = None,
     url: options.Url = None,
     format: options.TableOrJson = "table",
+    cluster: options.Cluster = None,
     config: options.Config = None,
     log_level: options.LogLevel = "warning",
     log_format: options.LogFormat = None,
@@ -53,10 +54,9 @@ def command(
 def _ask_serve(settings: Settings, name: str) -> dict[str, Any]:
     from kafka_headroom.cli.remote import fetch
 
-    assert settings.url
     parameters = {"name": name, "client_config": settings.command_config()}
     group, topics = (
-        fetch(settings.url, "group", "consumers", settings.timeout, parameters),
+        fetch(settings, "group", "consumers", parameters),
         settings.watch_options(one_shot=True).topics,
     )
     had_topics = bool(group["consumers"])

@@ -37,6 +37,7 @@ def command(
     url: options.Url = None,
     format: options.TableOrJson = "table",
     fail_on: options.FailOnLevel = "error",
+    cluster: options.Cluster = None,
     config: options.Config = None,
     log_level: options.LogLevel = "warning",
     log_format: options.LogFormat = None,

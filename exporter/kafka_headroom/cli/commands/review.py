@@ -27,6 +27,7 @@ def command(
     at: options.At = None,
     url: options.Url = None,
     format: options.TableJsonOrCsv = "table",
+    cluster: options.Cluster = None,
     config: options.Config = None,
     log_level: options.LogLevel = "warning",
     log_format: options.LogFormat = None,
@@ -66,7 +67,6 @@ def _poll(settings: Settings) -> dict[str, Any]:
 def _ask_serve(settings: Settings) -> dict[str, Any]:
     from kafka_headroom.cli.remote import fetch, refuse_group_filters
 
-    assert settings.url
     refuse_group_filters(settings)
     parameters = {
         "downtime": None if settings.downtime is None else f"{settings.downtime:.3f}s",
@@ -74,4 +74,4 @@ def _ask_serve(settings: Settings) -> dict[str, Any]:
         "topics": settings.topics and settings.topics.pattern,
         "exclude_topics": settings.exclude_topics and settings.exclude_topics.pattern,
     }
-    return fetch(settings.url, "review", "topics", settings.timeout, parameters)
+    return fetch(settings, "review", "topics", parameters)

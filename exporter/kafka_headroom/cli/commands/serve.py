@@ -28,11 +28,11 @@ def command(
     log_level: options.LogLevel = "info",
     log_format: options.LogFormat = None,
 ) -> None:
-    """Poll a cluster on a schedule, and serve metrics, JSON and pages.
+    """Poll clusters on a schedule, and serve metrics, JSON and pages.
 
     Keeps a ledger of losses in the state directory, and keeps trying while the cluster is unreachable.
     """
-    settings = options.read_settings(context)
+    settings = options.read_settings(context, of_every_cluster=True)
     with until_signalled():
         from kafka_headroom.cli.serving import serve
 

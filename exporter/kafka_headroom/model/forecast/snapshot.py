@@ -97,6 +97,7 @@ class Snapshot:
     error: str | None = None
     survey: Survey | None = None  # None unless up
     partitions: Sequence[PartitionStatus] = ()  # only with the option `each_partition`; nearest deadline first
+    cluster: str | None = None  # its name, if it is one of several
 
     @classmethod
     def of(
