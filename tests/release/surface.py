@@ -104,7 +104,9 @@ def served():
     simulator.set_faults(denied_groups={"billing"})
     exporter.poll()
     advice = Advice(settings, exporter, OnDemand(simulator.connect), auditor(settings)).routes()
-    routes = exporter_routes(exporter) | {route: advice[route] for route in advice if not route[1].startswith(PREFIX)}
+    routes = exporter_routes(exporter) | {
+        route: advice[route] for route in advice if not route[1].startswith((PREFIX, "/ui/"))
+    }
     looks = GroupLooks(OnDemand(simulator.connect), monitor.for_group)
     routes |= GroupRoutes(exporter, looks, LossRoutes(settings, store.losses)).routes()
     routes |= {route: handler for route, handler in static_routes().items() if route[1].startswith("/runbooks/")}

@@ -1,6 +1,7 @@
 """The result of `plan`, for programs and for people."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 from rich.console import Console
@@ -21,6 +22,8 @@ from kafka_headroom.report.plan_commands import Target
 from kafka_headroom.report.table import rows_that_fit
 from kafka_headroom.text.printable import printable
 from kafka_headroom.text.units import format_bytes, format_duration, plural
+
+_STYLES = {"critical": "bold red", "unknown": "yellow", "ok": "green"}
 
 
 def plan_json(plan: Plan, target: Target) -> dict[str, Any]:
@@ -52,13 +55,12 @@ def print_plan(out: Console, plan: Plan, target: Target) -> None:
         _print_cover(out, plan, plan.cover)
     if plan.changes:
         heading(out, "The change")
-        for key, value in plan.changes.items():
-            before = plan.before.values.get(key)
-            paragraph(out, f"{key}: {'not set' if before is None else spelled(key, before)} -> {spelled(key, value)}")
-        paragraph(out, f"Extra disk: {_disk(plan.extra_disk_bytes)}.")
-        paragraph(out, room_left(plan.disks))
+        for line in change_lines(plan):
+            paragraph(out, line)
         heading(out, "What retention could then delete at once")
-        _print_impact(out, plan.impact, complete=not plan.missing)
+        most = rows_that_fit(out, len(plan.impact.unread_by_group) if plan.impact else 0)
+        for line, risk in impact_lines(plan.impact, most, complete=not plan.missing):
+            paragraph(out, line, style=_STYLES.get(risk, ""))
     if plan.notes:
         heading(out, "Notes")
         for note in plan.notes:
@@ -91,26 +93,34 @@ def _print_cover(out: Console, plan: Plan, cover: Cover) -> None:
         paragraph(out, "No limit needs raising.", style="green")
 
 
-def _print_impact(out: Console, impact: Impact | None, *, complete: bool) -> None:
+def impact_lines(impact: Impact | None, most_groups: int, *, complete: bool) -> Iterator[tuple[str, str]]:
+    """Each sentence with the risk that it tells of, or an empty one."""
     if impact is None:
-        paragraph(out, "That could not be measured.", style="yellow")
+        yield "That could not be measured.", "unknown"
         return
     if not impact.deleted_offsets:
-        paragraph(out, "Nothing is past the limits.")
+        yield "Nothing is past the limits.", ""
         return
     how_many = "about" if impact.estimated else "up to"
     size = f", about {format_bytes(impact.deleted_bytes)}" if impact.deleted_bytes else ""
-    paragraph(out, f"{how_many.capitalize()} {plural(impact.deleted_offsets, 'offset')}{size}.")
+    yield f"{how_many.capitalize()} {plural(impact.deleted_offsets, 'offset')}{size}.", ""
     losers = _losers(impact)
-    shown = rows_that_fit(out, len(losers))
-    for group, count in losers[:shown]:
-        paragraph(out, f"{group} has not read {how_many} {count:,} of them.", style="bold red")
-    if shown < len(losers):
-        paragraph(out, f"And {plural(len(losers) - shown, 'more group')}; to see all, pipe this or use --format json.")
+    for group, count in losers[:most_groups]:
+        yield f"{group} has not read {how_many} {count:,} of them.", "critical"
+    if most_groups < len(losers):
+        yield f"And {plural(len(losers) - most_groups, 'more group')}; `plan --format json` lists them all.", ""
     if unsure := impact.unsure_groups:
-        paragraph(out, unsure_words(unsure), style="yellow")
+        yield unsure_words(unsure), "unknown"
     elif not losers:
-        paragraph(out, "No group that could be seen has any of them unread.", style="green" if complete else "yellow")
+        yield "No group that could be seen has any of them unread.", "ok" if complete else "unknown"
+
+
+def change_lines(plan: Plan) -> Iterator[str]:
+    for key, value in plan.changes.items():
+        before = plan.before.values.get(key)
+        yield f"{key}: {'not set' if before is None else spelled(key, before)} -> {spelled(key, value)}"
+    yield f"Extra disk: {_disk(plan.extra_disk_bytes)}."
+    yield room_left(plan.disks)
 
 
 def _losers(impact: Impact) -> list[tuple[str, int]]:

@@ -7,6 +7,7 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
+from kafka_headroom.report.far_off import NOT_AT_THIS_PACE, is_far_off
 from kafka_headroom.report.table import Column, print_table, rows_that_fit
 from kafka_headroom.text.printable import printable
 from kafka_headroom.text.units import format_duration, format_rate, plural
@@ -109,6 +110,8 @@ def _loss_in(consumer: Entry) -> str:
     seconds = consumer["time_to_loss_seconds"]
     if consumer["risk"] == "lost":
         return f"{consumer['lost_offsets']:,} lost" if consumer["lost_offsets"] else "lost"
+    if seconds is not None and is_far_off(seconds, consumer["headroom_seconds"]):
+        return NOT_AT_THIS_PACE
     if seconds is not None:
         return duration_cell(seconds) if seconds else "now"
     lacks_pace = consumer["state"] == "active" and consumer["cause"]

@@ -16,6 +16,8 @@ from kafka_headroom.config.model import Settings
 from kafka_headroom.errors import ClusterError, UserError
 from kafka_headroom.model.names import Matching, NameFilter, exactly
 from kafka_headroom.monitor.monitor import Monitor
+from kafka_headroom.report.pages.advice import explanation_page, plan_page
+from kafka_headroom.report.pages.listing import Query
 from kafka_headroom.report.plan_commands import Target
 from kafka_headroom.report.review_json import review_json
 from kafka_headroom.report.transfer import (
@@ -27,15 +29,19 @@ from kafka_headroom.report.transfer import (
     packed,
     unpacked,
 )
+from kafka_headroom.server.bodies import json_body
 from kafka_headroom.server.exporter import Exporter
-from kafka_headroom.server.http import Handler, Request
+from kafka_headroom.server.http import Handler, Request, Response
 from kafka_headroom.server.on_demand import OnDemand, asked_settings, last_poll
 from kafka_headroom.server.rate_limit import RateLimit, limited
 from kafka_headroom.server.reviews import Reviews
 from kafka_headroom.server.shared_cluster import SharedCluster
+from kafka_headroom.server.static_files import PRIVATE
 
 Value = TypeVar("Value")
 Json = Mapping[str, object]
+
+_SET = "set."  # before a setting's name, in the address of a topic's page
 
 
 class Advice:
@@ -53,6 +59,8 @@ class Advice:
             "logs": self._logs,
         }
         routes = {("GET", f"{PREFIX}/{name}"): limited(self.limit, answer) for name, answer in private.items()}
+        for name, view in (("explain", self._explanation_page), ("plan", self._plan_page)):
+            routes["GET", f"{PRIVATE}/{name}"] = _for_a_page(self.limit, view)
         return routes | {("GET", "/api/v1/review"): limited(RateLimit(seconds=1), self._review)}
 
     def _review(self, request: Request) -> Json:
@@ -64,10 +72,22 @@ class Advice:
         downtime = asked_settings({"downtime": asked.downtime}, ("downtime",), settings).downtime
         with self._subject(asked.topic, with_groups=True) as subject:
             result = plan(subject, changes, downtime, self._auditor)
-        # The exporter's own file of credentials is not the asker's.
-        bootstrap = ",".join(settings.bootstrap or subject.logs.topology.brokers.values())
-        target = Target(bootstrap, needs_properties=bool(settings.client_config or settings.kafka))
-        return packed(PlanAnswer, PlanAnswer(result, target))
+        return packed(PlanAnswer, PlanAnswer(result, self._target(subject)))
+
+    def _plan_page(self, query: Query) -> Json:
+        changes = parse_changes([f"{key[len(_SET) :]}={query[key]}" for key in query if key.startswith(_SET)])
+        with self._subject(query.get("name", ""), with_groups=True) as subject:
+            result = plan(subject, changes, None, self._auditor)
+        return plan_page(result, self._target(subject) if self._settings.bootstrap else None)
+
+    def _explanation_page(self, query: Query) -> Json:
+        with self._subject(query.get("name", ""), with_groups=False) as subject:
+            return explanation_page(explain(subject))
+
+    def _target(self, subject: Subject) -> Target:
+        """The exporter's own file of credentials is not the asker's."""
+        bootstrap = ",".join(self._settings.bootstrap or subject.logs.topology.brokers.values())
+        return Target(bootstrap, needs_properties=bool(self._settings.client_config or self._settings.kafka))
 
     def _explain(self, request: Request) -> Json:
         with self._subject(_asked(TopicQuestion, request).topic, with_groups=False) as subject:
@@ -93,6 +113,19 @@ class Advice:
                 raise ClusterError(snapshot.error)
             live = LiveView(lambda _: cluster).of(snapshot)
             yield replace(Subject.named(name, cluster, snapshot, live, options.topics), watched=watched)
+
+
+def _for_a_page(limit: RateLimit, view: Callable[[Query], Json]) -> Handler:
+    """A refusal is an answer like any other, which the page shows."""
+
+    def handle(request: Request) -> Response:
+        try:
+            limit.take()
+            return json_body(view(request.query)).respond(request)
+        except UserError as error:
+            return json_body({"refused": str(error)}).respond(request)
+
+    return handle
 
 
 def _asked(kind: type[Value], request: Request) -> Value:

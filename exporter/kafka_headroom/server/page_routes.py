@@ -8,8 +8,9 @@ from kafka_headroom import __version__
 from kafka_headroom.model.forecast.loss_query import EVERY_LOSS
 from kafka_headroom.model.forecast.snapshot import Snapshot
 from kafka_headroom.report.pages.findings import findings_listing, findings_page, level_counts
+from kafka_headroom.report.pages.groups import groups_page
 from kafka_headroom.report.pages.listing import Json, Query
-from kafka_headroom.report.pages.pairs import pair_json, pairs_page, risk_counts
+from kafka_headroom.report.pages.pairs import risk_counts
 from kafka_headroom.report.pages.topics import topic_page, topics_page
 from kafka_headroom.report.plan_commands import Target
 from kafka_headroom.server.bodies import json_body
@@ -37,7 +38,7 @@ class Pages:
 
     def routes(self, **more: View) -> dict[tuple[str, str], Handler]:
         views: dict[str, View] = {
-            "groups": _groups,
+            "groups": groups_page,
             "topics": _topics,
             "topic": self._topic,
             "losses": lambda _, query: self._losses.page(query),
@@ -87,11 +88,6 @@ class Pages:
         page, audit = topic_page(snapshot, query), self._exporter.audit()
         findings = [each for each in audit.findings if each.topic == page["name"]] if audit else []
         return page | {"findings": findings_listing(findings, self._target)}
-
-
-def _groups(snapshot: Snapshot, query: Query) -> Json:
-    pairs, order = snapshot.pairs, snapshot.pairs.riskiest_first.tolist()
-    return {"pairs": pairs_page(pairs, order, query), "worst": pair_json(pairs, order[0]) if order else None}
 
 
 def _topics(snapshot: Snapshot, query: Query) -> Json:

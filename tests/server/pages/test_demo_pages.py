@@ -111,7 +111,7 @@ def test_records_roll_and_are_compacted_only_while_the_cleaner_runs(demo, page):
 
 def test_settings_change_and_what_is_typed_outlasts_polls_and_refusals(demo, page):
     page.goto(f"{demo.url}/#/topic?name=orders")
-    retention = page.get_by_label("retention.ms", exact=True)
+    retention = page.get_by_role("form", name="Settings").get_by_label("retention.ms", exact=True)
     retention.fill("soon")
     demo.wait_for_polls(2)
     expect(retention).to_be_focused()

@@ -16,9 +16,11 @@ def level_counts(audit: AuditResult) -> dict[str, int]:
 
 def findings_page(audit: AuditResult, target: Target | None, query: Query) -> Json:
     findings = [finding for finding in audit.findings if query.get("level", finding.level) == finding.level]
+    findings = [finding for finding in findings if query.get("owner", finding.owner) == finding.owner]
     found = searched(findings, query, lambda each: [each.label, each.check, each.owner, each.message])
     return {
         "findings": findings_listing(found, target, query.get("page")),
+        "owners": sorted({finding.owner for finding in audit.findings if finding.owner}),
         "suppressed": audit.suppressed,
         "skipped": list(map(asdict, audit.skipped)),
     }

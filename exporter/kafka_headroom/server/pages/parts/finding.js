@@ -9,10 +9,12 @@ export const LEVEL_TONES = { error: "critical", warning: "warning", info: "unkno
 
 const prose = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", part) : part));
 
+export const fixOf = (fix) => Object.entries(fix).map(([key, value]) => [
+  h("code", value === null ? `remove ${key}` : `${key}=${value}`), h("span.quiet", meaning(key, value))]);
+
 export function findingCard(finding, demo) {
   const { topic, location, fix } = finding;
-  const changes = Object.entries(fix).map(([key, value]) => [
-    h("code", value === null ? `remove ${key}` : `${key}=${value}`), h("span.quiet", meaning(key, value))]);
+  const changes = fixOf(fix);
   const applied = `Applied to ${topic}. The finding goes when the settings are next read.`;
   return h("article.finding", { key: finding.fingerprint },
     h("header",

@@ -61,17 +61,20 @@ function lossIn(pair) {
     const href = link("losses", { group: pair.group, topic: pair.topic });
     return h("a.figure", { href }, pair.lost_offsets ? `${count(pair.lost_offsets)} lost` : "lost");
   }
+  if (pair.expired) return h("a.figure", { href: link("losses", { group: pair.group, topic: pair.topic }) }, "expired");
   if (pair.time_to_loss === null) return h("span.quiet", UNKNOWN);
   if (pair.time_to_loss === INFINITE) return h("span.quiet", "never");
+  if (pair.far_off) return h("span.quiet", "not at this pace");
   return h("span.figure", countdown(pair.time_to_loss));
 }
 
-function headroom({ headroom: seconds, window, used_ratio: used, lag_offsets: lag, cause, partition, state, stale }) {
+function headroom({ headroom: seconds, window, used_ratio: used, lag_offsets: lag, cause, partition, risk, state, stale }) {
   if (seconds === null || seconds === INFINITE) return h("span.quiet", duration(seconds));
   const shrinking = stale || (state === "stopped" && lag > 0);
   const left = Math.min(1, Math.max(0, 1 - used));
-  return h("", { title: partition !== null && `Least on partition ${partition}` },
+  return h("",
     seconds < 0 ? `overdue by ${duration(-seconds)}` : shrinking ? countdown(seconds) : duration(seconds),
     used !== null && h(".meter", h("i", { style: `width: ${(left * 100).toFixed(1)}%` })),
-    h("small", window === null ? LIMITS[cause] : `of ${duration(window)} ${LIMITS[cause]}`));
+    h("small", window === null ? LIMITS[cause] : `of ${duration(window)} ${LIMITS[cause]}`),
+    partition !== null && risk !== "ok" && h("small", `partition ${partition}`));
 }

@@ -28,8 +28,16 @@ export function search(query, label) {
   });
 }
 
+export function ownerFilter(owners, query) {
+  const all = [...new Set([...owners, query.owner ?? []].flat())];
+  const onchange = (event) => refine({ owner: event.target.value, page: null });
+  return all.length > 0 && h("select", { key: "owner", "data-follows": true, "aria-label": "Owner", onchange },
+    h("option", { value: "" }, "All owners"),
+    all.map((owner) => h("option", { value: owner, selected: owner === query.owner }, owner)));
+}
+
 export function noMatch() {
-  const clear = () => refine({ q: null, risk: null, level: null, verdict: null, page: null });
+  const clear = () => refine({ q: null, owner: null, risk: null, level: null, verdict: null, page: null });
   return empty("Nothing matches", h("button", { onclick: clear }, "Show all"));
 }
 

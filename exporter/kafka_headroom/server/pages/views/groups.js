@@ -7,7 +7,7 @@ import { timeline } from "../demo/timeline.js";
 import { h } from "../dom.js";
 import { count, plural } from "../format.js";
 import { pairsTable } from "../parts/pairs.js";
-import { empty, groupLink, heading, search, tiles, topicLink } from "../parts/pieces.js";
+import { empty, groupLink, heading, name, ownerFilter, search, tiles, topicLink } from "../parts/pieces.js";
 
 const RISKS = [
   ["lost", "lost", "deleted before it was read"],
@@ -17,14 +17,15 @@ const RISKS = [
   ["ok", "ok", "no loss in sight"],
 ];
 
-export function groups({ summary, pairs, worst, demo }, query) {
+export function groups(data, query) {
+  const { summary, pairs, risks, owners, worst, demo } = data;
   return [
     demo && introduction(demo, pairs.rows),
-    worst ? [
-      verdict(worst, summary),
-      tiles("risk", query, summary.risks, RISKS),
+    worst || query.owner ? [
+      worst ? verdict(data, query.owner) : heading(["No group of ", name(query.owner), " can be seen"]),
+      tiles("risk", query, risks, RISKS),
       h("section.card", { key: "pairs" },
-        h(".toolbar", search(query, "Search groups, topics and owners"),
+        h(".toolbar", search(query, "Search groups, topics, owners and causes"), ownerFilter(owners, query),
           h("span.quiet", `${plural(pairs.total, "pair")} of group and topic`)),
         pairsTable(pairs, query, { withTopic: true, demo })),
     ] : nobody(summary, demo),
@@ -32,26 +33,32 @@ export function groups({ summary, pairs, worst, demo }, query) {
   ];
 }
 
-function verdict(worst, { risks, up, unknown }) {
-  const [group, topic] = [groupLink(worst.group), topicLink(worst.topic)];
+function verdict({ worst, next, expired, risks, summary: { up, unknown } }, owner) {
   const others = risks.lost + risks.critical + risks.warning - 1;
   const more = others > 0
     ? `${count(others)} more ${others === 1 ? "pair is" : "pairs are"} at risk.`
     : "No other is known to be at risk.";
+  const seeLosses = (query) => h("a", { href: link("losses", query) }, "See what was lost");
   if (worst.risk === "lost") {
-    return heading([group, " has lost unread records on ", topic],
-      `${more} `, h("a", { href: link("losses") }, "See what was lost"));
+    return heading([groupLink(worst.group), " has lost unread records on ", topicLink(worst.topic)],
+      `${more} `, next && ["Next: ", deadline(next), ". "], seeLosses({ owner }));
   }
-  if (worst.risk === "critical" || worst.risk === "warning") {
-    const what = worst.cause === "tombstones" ? " can miss deletions on " : " can lose unread records on ";
-    if (typeof worst.time_to_loss !== "number") return heading([group, " has little headroom on ", topic], more);
-    const when = h(`span.figure.${worst.risk}`, countdown(worst.time_to_loss));
-    return heading([group, what, topic, worst.time_to_loss >= 1 ? " in " : " ", when], more);
+  if (next) return heading(deadline(next), more);
+  if (expired) {
+    return heading(["The commits of ", groupLink(expired.group), " on ", topicLink(expired.topic), " have expired"],
+      "When it starts, it may skip records that are still in the log. ", seeLosses({ group: expired.group }));
   }
   if (!up || risks.unknown || unknown.some(({ kind }) => kind !== "size")) {
     return heading("Not every group can be judged", "None of those that can be seen is at risk.");
   }
-  return heading("No group is about to lose records", "Headroom is how long each could stand still before it does.");
+  return heading(["No group ", owner && ["of ", name(owner), " "], "is about to lose records"],
+    "Headroom is how long each could stand still before it does.");
+}
+
+function deadline({ group, topic, cause, risk, time_to_loss: seconds, far_off: farOff }) {
+  if (typeof seconds !== "number" || farOff) return [groupLink(group), " has little headroom on ", topicLink(topic)];
+  const what = cause === "tombstones" ? " can miss deletions on " : " can lose unread records on ";
+  return [groupLink(group), what, topicLink(topic), seconds >= 1 ? " in " : " ", h(`span.figure.${risk}`, countdown(seconds))];
 }
 
 function nobody({ up, unknown }, demo) {

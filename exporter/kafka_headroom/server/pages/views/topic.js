@@ -5,10 +5,12 @@ import { settingsForm, writeForm } from "../demo/forms.js";
 import { mentions, timeline } from "../demo/timeline.js";
 import { h } from "../dom.js";
 import { bytes, meaning, plural } from "../format.js";
+import { explanation } from "../parts/explanation.js";
 import { findingCard } from "../parts/finding.js";
 import { legend, partitionLog } from "../parts/log.js";
 import { pairsTable } from "../parts/pairs.js";
 import { empty, heading, name, pager, search } from "../parts/pieces.js";
+import { previewForm } from "../parts/preview.js";
 import { keeps, written } from "./topics.js";
 
 const MAX_CELLS = 2000;
@@ -24,6 +26,7 @@ export function topic(data, query) {
       (data.readers > pairs.size || query.q) && h(".toolbar", search(query, "Search groups to draw")),
       pairsTable(pairs, query, { withTopic: false, demo })),
     facts ? logs(data, query) : absent(data.summary),
+    facts && [explanation(data.name, query, demo), previewForm(data.name, data.settings, query)],
     facts && h(".columns", { key: "settings" },
       demo && data.settings ? settingsForm(data.name, data.settings) : settings(data.settings),
       demo && h(".stack", writeForm(facts), timeline(demo.timeline.filter(mentions(data.name))))),
@@ -38,8 +41,8 @@ function absent({ up }) {
     h("a", { href: link("topics") }, "See all topics"));
 }
 
-function logs({ partitions, behind, pairs, demo }, query) {
-  const risks = new Map(pairs.rows.map((pair) => [pair.group, pair.risk]));
+function logs({ partitions, behind, pairs, risks: others, demo }, query) {
+  const risks = new Map([...pairs.rows.map((pair) => [pair.group, pair.risk]), ...Object.entries(others)]);
   return h("section.card", { key: "logs" },
     h(".toolbar", h("h2", "Logs"), legend(demo)),
     partitions.pages > 1 && overview(partitions, behind, query),
@@ -50,10 +53,11 @@ function logs({ partitions, behind, pairs, demo }, query) {
 /** A square for each partition, since only a few can be drawn in full. */
 function overview(partitions, behind, query) {
   const drawn = new Set(partitions.rows.map((log) => log.partition));
-  const square = (share, at) => {
+  const square = ([share, group], at) => {
     const percent = `${Math.round(share * 100)}%`;
     const [tone, words] = share === null ? ["unseen", "unknown"]
-      : share > 1 ? ["lost", "a commit is before its start"] : ["share", `${percent} unread`];
+      : share > 1 ? ["lost", `the commit of ${group} is before its start`]
+        : ["share", group === null ? "no commit is behind" : `${percent} unread by ${group}`];
     return h(`i.${tone}`, {
       style: `--share: ${percent}`, title: `Partition ${at}: ${words}`, "data-drawn": drawn.has(at),
       onclick: () => refine({ by: null, from: Math.floor(at / partitions.size) + 1 }),
@@ -66,7 +70,7 @@ function overview(partitions, behind, query) {
       behind.slice(0, MAX_CELLS).map(square)),
     h("p",
       h("span.quiet", behind.length > MAX_CELLS ? `The first ${plural(MAX_CELLS, "partition")}. ` : "",
-        "The stronger a square, the more of that partition the groups above have yet to read. Choose one to draw it."),
+        "The stronger a square, the more of that partition some group has yet to read. Choose one to draw it."),
       h("button", { "aria-pressed": String(byLag), onclick }, "Furthest behind first")));
 }
 
