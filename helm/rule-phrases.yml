@@ -4,13 +4,15 @@
 # Prints nothing. $exporter becomes the address of a replica that watches the alert's cluster.
 findExporter: >-
   {{ $exporter := "" }}{{ $of := printf "{job=%q,namespace=%q,kafka_cluster=%q}" $labels.job $labels.namespace $labels.kafka_cluster }}{{
-  with printf "kafka_headroom_web_info%s or on () last_over_time(kafka_headroom_web_info%s[1d]) or on () last_over_time(kafka_headroom_up%s[1d])" $of $of $of | query
+  with or (printf "kafka_headroom_web_info%s" $of | query)
+  (printf "last_over_time(kafka_headroom_web_info%s[1d]) or on () last_over_time(kafka_headroom_up%s[1d])" $of $of | query)
   }}{{ $one := sortByLabel "instance" . | first }}{{
   $exporter = or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ end }}
 
 # Unless prometheusRule.runbookBase is set. Any exporter that runs can serve a runbook, the alert's own first.
 runbookBase: >-
-  {{ with printf "kafka_headroom_web_info{job=%q,namespace=%q,kafka_cluster=%q} or on () kafka_headroom_web_info or on () last_over_time(kafka_headroom_web_info[1d]) or on () last_over_time(kafka_headroom_up[1d])" $labels.job $labels.namespace $labels.kafka_cluster | query
+  {{ with or (printf "kafka_headroom_web_info{job=%q,namespace=%q,kafka_cluster=%q}" $labels.job $labels.namespace $labels.kafka_cluster | query)
+  (query "kafka_headroom_web_info or on () last_over_time(kafka_headroom_web_info[1d]) or on () last_over_time(kafka_headroom_up[1d])")
   }}{{ $one := sortByLabel "instance" . | first }}{{
   or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ else }}docs{{ end }}/runbooks
 

@@ -20,7 +20,7 @@ groups:
             $labels.job $labels.namespace $labels.kafka_cluster | query | sortByLabel "instance" }}
             {{ or .Labels.pod .Labels.instance }}{{ end }}
           runbook_url: >-
-            {{ with printf "kafka_headroom_web_info{job=%q,namespace=%q,kafka_cluster=%q} or on () kafka_headroom_web_info or on () last_over_time(kafka_headroom_web_info[1d]) or on () last_over_time(kafka_headroom_up[1d])" $labels.job $labels.namespace $labels.kafka_cluster | query }}{{ $one := sortByLabel "instance" . | first }}{{ or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ else }}docs{{ end }}/runbooks/KafkaLogCleanerDead.md
+            {{ with or (printf "kafka_headroom_web_info{job=%q,namespace=%q,kafka_cluster=%q}" $labels.job $labels.namespace $labels.kafka_cluster | query) (query "kafka_headroom_web_info or on () last_over_time(kafka_headroom_web_info[1d]) or on () last_over_time(kafka_headroom_up[1d])") }}{{ $one := sortByLabel "instance" . | first }}{{ or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ else }}docs{{ end }}/runbooks/KafkaLogCleanerDead.md
 
       - alert: KafkaLogCleanerStalled
         expr: |
@@ -39,7 +39,7 @@ groups:
             $labels.job $labels.namespace $labels.kafka_cluster | query | sortByLabel "instance" }}
             {{ or .Labels.pod .Labels.instance }}{{ end }}
           runbook_url: >-
-            {{ with printf "kafka_headroom_web_info{job=%q,namespace=%q,kafka_cluster=%q} or on () kafka_headroom_web_info or on () last_over_time(kafka_headroom_web_info[1d]) or on () last_over_time(kafka_headroom_up[1d])" $labels.job $labels.namespace $labels.kafka_cluster | query }}{{ $one := sortByLabel "instance" . | first }}{{ or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ else }}docs{{ end }}/runbooks/KafkaLogCleanerStalled.md
+            {{ with or (printf "kafka_headroom_web_info{job=%q,namespace=%q,kafka_cluster=%q}" $labels.job $labels.namespace $labels.kafka_cluster | query) (query "kafka_headroom_web_info or on () last_over_time(kafka_headroom_web_info[1d]) or on () last_over_time(kafka_headroom_up[1d])") }}{{ $one := sortByLabel "instance" . | first }}{{ or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ else }}docs{{ end }}/runbooks/KafkaLogCleanerStalled.md
 
       - alert: KafkaPartitionsUncleanable
         expr: |
@@ -58,4 +58,4 @@ groups:
             $labels.job $labels.namespace $labels.kafka_cluster | query | sortByLabel "instance" }}
             {{ or .Labels.pod .Labels.instance }}{{ end }}
           runbook_url: >-
-            {{ with printf "kafka_headroom_web_info{job=%q,namespace=%q,kafka_cluster=%q} or on () kafka_headroom_web_info or on () last_over_time(kafka_headroom_web_info[1d]) or on () last_over_time(kafka_headroom_up[1d])" $labels.job $labels.namespace $labels.kafka_cluster | query }}{{ $one := sortByLabel "instance" . | first }}{{ or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ else }}docs{{ end }}/runbooks/KafkaPartitionsUncleanable.md
+            {{ with or (printf "kafka_headroom_web_info{job=%q,namespace=%q,kafka_cluster=%q}" $labels.job $labels.namespace $labels.kafka_cluster | query) (query "kafka_headroom_web_info or on () last_over_time(kafka_headroom_web_info[1d]) or on () last_over_time(kafka_headroom_up[1d])") }}{{ $one := sortByLabel "instance" . | first }}{{ or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ else }}docs{{ end }}/runbooks/KafkaPartitionsUncleanable.md

@@ -172,3 +172,33 @@ def test_a_reader_outside_kafka_gets_no_command_that_moves_commits(tmp_path):
     assert (group["partitions"][0]["committed_offset"], group["error"]) == (5, None)
     assert [each["action"] for each in group["advice"]] == ["raise-retention", "start-consumers"]
     assert group["advice"][1]["command"] is None
+
+
+def test_members_that_have_just_left_are_not_called_stuck():
+    rig = Rig.reading(keeps(4 * HOUR), interval=5)
+    rig.sim.change_group("g", state="stopped")
+    rig.sim.advance(5 * HOUR)
+    after(after(rig.poll(), 5, state="running"), 5, state="stopped")
+    rig.sim.commit("g", "t", rig.sim.partition("t", 0).log.end - 10 * HOUR)
+    rig.poll()
+    assert rig.state() != "stopped"
+    assert "Unless its consumers are just restarting" in advice(rig)["start-consumers"]["message"]
+    assert "unstick-partition" not in advice(rig)
+
+
+def test_no_rewind_leads_back_to_a_record_that_was_skipped_on_advice():
+    rig = after(watched(), 20 * MINUTE, stuck_partitions=[3])
+    offset = int(advice(rig)["unstick-partition"]["command"].split()[-2])
+    after(rig, 4 * MINUTE, state="stopped").sim.commit("g", "t", offset, partition=3)
+    group = looked_at(after(rig.poll(), 10 * MINUTE, state="running", stuck_partitions=[]))
+    assert [(each["cause"], each["end_offset"] - each["start_offset"]) for each in group["losses"]] == [("skipped", 1)]
+    assert group["advice"] == []
+
+
+def test_expired_commits_are_restored_before_the_consumers_start():
+    rig = watched(keeps(DAY), partitions=1, broker_config={"offsets.retention.minutes": 60})
+    saving = advice(after(rig, 50 * MINUTE, state="stopped"))
+    assert saving.keys() == {"start-consumers"}
+    assert saving["start-consumers"]["command"].endswith("--export > commits.csv")
+    rig.run(40 * MINUTE)
+    assert [each["action"] for each in looked_at(rig)["advice"]] == ["rewind", "start-consumers"]

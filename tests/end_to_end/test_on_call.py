@@ -50,8 +50,9 @@ def application(traffic, group, topic, handled):
 def test_from_the_page_to_the_fix(kafka, traffic, page, tmp_path):  # noqa: F811
     group, handled, terminal = unique("bob's billing"), set(), Terminal(kafka, tmp_path)
     topic = traffic.create(unique("orders"), {"retention.ms": RETENTION * 1000}, partitions=3)
+    (properties := tmp_path / "my client.properties").write_text("security.protocol=PLAINTEXT\n")
     owners = {"payments": {"topics": topic, "contact": "#payments-oncall"}}
-    (config := tmp_path / "settings.yaml").write_text(json.dumps({"owners": owners}))
+    (config := tmp_path / "settings.yaml").write_text(json.dumps({"owners": owners, "client_config": str(properties)}))
     with (
         Server("serve", "-b", kafka.bootstrap, "--topics", topic, "--interval", "1s", "--config", config) as server,
         Webhook() as hook,
@@ -75,6 +76,7 @@ def test_from_the_page_to_the_fix(kafka, traffic, page, tmp_path):  # noqa: F811
                     rf"Partition {POISONED} is stuck at offset {OFFSET}, .* billing-7 on 127\.0\.0\.1", answer
                 )
                 buy_time, skip = re.findall(r"^ +(kafka-.*)", answer, re.MULTILINE)
+                assert all("--command-config" in command for command in (buy_time, skip))
                 page.goto(told["group_url"])
                 expect(page.locator(".partitions tbody tr").first).to_contain_text(re.compile("stalled.*billing-7"))
                 expect(page.locator(".command code").last).to_have_text(skip)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cached_property
 
 from kafka_headroom.arrays import Ints
@@ -17,6 +16,7 @@ from kafka_headroom.model.cluster.topic_config import Limits, TopicConfig
 from kafka_headroom.model.forecast.snapshot import Pairs, Snapshot
 from kafka_headroom.model.names import NameFilter
 from kafka_headroom.model.poll.observation import Logs
+from kafka_headroom.text.nearest import nearest_names
 
 
 @dataclass(frozen=True)
@@ -87,10 +87,6 @@ class Subject:
 
 
 def _no_such_topic(name: str, topics: Sequence[str]) -> UserError:
-    folded = {topic: topic.lower() for topic in topics}
-    alike = get_close_matches(name.lower(), set(folded.values()), n=3, cutoff=0.7)
-    nearest = [topic for match in alike for topic in topics if folded[topic] == match]
-    nearest += [topic for topic in topics if name and name.lower() in folded[topic] and topic not in nearest]
-    if nearest:
-        return UserError(f"no topic is named {name!r}; did you mean {' or '.join(nearest[:3])}?")
+    if nearest := nearest_names(name, topics):
+        return UserError(f"no topic is named {name!r}; did you mean {' or '.join(nearest)}?")
     return UserError(f"no topic is named {name!r}, or this user may not describe it; check the name and the ACLs")

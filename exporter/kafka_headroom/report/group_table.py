@@ -21,6 +21,7 @@ _TITLES = {
     "unstick-partition": "Unstick",
     "add-capacity": "Add capacity on",
 }
+_GONE = "The group has no commits on the topics watched any more."
 _NO_LEDGER = "Only `serve` remembers earlier losses and knows an active group's pace; ask it with --url."
 
 
@@ -37,9 +38,9 @@ def without_advice(group: Entry) -> str:
     """Having no advice is an all-clear only if everything was seen to be ok."""
     risks = {each["risk"] for each in group["consumers"]}
     if not risks and not group["error"]:
-        return "The group has no commits on the topics watched any more."
+        return _GONE
     if risks == {"ok"} and not group["error"]:
-        return "Nothing to do: no loss is in sight."
+        return "Nothing to do: it is not at risk."
     if risks - {"ok", "unknown"}:
         return "No step is known that would help; see whether the group catches up."
     return "No step is known, but not everything could be judged."
@@ -53,6 +54,8 @@ def print_group(out: Console, group: Entry, now: float, *, with_ledger: bool) ->
     if group["consumers"]:
         out.print()
         print_pairs(out, group["consumers"])
+    elif group["advice"] and not group["error"]:
+        out.print(_GONE)
     if group["partitions"]:
         out.print()
         _print_partitions(out, group["partitions"], members_known=not group["error"])

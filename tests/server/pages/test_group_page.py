@@ -60,7 +60,7 @@ def test_the_ledger_shows_one_incident_and_downloads_what_is_filtered(server, pa
     expect(totals).to_have_text(["3,000", "9,000"])
     page.get_by_label("Group", exact=True).select_option(GROUP)
     expect(totals).to_have_text(["9,000"])
-    expect(page.locator(".losses .records")).to_have_text("from 1970-01-02T00:00:00Zto 1970-01-02T01:00:00Z")
+    expect(page.locator(".losses .times")).to_have_text("from 1970-01-02T00:00:00Zto 1970-01-02T01:00:00Z")
     with page.expect_download() as download:
         page.get_by_role("link", name="Download CSV").click()
     rows = csv.DictReader(download.value.path().read_text(encoding="utf-8-sig").splitlines())

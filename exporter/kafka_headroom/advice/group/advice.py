@@ -6,24 +6,31 @@ from itertools import chain
 
 from kafka_headroom.advice.group.capacity import add_capacity
 from kafka_headroom.advice.group.case import Action, Advice, Case, Commands
-from kafka_headroom.advice.group.look import Look
+from kafka_headroom.advice.group.look import Look, pairs_of
 from kafka_headroom.advice.group.retention import raise_retention
 from kafka_headroom.advice.group.rewind import rewinds
 from kafka_headroom.advice.group.stopped import start_consumers, unheld_partitions
 from kafka_headroom.advice.group.stuck import unstick_partitions
 from kafka_headroom.audit.outage.outages import Outages
-from kafka_headroom.model.forecast.consumer import State
+from kafka_headroom.model.forecast.consumer import Doubt, State
 from kafka_headroom.model.forecast.loss import Loss
 from kafka_headroom.model.forecast.partition import PartitionStatus
+from kafka_headroom.model.forecast.snapshot import Snapshot
 
 
-def advise(look: Look, to_rewind: Sequence[Loss], commands: Commands) -> list[Advice]:
+def advise(look: Look, polled: Snapshot, to_rewind: Sequence[Loss], commands: Commands) -> list[Advice]:
     """`to_rewind` are the group's losses that are still in the log, and that it was not rewound to."""
     partitions: dict[str, list[PartitionStatus]] = defaultdict(list)
     for partition in look.partitions or ():
         partitions[partition.topic].append(partition)
-    external = look.external
-    cases = [Case(each, partitions[each.topic], look.members_known, commands, external) for each in look.consumers]
+    external, consumers = look.external, {each.topic: each for each in look.consumers}
+    # A look finds nothing of a pair whose commits have expired. Only the running polls remember it.
+    remembered = map(polled.pairs.consumer, pairs_of(look.group, polled))
+    expired = [each for each in remembered if each.why_unknown is Doubt.EXPIRED and each.topic not in consumers]
+    cases = [
+        Case(each, partitions[each.topic], look.members_known, commands, external)
+        for each in (*consumers.values(), *expired)
+    ]
     outages = Outages(look.snapshot) if look.snapshot.up and any(case.at_risk for case in cases) else None
     steps = chain(raise_retention(cases, outages), rewinds(to_rewind, commands), *map(_for_the_consumers, cases))
     return sorted(steps, key=lambda step: list(Action).index(step.action))

@@ -63,6 +63,13 @@ class Case:
         return any(each.time_to_loss_seconds != math.inf for each in self.consumer.causes.values())
 
     @property
+    def seems_to_have_left(self) -> bool:
+        """No member and no commit, but for too short a time to be called stopped."""
+        behind = [each for each in self.partitions if each.lag_offsets]
+        nobody = self.members_known and not self.external and not any(each.member for each in self.partitions)
+        return nobody and bool(behind) and all(each.stalled is None for each in behind)
+
+    @property
     def overtaken(self) -> list[int]:
         """The partitions whose commit lies before the start of the log, so that auto.offset.reset will apply."""
         known = (each for each in self.partitions if each.committed_offset is not None and not self.external)

@@ -2,15 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 from kafka_headroom.model.cluster.protocol import Cluster
 from kafka_headroom.model.forecast.consumer import Consumer
 from kafka_headroom.model.forecast.partition import PartitionStatus
 from kafka_headroom.model.forecast.snapshot import Snapshot
 from kafka_headroom.model.poll.observation import UnknownKind
-
-_NEAREST = 3
+from kafka_headroom.text.nearest import nearest_names
 
 
 @dataclass(frozen=True)
@@ -47,13 +45,9 @@ def pairs_of(group: str, snapshot: Snapshot) -> list[int]:
 
 
 def no_such_group(name: str, groups: Collection[str]) -> str:
-    folded = {group: group.casefold() for group in sorted(groups)}
-    alike = get_close_matches(name.casefold(), set(folded.values()), n=_NEAREST, cutoff=0.6)
-    nearest = [group for match in alike for group in folded if folded[group] == match]
-    nearest += [group for group in folded if name and name.casefold() in folded[group] and group not in nearest]
     unknown = f"no group named {name!r} reads the topics watched"
-    if nearest:
-        return f"{unknown}; did you mean {' or '.join(map(repr, nearest[:_NEAREST]))}?"
+    if nearest := nearest_names(name, sorted(groups), cutoff=0.6):
+        return f"{unknown}; did you mean {' or '.join(map(repr, nearest))}?"
     return f"{unknown}, or this user may not describe it; `kafka-headroom status` lists those that do"
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from kafka_headroom.advice.group.case import Action, Advice, Commands
-from kafka_headroom.model.forecast.loss import CHECK_FIRST, Loss, LossCause
+from kafka_headroom.model.forecast.loss import CHECK_FIRST, Loss, LossCause, Recovery
 from kafka_headroom.text.partitions import partitions_text
 from kafka_headroom.text.units import plural
 
@@ -20,6 +20,8 @@ def rewinds(losses: Sequence[Loss], commands: Commands) -> Iterator[Advice]:
         earliest = {loss.partition: loss for loss in sorted(own, key=lambda loss: -loss.start_offset)}
         left = plural(sum(loss.end_offset - (loss.rewind_offset or 0) for loss in own), "offset")
         doubt = f" {CHECK_FIRST}" if any(loss.cause is LossCause.SKIPPED for loss in own) else ""
+        if all(loss.cause is None and loss.recovery is Recovery.AWAITED for loss in own):
+            doubt = " Its commits were deleted; if that was meant, do nothing."
         message = (
             f"The log still has {left} that the group did not commit, on {partitions_text(earliest)}.{doubt}"
             " To read them, stop the group's consumers and rewind as below. It then reads all later records again too."

@@ -48,10 +48,15 @@ def start_consumers(case: Case) -> Iterator[Advice]:
 
 
 def unheld_partitions(case: Case) -> Iterator[Advice]:
+    waiting = [each for each in case.partitions if each.lag_offsets and each.stalled is not False]
     if not any(each.member for each in case.partitions):
-        return
-    waiting = (each for each in case.partitions if each.lag_offsets and each.stalled is not False)
-    if unheld := [each.partition for each in waiting if not each.member]:
+        if case.seems_to_have_left:
+            yield case.advice(
+                Action.START_CONSUMERS,
+                f"No member holds this topic{_backlog(case)}.",
+                "Unless its consumers are just restarting, or assign partitions themselves, start them.",
+            )
+    elif unheld := [each.partition for each in waiting if not each.member]:
         yield case.advice(
             Action.START_CONSUMERS,
             f"No member holds {partitions_text(unheld)}, where records are waiting.",

@@ -19,6 +19,8 @@ _RESET_FIRST = (
 
 
 def unstick_partitions(case: Case) -> Iterator[Advice]:
+    if case.seems_to_have_left:
+        return
     held = Counter(each.member for each in case.partitions if each.member)
     waiting = [each for each in case.partitions if each.lag_offsets and (each.member or not held)]
     stuck = [each for each in waiting if each.stalled]

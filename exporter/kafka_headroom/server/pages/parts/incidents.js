@@ -45,7 +45,7 @@ function row(incident, watched) {
     cell("topic", "Topic", topicLink(incident.topic), h("small", incident.partitions)),
     cell("offsets", "Offsets", h("b", count(incident.offsets)),
       incident.range_count === 1 && h("small", span(incident.ranges[0]))),
-    cell("records", "Records", first || last
+    cell("times", "Records", first || last
       ? [h("", "from ", moment(first)), h("", "to ", moment(last))] : h("span.quiet", "times unknown")),
     cell("why", "Why", CAUSES[incident.cause] ?? "Unknown",
       h("small", earlier ? "on an earlier cluster" : (STATUSES[incident.status] ?? incident.status))),

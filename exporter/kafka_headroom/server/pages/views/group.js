@@ -54,7 +54,7 @@ function row(partition, membersKnown) {
         : headroom < 0 ? `overdue by ${duration(-headroom)}` : duration(headroom),
       partition.cause && h("small", LIMITS[partition.cause])),
     cell("lag", "Lag", duration(partition.lag_seconds), lag !== null && h("small", `${count(lag)} unread`)),
-    cell("commit", "Commit", commit === null ? h("span.quiet", "none seen") : String(commit),
+    cell("position", "Commit", commit === null ? h("span.quiet", "none seen") : String(commit),
       h("small", `log ${partition.start_offset ?? UNKNOWN} to ${partition.end_offset ?? UNKNOWN}`)),
     cell("member", "Member",
       member ? [h("span", { title: member.id }, name(member.client_id)), h("small", name(member.host))] : nobody));
