@@ -1,26 +1,23 @@
 """The ledger has a row for each partition. Those that one event gave read as one incident."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from kafka_headroom.model.forecast.loss import Loss
 from kafka_headroom.report.losses_json import Entry
 from kafka_headroom.text.units import HOUR
 
 Row = TypeVar("Row")
+# The pair with the cause and the certainty; when it was first seen, and last; and since when it was at risk.
+Span = tuple[Hashable, float, float, Hashable]
 
 _LONGEST_PAUSE = HOUR  # as long as the alert lasts
-
-
-class Span(NamedTuple):
-    kind: Hashable  # the pair, the cause and the certainty
-    first_seen: float
-    last_seen: float
-    at_risk_since: Hashable
+_NONE_YET = (-1, math.inf, None)
 
 
 @lru_cache(256)
@@ -30,12 +27,12 @@ def seconds(time: str) -> float:
 
 def span_of_entry(loss: Entry) -> Span:
     kind = loss.get("cluster"), loss["cluster_id"], loss["group"], loss["topic"], loss["cause"], loss["certainty"]
-    return Span(kind, seconds(loss["first_seen"]), seconds(loss["last_seen"]), loss.get("at_risk_since"))
+    return kind, seconds(loss["first_seen"]), seconds(loss["last_seen"]), loss.get("at_risk_since")
 
 
 def span_of_loss(loss: Loss) -> Span:
     kind = loss.cluster_id, loss.group, loss.topic, loss.cause, loss.certainty
-    return Span(kind, int(loss.first_seen), int(loss.last_seen), loss.at_risk_since)
+    return kind, int(loss.first_seen), int(loss.last_seen), loss.at_risk_since
 
 
 def numbered(rows: Iterable[Row], span_of: Callable[[Row], Span]) -> Iterator[tuple[int, Row]]:
@@ -43,16 +40,14 @@ def numbered(rows: Iterable[Row], span_of: Callable[[Row], Span]) -> Iterator[tu
 
     Partitions lose their segments at different times, so rows of one spell at risk belong together however far apart.
     """
-    latest: dict[Hashable, tuple[int, Span]] = {}
+    latest: dict[Hashable, tuple[int, float, Hashable]] = {}
     count = 0
     for row in rows:
-        span = span_of(row)
-        number, so_far = latest.get(span.kind, (count, span))
-        same_spell = span.at_risk_since is not None and span.at_risk_since == so_far.at_risk_since
-        if not (same_spell or span.last_seen >= so_far.first_seen - _LONGEST_PAUSE):
-            number, so_far = count, span
-        count = max(count, number + 1)
-        latest[span.kind] = number, span._replace(first_seen=min(span.first_seen, so_far.first_seen))
+        kind, first_seen, last_seen, spell = span_of(row)
+        number, began, spell_so_far = latest.get(kind, _NONE_YET)
+        if last_seen < began - _LONGEST_PAUSE and (spell is None or spell != spell_so_far):
+            number, count = count, count + 1
+        latest[kind] = number, first_seen if first_seen < began else began, spell
         yield number, row
 
 

@@ -50,7 +50,9 @@ def filtered(losses: Sequence[Loss], ledger: Ledger, query: Query, now: float) -
         names = {"group": group, "topic": topic, "owner": owner}
         return all(name == query[key] for key, name in names.items() if query.get(key))
 
-    found = [loss for loss in losses if loss.last_seen >= since and chosen(loss.group, loss.topic, ledger.owner(loss))]
+    found = losses
+    if any(map(query.get, ("since", "group", "topic", "owner"))):
+        found = [it for it in losses if it.last_seen >= since and chosen(it.group, it.topic, ledger.owner(it))]
     return searched(found, query, lambda loss: [loss.group, loss.topic, loss.cause, loss.certainty, ledger.owner(loss)])
 
 
@@ -61,7 +63,8 @@ def incidents_page(
     for number, loss in numbered(found, span_of_loss):
         incidents[number].append(loss)
     # Run after an earlier range's command, a later one's would skip that range again: all get the earliest.
-    to_rewind = sorted(filter(ledger.needs_rewind, every), key=lambda loss: -loss.start_offset)
+    in_log = (loss for loss in every if loss.rewind_offset is not None)
+    to_rewind = sorted(filter(ledger.needs_rewind, in_log), key=lambda loss: -loss.start_offset)
     earliest = {_place(loss): loss for loss in to_rewind}
 
     def row(losses: Sequence[Loss]) -> Json:
