@@ -106,3 +106,22 @@ def test_serve_reports_drift_from_the_declared_files(kafka, traffic, tmp_path):
         assert eventually(lambda: server.metrics().value("findings", check="config-drift", topic=topic)) == 1
         (finding,) = server.json("/api/v1/findings")["findings"]
     assert "432000000 (5d) on the cluster, and 604800000 (7d) in the file" in finding["message"]
+
+
+def test_the_fix_for_the_schemas_topic_ends_its_findings_and_raises_none():
+    def findings_of_serve():
+        return [(each["check"], each["fix"]) for each in server.json("/api/v1/findings")["findings"]]
+
+    fix = {"cleanup.policy": "compact"}
+    with Kafka() as kafka:
+        traffic = Traffic(kafka.bootstrap)
+        traffic.produce(traffic.create("_schemas"), [time.time()] * 3, keys=["a", "b", "a"])
+        with Server("serve", "-b", kafka.bootstrap, "--interval", "1s", "--topics", "_schemas") as server:
+            eventually(lambda: findings_of_serve() == [("state-topic-unsafe", fix)])
+            planned = run(
+                "plan", "_schemas", "--set", "cleanup.policy=compact", "-b", kafka.bootstrap, "--format", "json"
+            )
+            assert (planned.code, planned.json["findings"]) == (0, [])
+            traffic.alter("_schemas", fix)
+            eventually(lambda: findings_of_serve() == [])
+        assert audit(kafka, "--topics", "_schemas")[:2] == (0, [])

@@ -11,6 +11,7 @@ from kafka_headroom.audit.engine.changes.revision import Revision
 from kafka_headroom.audit.engine.changes.touched import touched
 from kafka_headroom.audit.engine.changes.unread import unread_files
 from kafka_headroom.audit.engine.check import Check, Needs
+from kafka_headroom.audit.engine.fixes.topics import with_agreeing_fixes
 from kafka_headroom.audit.engine.inventory.declared import DeclaredInventory
 from kafka_headroom.audit.engine.inventory.live import LiveInventory
 from kafka_headroom.audit.engine.options import AuditOptions
@@ -121,6 +122,7 @@ class Auditor:
         suppression = Suppression(self.options, declared, self.checks, self.today or datetime.now(UTC).date(), base)
         found = _worst_of_each(runner.found)
         kept = [each for each in found if not suppression.covers(each)]
+        kept = with_agreeing_fixes(kept, runner, self.checks.values())
         suppressed, skipped = len(found) - len(kept), runner.skipped()
         if report_unused:
             kept += runner.unused_ignores(list(suppression.unused(topics, runner.ran_in_full)), self.options.checks)

@@ -45,10 +45,14 @@ class Runner:
         """`watching` is for a server, whose metrics leave out findings at the level info."""
         self._all = [check for check in checks if check.while_watching or not watching]
         self.found: list[Located] = []
+        self.compared: list[Change] = []
         self._watching = watching
         self._skips: Counter[tuple[str, str]] = Counter()
         self._ran: set[str] = set()
         self._enabled: dict[tuple[int, Hook], list[Check]] = {}
+
+    def fresh(self) -> "Runner":
+        return Runner(self._all, watching=self._watching)
 
     def skipped(self) -> list[Skipped]:
         return [Skipped(check, count, reason) for (check, reason), count in sorted(self._skips.items()) if count]
@@ -96,6 +100,7 @@ class Runner:
 
     def changes(self, changes: Iterable[Change], *hooks: Hook) -> None:
         changes = list(changes)
+        self.compared += changes
         for scope, hook in product({change.new.scope for change in changes}, hooks):
             self._checks(scope, hook)  # they count as run even if nothing has changed
         for change, hook in product((change for change in changes if not change.is_nothing), hooks):

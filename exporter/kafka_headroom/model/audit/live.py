@@ -68,6 +68,10 @@ class LiveTopic:
     change: LiveChange | None = None
     readers_at_risk: Sequence[Consumer] = ()  # those whose risk is not ok, and stopped ones whose commits can expire
 
+    @property
+    def is_empty(self) -> bool:
+        return self.end_offset is not None and self.start_offset == self.end_offset
+
 
 @dataclass(frozen=True)
 class LiveCluster:

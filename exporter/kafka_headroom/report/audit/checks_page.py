@@ -34,6 +34,17 @@ The first of these applies, and a finding says which:
 
 A templated value is **unknown**, not unset. The checks that need it are skipped and counted, and the rest run.
 
+## Fixes
+
+A finding's fix is the settings to apply. Before it is offered, the checks are run on the topic as the fix would leave
+it, alone and with the topic's other fixes, so they can be applied in any order. A fix that would undo another, or
+raise an error or a graver finding, takes in the settings that avoid that, or gives way to the fix of the graver
+finding. Failing both, the finding has no settings, and its message says why.
+
+On a topic that the base or the cluster has, a fix that cuts retention is not offered, unless the topic is empty: try
+the cut with `plan`. An audit of files alone does offer it, and against a base it then needs an approval. Only `plan`
+works out what a fix costs in disk.
+
 ## Roles
 
 Declare roles under `roles` in the settings file. Otherwise the name decides, and a name with `*` is only a guess.

@@ -3,7 +3,7 @@ import re
 from kafka_headroom.audit.engine.check import Check, Problem, Problems
 from kafka_headroom.audit.engine.options import Role
 from kafka_headroom.audit.engine.subjects.topics import Topic
-from kafka_headroom.audit.engine.subjects.values import POLICY
+from kafka_headroom.audit.engine.subjects.values import POLICY, RETENTION, RETENTION_BYTES
 from kafka_headroom.model.audit.finding import Level
 
 _HISTORY = {"audit", "ledger", "journal", "eventstore", "dlq", "dlt"}
@@ -20,7 +20,9 @@ def _on_topic(topic: Topic) -> Problems:
     else:
         return
     if topic.settings.compacts:
-        yield Problem(f"{hint}, yet compaction keeps only the last record of each key.", [POLICY], {POLICY: "delete"})
+        # The limits that `compact` alone ignores would begin to delete the history.
+        fix = {POLICY: "delete"} | ({} if topic.settings.deletes else {RETENTION: "-1", RETENTION_BYTES: "-1"})
+        yield Problem(f"{hint}, yet compaction keeps only the last record of each key.", [POLICY], fix)
 
 
 def _history_word(name: str) -> str | None:
@@ -41,7 +43,10 @@ CHECK = Check(
         "Compaction keeps only the last record of each key, and refuses records without one. The history is "
         "thinned out in silence."
     ),
-    fix="Use `cleanup.policy=delete`. If the topic does hold state, give it the role `state`.",
+    fix=(
+        "Use `cleanup.policy=delete`, with limits that keep the history. If the topic does hold state, give it the "
+        "role `state`."
+    ),
     bad="name=payments-audit cleanup.policy=compact",
     good="name=payments-audit cleanup.policy=delete",
     on_topic=_on_topic,

@@ -16,7 +16,7 @@ def against_live(after: Topic, live: LiveTopic, cluster: LiveInventory) -> Chang
         Basis.CLUSTER,
         cluster.topic(live, live.config),
         after,
-        empty=live.end_offset is not None and live.start_offset == live.end_offset,
+        empty=live.is_empty,
         measure=partial(cluster.cluster.impact, live.name),
         sample=partial(cluster.cluster.sample, live.name),
     )
@@ -56,4 +56,5 @@ def config_with(cluster: LiveInventory, config: TopicConfig, changes: Mapping[st
             values.pop(key, None)
         else:
             values[key] = text
-    return TopicConfig(values, sources)
+    beneath = {key: cluster.without_override(config, key) for key, source in sources.items() if source is Source.TOPIC}
+    return TopicConfig(values, sources, {key: value.text for key, value in beneath.items() if value and value.text})

@@ -1,7 +1,7 @@
 """A running cluster's topics and brokers, made ready for the checks."""
 
 from collections.abc import Hashable
-from functools import cached_property
+from functools import cached_property, partial
 
 from kafka_headroom.audit.engine.options import PathRule, Role
 from kafka_headroom.audit.engine.subjects.roles import role_of
@@ -63,7 +63,7 @@ class LiveInventory:
             partitions, replicas = str(live.partitions), str(live.replication_factor)
             settings = Settings(
                 own={**shown.overrides, PARTITIONS: partitions, REPLICAS: replicas},
-                layers=(lambda name: _not_overridden(shown, name), self.scope.defaults.get),
+                layers=(partial(_inherited, shown), self.scope.defaults.get),
                 scope=self.scope,
                 streams=role.role in STREAMS_ROLES,
                 changelog=role.role is Role.CHANGELOG,
@@ -80,16 +80,16 @@ class LiveInventory:
 
     def without_override(self, config: TopicConfig | None, key: str) -> Value | None:
         """What the broker would give a topic that did not set this itself."""
-        if config and key in config.inherited:
-            return Value(config.inherited[key], Origin.INHERITED, FROM_BROKER)
-        return (config and _not_overridden(config, key)) or self.defaults.get(key)
+        return (config and _inherited(config, key)) or self.defaults.get(key)
 
 
 def declared_defaults(rule: PathRule) -> dict[str, Setting]:
     return {key: Setting(text) for key, text in rule.broker_defaults.items()}
 
 
-def _not_overridden(config: TopicConfig, key: str) -> Value | None:
+def _inherited(config: TopicConfig, key: str) -> Value | None:
+    if key in config.inherited:
+        return Value(config.inherited[key], Origin.INHERITED, FROM_BROKER)
     source = config.sources.get(key)
     if key not in config.values or source is Source.TOPIC:
         return None

@@ -12,6 +12,7 @@ class TopicRole(NamedTuple):
     declared: bool = False
 
 
+COMPACTED = (Role.STATE, Role.SCHEMAS, Role.CONNECT_CONFIGS, Role.CONNECT_STATE, Role.CHANGELOG)
 _NO_ROLE = TopicRole(Role.NONE)
 _BY_NAME = (
     (r"__consumer_offsets|__transaction_state|mm2-offset-syncs\..*\.internal", TopicRole(Role.STATE)),

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from kafka_headroom.audit.engine.subjects.scope import Scope
@@ -62,6 +62,11 @@ class Settings:
     redpanda: bool = False
     inherited: dict[str, str] = field(default_factory=dict)  # the texts from `layers`, shared where those are alike
     _texts: dict[str, str] = field(default_factory=dict)
+
+    def changed(self, fix: Mapping[str, str | None]) -> "Settings":
+        """None removes a setting. No broker has accepted the result, so it is checked as a file's would be."""
+        own = {key: text for key, text in {**self.own, **fix}.items() if text is not None or key not in fix}
+        return replace(self, own=own, live=False, redpanda=self.redpanda or self.live, _texts={})
 
     def value(self, key: str) -> Value:
         if key in self.own:
