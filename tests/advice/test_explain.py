@@ -139,3 +139,23 @@ def test_json():
     }
     assert document["settings"]["cleanup.policy"] == {"value": "compact", "source": "broker"}
     assert {"of": "tombstone", "at_least_seconds": DAY, "at_most_seconds": None} in document["lifetimes"]
+
+
+def test_a_healthy_topic_is_said_to_be_so_in_a_line():
+    arguments = ("explain", "orders", "--scenario", "stopped-consumer", "--at", "1m")
+    text = run(*arguments).out
+    assert text.splitlines()[1].startswith("Cleanup is healthy: nothing holds back retention, and compaction is off.")
+    assert "Fix:" not in text
+    assert [each["reason"] for each in run(*arguments, "--format", "json").json["reasons"]] == ["not-compacted"]
+
+
+def test_healthy_is_not_said_of_a_fault_or_of_the_unseen():
+    def line(config=None, **faults):
+        simulator = simulated(config, {"rate": 1}, history="1h")
+        simulator.set_faults(**faults)
+        return explained(simulator).all_clear
+
+    assert line().startswith("Cleanup is healthy")
+    assert line({"retention.ms": -1}) is None
+    assert line(refused_apis={"DescribeLogDirs"}).startswith("In what could be seen")
+    assert "not-compacted (proven)" in run("explain", "_schemas", "--scenario", "shop").out

@@ -57,6 +57,8 @@ def explain_json(explanation: Explanation) -> dict[str, Any]:
 def print_explanation(out: Console, explanation: Explanation) -> None:
     topic = explanation.topic
     out.print(Text.assemble((printable(topic.name), "bold"), f"  {_extent(topic)}"), soft_wrap=True)
+    if line := explanation.all_clear:
+        out.print(Text(line), soft_wrap=True)
     heading(out, "Settings in force")
     rows = [(each.name, _value(each), each) for each in explanation.settings]
     names, values = max(len(name) for name, _, _ in rows), max(len(value) for _, value, _ in rows)
@@ -70,13 +72,12 @@ def print_explanation(out: Console, explanation: Explanation) -> None:
         paragraph(out, f"{_LIVING[lifetime.of]}: {_span(lifetime)}.")
         paragraph(out, lifetime.why, "    ", "dim")
 
-    heading(out, "Why it is not compacting or expiring")
-    for reason in explanation.reasons:
-        _print_reason(out, topic.name, reason)
-    if not explanation.reasons:
-        paragraph(
-            out, "No reason was found" + (" in what could be seen." if explanation.unseen else "."), style="green"
-        )
+    if not explanation.all_clear:
+        heading(out, "Why it is not compacting or expiring")
+        for reason in explanation.reasons:
+            _print_reason(out, topic.name, reason)
+    elif explanation.records_read:
+        out.print()
     if explanation.records_read:
         read = f"{plural(explanation.records_read, 'record')} on {explanation.partitions_read:,} of"
         paragraph(out, f"Sampled {read} {plural(topic.partitions, 'partition')}.", style="dim")

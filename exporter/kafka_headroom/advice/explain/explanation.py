@@ -61,6 +61,15 @@ class Explanation:
     partitions_read: int
     unseen: Sequence[str]
 
+    @property
+    def all_clear(self) -> str | None:
+        """The line that stands in for the reasons, if none of them is a fault."""
+        if not all(reason.by_design for reason in self.reasons):
+            return None
+        held = "retention, and compaction is off" if self.reasons else "compaction"
+        verdict = "In what could be seen," if self.unseen else "Cleanup is healthy:"
+        return f"{verdict} nothing holds back {held}. For its readers, see `status`."
+
 
 def explain(subject: Subject) -> Explanation:
     evidence = Evidence.gather(subject)

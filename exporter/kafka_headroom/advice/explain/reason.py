@@ -9,6 +9,7 @@ class Reason:
     evidence: str
     remedy: str
     fix: Mapping[str, str] = field(default_factory=dict)  # topic settings, where some would help
+    by_design: bool = False  # it only says that the topic is not compacted, as most are not meant to be
 
     @property
     def certainty(self) -> str:
