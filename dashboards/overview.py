@@ -21,6 +21,7 @@ from dashboards.series import (
     most,
     of_cluster,
     of_pair,
+    unless_any,
 )
 from dashboards.tables import Column, listing
 from kafka_headroom.model.audit.outage import FULL_SHARE
@@ -29,6 +30,7 @@ from kafka_headroom.model.forecast.thresholds import WARNING_WINDOW_SHARE
 ANY_IS_BAD: Colours = [(None, "green"), (1, "red")]
 ANY_IS_WORRYING: Colours = [(None, "green"), (1, "orange")]
 SINCE_SUCCESS = f"time() - {most(EXPORTER_LABELS, of_cluster('last_success_timestamp_seconds'))}"
+NEVER_POLLED = f"{most(EXPORTER_LABELS, of_cluster('polls_total'))} unless {SINCE_SUCCESS}"
 
 
 def build() -> Dashboard:
@@ -112,8 +114,8 @@ def _numbers() -> list[stat.Panel]:
         ),
         number(
             "Age of the data",
-            "Since the last successful poll, on the cluster where that is longest ago.",
-            f"max({SINCE_SUCCESS})",
+            "Since the last successful poll, on the cluster where that is longest ago. Unknown if one never had any.",
+            unless_any(NEVER_POLLED, f"max({SINCE_SUCCESS})"),
             SECONDS,
             [(None, "green"), (120, "orange"), (300, "red")],
         ),

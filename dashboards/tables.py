@@ -101,4 +101,5 @@ def _dashboard_link(name: str, uid: str) -> builders.DashboardLink:
 
 def _page_link() -> builders.DashboardLink:
     url = "${__data.fields.Exporter:raw}/#/group?name=${__data.fields.Group:percentencode}"
+    url += "&cluster=${__data.fields.Cluster:percentencode}"
     return builders.DashboardLink("This group's page: partitions, members and what to do").url(url).target_blank(True)

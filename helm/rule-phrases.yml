@@ -17,11 +17,14 @@ runbookBase: >-
   or (label "url" $one) (printf "%s://%s" (or (label "scheme" $one) "http") (label "instance" $one)) }}{{ else }}docs{{ end }}/runbooks
 
 groupPage: >-
-  {{ if $exporter }}{{ $exporter }}/#/group?name={{ urlquery $labels.consumergroup }}{{ end }}
+  {{ if $exporter }}{{ $exporter }}/#/group?name={{ urlquery $labels.consumergroup }}{{
+  with $labels.kafka_cluster }}&cluster={{ urlquery . }}{{ end }}{{ end }}
 
-# The name is quoted for a shell.
+# The names are quoted for a shell. An exporter without `clusters` ignores the cluster's.
 groupCommand: >-
-  `kafka-headroom group {{ if $exporter }}--url {{ $exporter }} {{ end }}{{ if match "^-" $labels.consumergroup }}-- {{ end }}{{
+  `kafka-headroom group {{ if $exporter }}--url {{ $exporter }} {{ end }}{{
+  with $labels.kafka_cluster }}--cluster {{ if match "^[\\w.-]+$" . }}{{ . }}{{ else }}'{{ reReplaceAll "'" "'\\''" . }}'{{ end }} {{ end }}{{
+  if match "^-" $labels.consumergroup }}-- {{ end }}{{
   if match "^[\\w.-]+$" $labels.consumergroup }}{{ $labels.consumergroup }}{{ else }}'{{ reReplaceAll "'" "'\\''" $labels.consumergroup }}'{{ end }}`
 
 worstPartition: >-

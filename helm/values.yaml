@@ -5,11 +5,11 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# Becomes the label kafka_cluster on every series. Default: the release's name.
+# Becomes the label kafka_cluster on every series. Default: the release's name. Not with settings.clusters.
 clusterName: ""
 
 kafka:
-  # HOST:PORT[,...]. Required.
+  # HOST:PORT[,...]. Required, unless settings.clusters names several.
   bootstrap: ""
   # A Secret whose keys are mounted as files in /etc/kafka-headroom/kafka, for passwords, keys and certificates.
   existingSecret: ""
@@ -20,7 +20,7 @@ kafka:
   # For Kerberos: the text of krb5.conf. The keytab goes in the Secret.
   krb5Conf: ""
 
-# The rest of the settings file: interval, topics, groups, owners, checks and so on.
+# The rest of the settings file: interval, topics, groups, owners, checks, clusters and so on.
 # Set external_url to where people reach the pages, or alerts link to a pod's address.
 settings: {}
 

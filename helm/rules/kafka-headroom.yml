@@ -253,10 +253,10 @@ groups:
           runbook_url: >-
             ${runbookBase}/KafkaHeadroomStateUnsaved.md
 
-      # absent() alone would miss one cluster's exporter among several.
+      # absent() alone would miss one cluster among several. polls_total is there before a first poll has ended.
       - alert: KafkaHeadroomAbsent
         expr: |
-          group by (job, namespace, kafka_cluster) (last_over_time(kafka_headroom_up[1d]))
+          group by (job, namespace, kafka_cluster) (last_over_time(kafka_headroom_up[1d]) or kafka_headroom_polls_total)
           unless on (job, namespace, kafka_cluster) kafka_headroom_up
           or on () absent(kafka_headroom_up)
         for: 5m

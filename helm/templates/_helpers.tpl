@@ -4,8 +4,9 @@
 {{- $name | trunc 52 | trimSuffix "-" -}}
 {{- end }}
 
+{{/* Empty with several clusters: the exporter then labels its series itself. */}}
 {{- define "kafka-headroom.clusterName" -}}
-{{- .Values.clusterName | default .Release.Name -}}
+{{- if not .Values.settings.clusters }}{{ .Values.clusterName | default .Release.Name }}{{ end -}}
 {{- end }}
 
 {{- define "kafka-headroom.selector" -}}
@@ -36,8 +37,14 @@ labels:
 
 {{- define "kafka-headroom.settings" -}}
 {{- $settings := deepCopy .Values.settings -}}
+{{- if not $settings.clusters -}}
 {{- $_ := set $settings "bootstrap" (required "set kafka.bootstrap to HOST:PORT of a broker" .Values.kafka.bootstrap) -}}
-{{- with .Values.kafka.properties }}{{ $_ = set $settings "kafka" . }}{{ end -}}
+{{- else if or .Values.kafka.bootstrap .Values.clusterName -}}
+{{- fail "with settings.clusters each entry has its own name and bootstrap; leave out clusterName and kafka.bootstrap" -}}
+{{- else if and .Values.kafka.existingSecret .Values.kafka.existingSecretKey -}}
+{{- fail "with settings.clusters the Secret's login would go to every cluster; set kafka.existingSecretKey to \"\", and give each entry a client_config in /etc/kafka-headroom/kafka" -}}
+{{- end -}}
+{{- with .Values.kafka.properties }}{{ $_ := set $settings "kafka" . }}{{ end -}}
 {{- toYaml $settings -}}
 {{- end }}
 

@@ -5,7 +5,9 @@
 {{- /* Else a target's own `owner` or `topic` label replaces ours, and alerts go to the wrong team. */}}
 {{- $_ = set $endpoint "honorLabels" true }}
 {{- $endpoint = mergeOverwrite $endpoint .Values.serviceMonitor.endpoint }}
+{{- if not .Values.settings.clusters }}
 {{- $_ = set $endpoint "relabelings" (prepend ($endpoint.relabelings | default list) $naming) }}
+{{- end }}
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:

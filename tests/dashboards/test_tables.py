@@ -28,6 +28,8 @@ def exposition():
 
     for cluster, url in (("a", "https://headroom.example/a"), ("b", "")):
         yield line("up", 1, kafka_cluster=cluster)
+        yield line("polls_total", 1, kafka_cluster=cluster)
+        yield line("last_success_timestamp_seconds", time.time() if url else None, kafka_cluster=cluster)
         yield line("web_info", 1, kafka_cluster=cluster, scheme="http", url=url)
     for (cluster, group), values in PAIRS.items():
         pair = {"kafka_cluster": cluster, "consumergroup": group, "topic": "1e3"}
@@ -88,8 +90,15 @@ def test_the_newest_loss_and_the_errors_come_first(prometheus):
 def test_a_row_links_to_the_page_on_its_own_clusters_exporter(prometheus, address):
     links = {row["Group"]: row["links"] for row in View(prometheus, DASHBOARDS["overview"]).table("Deadlines")}
     assert links["2024"][0].endswith("&var-group=2024")
-    assert links["2024"][1] == "https://headroom.example/a/#/group?name=2024"
-    assert links["a&b #1"][1] == f"{address}/#/group?name=a%26b%20%231"
+    assert links["2024"][1] == "https://headroom.example/a/#/group?name=2024&cluster=a"
+    assert links["a&b #1"][1] == f"{address}/#/group?name=a%26b%20%231&cluster=b"
+
+
+def test_the_age_of_the_data_is_unknown_while_one_cluster_has_never_answered(prometheus):
+    def ages(**chosen):
+        return View(prometheus, DASHBOARDS["overview"], **chosen).panel("Age of the data", "stat")[0]
+
+    assert (len(ages(cluster="a")), len(ages())) == (1, 0)
 
 
 @pytest.mark.parametrize(

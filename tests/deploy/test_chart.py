@@ -40,7 +40,22 @@ def test_strict_lint_passes(values):
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
 def test_each_example_gives_valid_settings(example):
     values = yaml.safe_load(example.read_text())
-    assert list(Settings.model_validate(settings(values)).bootstrap) == [values["kafka"]["bootstrap"]]
+    loaded, entries = Settings.model_validate(settings(values)), values.get("settings", {}).get("clusters")
+    found = [address for each in loaded.each_cluster().values() or [loaded] for address in each.bootstrap]
+    assert sorted(found) == sorted(each["bootstrap"] for each in (entries or {"": values["kafka"]}).values())
+
+
+def test_with_several_clusters_nothing_names_one_or_gives_all_a_login():
+    values = yaml.safe_load((CHART / "examples/one-release.yaml").read_text())
+    objects = render(values)
+    pod, monitor = one(objects, "StatefulSet")["spec"]["template"], one(objects, "ServiceMonitor")
+    assert "kafka_cluster" not in json.dumps([pod, monitor])
+    assert [each["name"] for each in pod["spec"]["containers"][0]["env"]] == ["KAFKA_HEADROOM_CONFIG"]
+    for mistake, words in (
+        ({"kafka": {"bootstrap": "kafka:9092"}}, "leave out clusterName and kafka.bootstrap"),
+        ({"kafka": {"existingSecret": "logins"}}, "would go to every cluster"),
+    ):
+        assert words in helm("template", "test", CHART, values=values | mistake).stderr
 
 
 def test_the_chart_runs_this_version():

@@ -62,8 +62,10 @@ class Story:
         """Each of `alerts` is its labels, its summary and its description."""
         name = alerts[0][0]["alertname"]
         links = {"runbook_url": f"{exporter}/runbooks/{name}.md"}
-        if "consumergroup" in alerts[0][0]:
-            links["group_url"] = f"{exporter}/#/group?{urlencode({'name': alerts[0][0]['consumergroup']})}"
+        if "consumergroup" in (labels := alerts[0][0]):
+            links["group_url"] = (
+                f"{exporter}/#/group?{urlencode({'name': labels['consumergroup'], 'cluster': labels['kafka_cluster']})}"
+            )
         expected = [
             {"exp_labels": labels, "exp_annotations": {"summary": summary, "description": text, **links}}
             for labels, summary, text in alerts

@@ -15,7 +15,7 @@ def lost(severity, certainty):
 WARNING, PAGE = near("warning"), near("critical")
 NO_MARGIN = alert("KafkaLagWithoutMargin", "warning", cause="time", **PAIR)
 DORMANT = alert("KafkaDormantGroupsAtRisk", "warning")
-STEPS = "For the steps, run `kafka-headroom group --url http://a:9797 billing`."
+STEPS = "For the steps, run `kafka-headroom group --url http://a:9797 --cluster main billing`."
 ABSENT = alert("KafkaHeadroomAbsent", "warning")
 
 

@@ -14,7 +14,7 @@ def page(more, **labels):
 
 
 def steps(name="billing", exporter="http://a:9797"):
-    return f"For the steps, run `kafka-headroom group --url {exporter} {name}`."
+    return f"For the steps, run `kafka-headroom group --url {exporter} --cluster main {name}`."
 
 
 def test_another_worst_partition_changes_the_text_and_not_the_alert(watched):

@@ -48,7 +48,7 @@ def serve(settings: Settings) -> None:
     clusters = settings.each_cluster() or {"": settings}
     with ExitStack() as running:
         stacks = {name: running.enter_context(ExitStack()) for name in clusters}
-        wired = {name: _wired(each, stacks[name]) for name, each in clusters.items()}
+        wired = {name: _wired(each, stacks[name], [*settings.clusters]) for name, each in clusters.items()}
         served = {name: each for name, (each, _) in wired.items()}
         running.enter_context(listening(settings, Fleet(served).routes() if settings.clusters else served[""].routes))
         # All at once, so that a poll that will not end keeps no other cluster from saving its state.
@@ -59,7 +59,9 @@ def serve(settings: Settings) -> None:
         wait_for_signal()
 
 
-def _wired(settings: Settings, stack: ExitStack) -> tuple[ServedCluster, AbstractContextManager[None]]:
+def _wired(
+    settings: Settings, stack: ExitStack, names: list[str]
+) -> tuple[ServedCluster, AbstractContextManager[None]]:
     """One cluster's routes, and its polls, which are yet to begin."""
     source, bootstrap = LateCluster(settings), ",".join(settings.bootstrap or ())
     if not settings.clusters:
@@ -82,7 +84,8 @@ def _wired(settings: Settings, stack: ExitStack) -> tuple[ServedCluster, Abstrac
     advice = Advice(settings, exporter, on_demand, auditor(settings))
     losses = LossRoutes(settings, store.losses, lambda: store.addresses)
     groups = GroupRoutes(exporter, GroupLooks(on_demand, monitor.for_group), losses)
-    pages = Pages(exporter, settings.interval, losses, target)
+    named = {"cluster": settings.entry_name, "cluster_names": names}
+    pages = Pages(exporter, settings.interval, losses, target, lambda answer: answer["summary"].update(named))
     routes = exporter_routes(exporter) | advice.routes() | groups.routes()
     routes |= pages.routes(review=advice.reviews.page, group=groups.page)
     stepped = (lambda _: None) if settings.scenario else monitor.clock_stepped

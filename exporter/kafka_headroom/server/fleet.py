@@ -11,6 +11,7 @@ from http import HTTPStatus
 from kafka_headroom.model.forecast.snapshot import Snapshot
 from kafka_headroom.report.clusters import joint_status, without_a_poll
 from kafka_headroom.report.json_text import SCHEMA
+from kafka_headroom.report.pages.clusters import joint_groups, joint_summary
 from kafka_headroom.report.status_json import status_json
 from kafka_headroom.server.bodies import Body, json_body
 from kafka_headroom.server.exporter import METRICS_TYPE, Exporter
@@ -19,7 +20,7 @@ from kafka_headroom.server.labelled_metrics import joined
 from kafka_headroom.server.losses_route import LossRoutes, losses_response
 from kafka_headroom.server.page_routes import Pages
 from kafka_headroom.server.routes import NOT_READY, Routes, plain_text
-from kafka_headroom.server.static_files import static_routes
+from kafka_headroom.server.static_files import PRIVATE, static_routes
 
 READY_AFTER_SECONDS = 3  # how long the clusters that have been polled wait for the others
 
@@ -53,7 +54,10 @@ class Fleet:
         name, known = request.query.get("cluster"), ", ".join(self._clusters)
         if not name and together:
             return together(request)
-        if not name and len(self._clusters) > 1:
+        is_chosen = name in self._clusters if name else len(self._clusters) == 1
+        if not is_chosen and request.path.startswith(f"{PRIVATE}/data/"):
+            return self._joint_page(request)
+        if not (name or is_chosen):
             choose = f"choose a cluster with --cluster NAME or ?cluster=NAME; this exporter has {known}"
             return _refusal(request, HTTPStatus.BAD_REQUEST, choose)
         if chosen := self._clusters.get(name or known):
@@ -91,6 +95,16 @@ class Fleet:
             status = status_json(snapshot) if snapshot else without_a_poll(NOT_READY)
             statuses[name] = {**status, "error": problem or status["error"]}
         return json_body(joint_status(statuses))
+
+    def _joint_page(self, request: Request) -> Response:
+        """Only the groups of all are shown together. Any other page offers the clusters to choose from."""
+        published = {name: each.exporter.published for name, each in self._clusters.items()}
+        summary = joint_summary({name: each.pages.summary(published[name]) for name, each in self._clusters.items()})
+        snapshots = [each.snapshot for each in published.values() if each.snapshot]
+        wanted = snapshots and request.path.endswith("/groups")
+        answer = joint_groups(snapshots, request.query, time.time()) if wanted else {}
+        named = {"cluster_names": [*self._clusters], "no_such_cluster": request.query.get("cluster")}
+        return json_body(answer | {"summary": summary | named}).respond(request)
 
     def _joint_metrics(self, request: Request) -> Response:
         parts = [each.labelled() for each in self._exporters]

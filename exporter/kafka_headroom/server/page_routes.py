@@ -23,7 +23,7 @@ View = Callable[[Snapshot, Query], Json]
 
 
 class Pages:
-    """`target` is the cluster that fixes are written for. `extend` adds what only the demo knows to each answer."""
+    """`target` is the cluster that fixes are written for. `extend` adds to each answer what only its caller knows."""
 
     def __init__(
         self,
@@ -52,13 +52,13 @@ class Pages:
         def handle(request: Request) -> Response:
             published = self._exporter.published
             answer = view(published.snapshot, request.query) if published.snapshot else {}
-            answer["summary"] = self._summary(published)
+            answer["summary"] = self.summary(published)
             self._extend(answer)
             return json_body(answer).respond(request)
 
         return handle
 
-    def _summary(self, published: Published) -> Json:
+    def summary(self, published: Published) -> Json:
         now, health, snapshot = time.time(), published.health, published.snapshot
         summary: Json = {
             "version": __version__,

@@ -1,7 +1,7 @@
 """The table of groups and the topics that they read."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from kafka_headroom.report.far_off import is_far_off
 from kafka_headroom.report.json_text import number
 from kafka_headroom.report.pages.listing import PAGE_SIZE, Json, Query, paged, searched
 from kafka_headroom.report.pages.nearest import nearest
+
+Row = Callable[[Pairs, int], Json]
 
 _CAUSE_WORDS = {  # as in the JSON, in the settings and on the page
     Cause.TIME: "time retention.ms",
@@ -37,14 +39,16 @@ def risk_counts(pairs: Pairs, indexes: Sequence[int] | None = None) -> dict[str,
     return {risk.label: int(counts[risk]) for risk in Risk}
 
 
-def pairs_page(pairs: Pairs, indexes: Sequence[int], query: Query, size: int = PAGE_SIZE) -> Json:
+def pairs_page(
+    pairs: Pairs, indexes: Sequence[int], query: Query, size: int = PAGE_SIZE, row: Row | None = None
+) -> Json:
     """`indexes` come nearest deadline first, which also breaks ties."""
     if risks := [risk for risk in Risk if risk.label == query.get("risk")]:
         wanted = (pairs.risk == risks[0]).tolist()
         indexes = [index for index in indexes if wanted[index]]
     found = _searched(pairs, indexes, query)
     ordered = _sorted(pairs, found, query.get("sort", ""), descending=query.get("order") == "down")
-    return paged(ordered, query.get("page"), lambda index: pair_json(pairs, index), size)
+    return paged(ordered, query.get("page"), lambda index: (row or pair_json)(pairs, index), size)
 
 
 def pair_json(pairs: Pairs, index: int) -> Json:

@@ -5,8 +5,10 @@ export function here() {
   return { view: view || "groups", query: Object.fromEntries(new URLSearchParams(query)) };
 }
 
+/** It stays in the cluster that is chosen, unless `query` has another or none. */
 export function link(view, query = {}) {
-  const given = new URLSearchParams(Object.entries(query).filter(([, value]) => value)).toString();
+  const whole = { ...query, cluster: query.cluster === undefined ? here().query.cluster : query.cluster };
+  const given = new URLSearchParams(Object.entries(whole).filter(([, value]) => value)).toString();
   return `#/${view}${given && "?"}${given}`;
 }
 

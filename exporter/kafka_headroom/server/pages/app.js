@@ -3,6 +3,7 @@
 import { here } from "./address.js";
 import { setClock, tick } from "./countdown.js";
 import { h, update, visible } from "./dom.js";
+import { chooser } from "./parts/clusters.js";
 import { frame } from "./parts/frame.js";
 import { ask } from "./server.js";
 import { findings } from "./views/findings.js";
@@ -31,7 +32,7 @@ async function refresh() {
   timer = setTimeout(() => document.hidden || refresh(), seconds * 1000);
   const before = shown;
   if (data) {
-    shown = { view, query, data, page: `${view} ${query.name ?? ""}`, at: Date.now() };
+    shown = { view, query, data, page: `${view} ${query.name ?? ""} ${query.cluster ?? ""}`, at: Date.now() };
     setClock(data.demo ? null : (data.summary.age ?? 0));
   }
   draw(!data);
@@ -42,10 +43,13 @@ async function refresh() {
 }
 
 function draw(unanswered) {
-  const content = shown?.data.summary.risks && VIEWS[shown.view](shown.data, shown.query);
+  const mustChoose = shown?.data.summary.clusters && shown.view !== "groups";
+  const content = mustChoose
+    ? chooser(shown.data, shown.view, shown.query)
+    : shown?.data.summary.risks && VIEWS[shown.view](shown.data, shown.query);
   update(document.getElementById("app"), h("", frame(shown, content, unanswered)));
   const subject = shown && (shown.query.name ?? shown.view[0].toUpperCase() + shown.view.slice(1));
-  document.title = subject ? `${visible(subject)} · kafka-headroom` : "kafka-headroom";
+  document.title = [subject, shown?.data.summary.cluster, "kafka-headroom"].filter(Boolean).map(visible).join(" · ");
 }
 
 addEventListener("hashchange", refresh);

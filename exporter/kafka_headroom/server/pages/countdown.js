@@ -15,7 +15,10 @@ function remaining(seconds) {
   return left < 1 ? "any moment" : duration(left);
 }
 
-export const countdown = (seconds) => h("span.countdown", { "data-seconds": seconds }, remaining(seconds));
+/** `age` is for a figure that is older than the clock's poll, as when several clusters share a table. */
+export function countdown(seconds, age = 0) {
+  return h("span.countdown", { "data-seconds": seconds - age }, remaining(seconds - age));
+}
 
 export function tick() {
   for (const element of document.querySelectorAll(".countdown")) {

@@ -1,12 +1,13 @@
 // Answers that cost the brokers something. They are asked for once, and not with every refresh of the page.
 
+import { here } from "../address.js";
 import { ask } from "../server.js";
 
 const kept = new Map(); // by route: the last question, and its answer
 
 /** Null until the answer has come. It is asked for again once it is `seconds` old. */
 export function answerOf(route, query, seconds = Infinity) {
-  const question = new URLSearchParams(query).toString();
+  const question = new URLSearchParams({ ...query, cluster: here().query.cluster ?? "" }).toString();
   let entry = kept.get(route);
   if (entry?.question !== question) kept.set(route, (entry = { question, answer: null, at: null }));
   if (!entry.pending && (entry.at === null || performance.now() - entry.at > seconds * 1000)) {

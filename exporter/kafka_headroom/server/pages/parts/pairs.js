@@ -22,6 +22,7 @@ const COLUMNS = [
 export function pairsTable(pairs, query, { withTopic, demo }) {
   if (!pairs.total) return noMatch();
   const headers = COLUMNS.filter(([key]) => withTopic || key !== "topic").map((column) => header(column, query));
+  if (pairs.rows[0].cluster) headers.splice(1, 0, h("th.cluster", { scope: "col" }, "Cluster"));
   if (pairs.rows[0].speed) headers.push(h("th.speed", { scope: "col" }, "Caught up", h("small", "at its recent rates")));
   if (demo) headers.push(h("th.controls", { scope: "col" }, "Break it"));
   return [table("pairs", "Groups", headers, pairs.rows.map((pair) => row(pair, withTopic, demo))), pager(pairs)];
@@ -37,12 +38,13 @@ function header([key, label, hint], query) {
 
 function row(pair, withTopic, demo) {
   const state = pair.left_behind ? "no member reads this topic" : (STATES[pair.state] ?? pair.state.replace("_", " "));
-  return h(`tr.${pair.risk}`, { key: JSON.stringify([pair.group, pair.topic]) },
+  return h(`tr.${pair.risk}`, { key: JSON.stringify([pair.cluster, pair.group, pair.topic]) },
     cell("risk", null, badge(pair.risk)),
-    cell("group", null, groupLink(pair.group),
+    pair.cluster && cell("cluster", "Cluster", h("a", { href: link("groups", { cluster: pair.cluster }) }, name(pair.cluster))),
+    cell("group", null, groupLink(pair.group, pair.cluster),
       h("small", pair.stale ? badge("unknown", "stale") : state, pair.owner && [" · ", name(pair.owner)]),
       pair.risk === "unknown" && pair.why_unknown && h("small", pair.why_unknown)),
-    withTopic && cell("topic", "Topic", topicLink(pair.topic)),
+    withTopic && cell("topic", "Topic", topicLink(pair.topic, pair.cluster)),
     cell("loss", "Loss in", lossIn(pair)),
     cell("headroom", "Headroom", headroom(pair)),
     cell("lag", "Lag", duration(pair.lag_seconds),
@@ -57,23 +59,24 @@ function speed({ read, written, caught_up_in: when }) {
 }
 
 function lossIn(pair) {
+  const href = link("losses", { group: pair.group, topic: pair.topic, cluster: pair.cluster });
   if (pair.risk === "lost") {
-    const href = link("losses", { group: pair.group, topic: pair.topic });
     return h("a.figure", { href }, pair.lost_offsets ? `${count(pair.lost_offsets)} lost` : "lost");
   }
-  if (pair.expired) return h("a.figure", { href: link("losses", { group: pair.group, topic: pair.topic }) }, "expired");
+  if (pair.expired) return h("a.figure", { href }, "expired");
   if (pair.time_to_loss === null) return h("span.quiet", UNKNOWN);
   if (pair.time_to_loss === INFINITE) return h("span.quiet", "never");
   if (pair.far_off) return h("span.quiet", "not at this pace");
   return h("span.figure", countdown(pair.time_to_loss));
 }
 
-function headroom({ headroom: seconds, window, used_ratio: used, lag_offsets: lag, cause, partition, risk, state, stale }) {
+function headroom(pair) {
+  const { headroom: seconds, window, used_ratio: used, lag_offsets: lag, cause, partition, risk, state, stale } = pair;
   if (seconds === null || seconds === INFINITE) return h("span.quiet", duration(seconds));
   const shrinking = stale || (state === "stopped" && lag > 0);
   const left = Math.min(1, Math.max(0, 1 - used));
   return h("",
-    seconds < 0 ? `overdue by ${duration(-seconds)}` : shrinking ? countdown(seconds) : duration(seconds),
+    seconds < 0 ? `overdue by ${duration(-seconds)}` : shrinking ? countdown(seconds, pair.age) : duration(seconds),
     used !== null && h(".meter", h("i", { style: `width: ${(left * 100).toFixed(1)}%` })),
     h("small", window === null ? LIMITS[cause] : `of ${duration(window)} ${LIMITS[cause]}`),
     partition !== null && risk !== "ok" && h("small", `partition ${partition}`));

@@ -6,8 +6,8 @@ import { count } from "../format.js";
 import { toast } from "./toast.js";
 
 export const name = (text) => h("bdi.name", text === "" ? "(empty name)" : text);
-export const groupLink = (group) => h("a", { href: link("group", { name: group }) }, name(group));
-export const topicLink = (topic) => h("a", { href: link("topic", { name: topic }) }, name(topic));
+export const groupLink = (group, cluster) => h("a", { href: link("group", { name: group, cluster }) }, name(group));
+export const topicLink = (topic, cluster) => h("a", { href: link("topic", { name: topic, cluster }) }, name(topic));
 export const badge = (tone, text = tone) => h(`span.badge.${tone}`, text);
 export const empty = (title, ...text) => h(".empty", h("h2", title), h("p", text));
 export const heading = (title, ...text) => h(".heading", h("h1", title), h("p", text));
