@@ -178,3 +178,13 @@ def test_a_commit_that_flips_between_two_offsets_is_no_progress():
     rig.sim.advance(2 * MINUTE)
     rig.run(50 * MINUTE, lambda: rig.sim.commit("g", "t", 100 + int(rig.sim.elapsed // 30) % 2))
     assert (rig.state(), rig.risk()) == ("falling_behind", "critical")
+
+
+def test_a_group_that_was_moved_past_its_poison_and_keeps_up_is_not_falling_behind():
+    rig = Rig.reading(keeps(DAY)).poll()
+    rig.run(5 * MINUTE)
+    rig.sim.change_group("g", state="stopped")
+    rig.run(HOUR)
+    rig.sim.commit("g", "t", rig.sim.partition("t", 0).log.end)
+    rig.poll().sim.change_group("g", state="running")
+    assert list(dict.fromkeys(rig.run(20 * MINUTE, rig.state))) == ["active", "keeping_up"]

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from kafka_headroom.audit.engine.subjects.values import from_units
 from kafka_headroom.demo.demo import Demo
 from kafka_headroom.demo.same_site import refusal
 from kafka_headroom.errors import UserError
@@ -51,7 +52,15 @@ class _AlterTopic(_Control):
     settings: dict[_Short, _Short | None]
 
     def apply(self, demo: Demo) -> None:
-        demo.run.sandbox.alter_topic(self.topic, self.settings)
+        typed = {key: text and (from_units(key, text) or text) for key, text in self.settings.items()}
+        demo.run.sandbox.alter_topic(self.topic, typed)
+
+
+class _ApplyFix(_Control):
+    topic: str
+
+    def apply(self, demo: Demo) -> None:
+        demo.run.sandbox.apply_fix(self.topic)
 
 
 class _Write(_Control):
@@ -96,6 +105,7 @@ _CONTROLS: dict[str, type[_Control]] = {
     "slow-group": _SlowGroup,
     "restart-group": _RestartGroup,
     "alter-topic": _AlterTopic,
+    "apply-fix": _ApplyFix,
     "write": _Write,
     "broker": _SetBroker,
     "cleaner": _SetCleaner,

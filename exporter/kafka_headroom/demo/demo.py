@@ -64,6 +64,8 @@ class Demo:
             "usual_speed": self._usual_speed,
             "brokers": list(map(asdict, overview.brokers)),
             "timeline": list(map(asdict, overview.timeline)),
+            "lessons": list(map(asdict, overview.lessons)),
+            "simulated": overview.simulated,
             "first_topic": overview.topics[0].name if overview.topics else None,
         }
         if "pairs" in answer:

@@ -55,10 +55,12 @@ def update(
     uncommitted, unaccounted = _without_commits(observed)
     np.copyto(pairs.uncommitted_partitions, uncommitted, where=complete)
 
+    # Until its new pace is measured, the time to loss goes by the one before.
+    just_caught_up = ~pace.known & (pairs.lag_seconds <= ages.young)
     states = {
         State.STOPPED: activity.stopped,
         State.STALLED: activity.has_members & by_pair.any(activity.stalled),
-        State.FALLING_BEHIND: (deadlines.time_to_loss < windows).any(axis=1),
+        State.FALLING_BEHIND: (deadlines.time_to_loss < windows).any(axis=1) & ~just_caught_up,
         State.KEEPING_UP: pace.known & progress.counted,
     }
     judged = complete | (by_pair.any(seen.known) & np.isnan(progress.observed_before))

@@ -81,6 +81,17 @@ class Happening:
     at_seconds: float
     message: str
     routine: bool  # a roll, a deletion or a cleaning pass
+    topics: Sequence[str] | None  # that it bears on; None for all
+    note: bool  # the scenario's own words on what happens at that moment
+
+
+@dataclass(frozen=True)
+class LessonView:
+    topic: str
+    watch: str
+    why: str
+    prevent: str
+    fix: str | None  # its label
 
 
 @dataclass(frozen=True)
@@ -92,6 +103,8 @@ class Overview:
     groups: Sequence[GroupView]
     brokers: Sequence[BrokerView]
     timeline: Sequence[Happening]  # the recent ones, oldest first
+    lessons: Sequence[LessonView]
+    simulated: Sequence[str]  # the topic settings that have an effect
 
 
 class Sandbox(Protocol):
@@ -111,6 +124,9 @@ class Sandbox(Protocol):
 
     def alter_topic(self, topic: str, settings: Mapping[str, str | None]) -> None:
         """None removes an override."""
+
+    def apply_fix(self, topic: str) -> None:
+        """That of its lesson."""
 
     def write(self, topic: str, partition: int, key: str | None, value: str | None) -> int:
         """A key without a value is a tombstone. Returns the offset."""

@@ -41,6 +41,8 @@ class Line:
     ms: int
     message: str
     routine: bool = False  # a roll, a deletion or a cleaning pass
+    topics: tuple[str, ...] | None = None  # that it bears on; None for all
+    note: bool = False  # the scenario's own words on the line after it
 
 
 @dataclass

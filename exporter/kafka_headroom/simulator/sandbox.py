@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from kafka_headroom.errors import UserError
 from kafka_headroom.model.sandbox import (
     BrokerView,
     GroupView,
     Happening,
+    LessonView,
     Overview,
     PartitionView,
     ReaderView,
@@ -16,6 +18,7 @@ from kafka_headroom.model.sandbox import (
 from kafka_headroom.simulator.cluster.partition import Partition
 from kafka_headroom.simulator.log.log import Log
 from kafka_headroom.simulator.log.pieces import Holds, Single
+from kafka_headroom.simulator.log.rules import SIMULATED
 from kafka_headroom.simulator.log.segment import Segment
 from kafka_headroom.simulator.scenario.specs import GroupState
 from kafka_headroom.simulator.stage import Stage
@@ -48,9 +51,12 @@ class SimulatorSandbox:
                 for broker, cleaner in stage.brokers.cleaners.items()
             ]
             scenario = stage.scenario
-            return Overview(
-                scenario.name, scenario.description, stage.elapsed, topics, groups, brokers, self._timeline()
-            )
+            lessons = [
+                LessonView(topic, each.watch, each.why, each.prevent, each.fix.label if each.fix else None)
+                for topic, each in scenario.lessons.items()
+            ]
+            contents = topics, groups, brokers, self._timeline(), lessons
+            return Overview(scenario.name, scenario.description, stage.elapsed, *contents, sorted(SIMULATED))
 
     def logs(self, topic: str) -> Sequence[PartitionView]:
         with self._stage.lock:
@@ -73,6 +79,12 @@ class SimulatorSandbox:
         with self._stage.lock:
             self._stage.alter_config(topic, settings)
 
+    def apply_fix(self, topic: str) -> None:
+        if not ((lesson := self._stage.scenario.lessons.get(topic)) and lesson.fix):
+            raise UserError(f"the scenario has no fix for {topic!r}")
+        with self._stage.lock:
+            self._stage.play_from_now(lesson.fix.events)
+
     def write(self, topic: str, partition: int, key: str | None, value: str | None) -> int:
         with self._stage.lock:
             return self._stage.write(topic, [{"key": key, "value": value}], partition)[0]
@@ -89,8 +101,9 @@ class SimulatorSandbox:
         shown, counts = [], {True: 0, False: 0}
         for line in reversed(self._stage.timeline()):
             counts[line.routine] += 1
-            if self._recent is None or counts[line.routine] <= self._recent:
-                shown.append(Happening((line.ms - self._stage.zero_ms) / 1000, line.message, line.routine))
+            if self._recent is None or line.note or counts[line.routine] <= self._recent:
+                at = (line.ms - self._stage.zero_ms) / 1000
+                shown.append(Happening(at, line.message, line.routine, line.topics, line.note))
         return shown[::-1]
 
     def _partition(self, partition: Partition) -> PartitionView:

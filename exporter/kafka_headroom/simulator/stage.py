@@ -22,7 +22,7 @@ from kafka_headroom.simulator.cluster.group import SimulatedGroup
 from kafka_headroom.simulator.cluster.partition import Partition, RefusedError
 from kafka_headroom.simulator.cluster.topic import Topic
 from kafka_headroom.simulator.log.rules import LAG_CONFLICT, LogRules, topic_config
-from kafka_headroom.simulator.scenario.events import Event, Note
+from kafka_headroom.simulator.scenario.events import Event, Note, OnTopic
 from kafka_headroom.simulator.scenario.fields import Spec, to_ms
 from kafka_headroom.simulator.scenario.model import Scenario
 from kafka_headroom.simulator.scenario.specs import (
@@ -68,7 +68,7 @@ class Stage(World):
         )
         self._topics_created += 1
         self._grow(self.topics[topic], spec.partitions)
-        self.tell(f"{topic} is created")
+        self.tell(f"{topic} is created", [topic])
 
     def delete_topic(self, topic: str) -> None:
         """Its commits go with it."""
@@ -78,11 +78,11 @@ class Stage(World):
                 del self.simulated_groups[reader.group].readers[partition]
         del self.topics[topic]
         self.layout_version += 1
-        self.tell(f"{topic} is deleted")
+        self.tell(f"{topic} is deleted", [topic])
 
     def add_partitions(self, topic: str, count: int) -> None:
         self._grow(self.topic(topic), count)
-        self.tell(f"{topic} grows to {len(self.topic(topic).partitions)} partitions")
+        self.tell(f"{topic} grows to {len(self.topic(topic).partitions)} partitions", [topic])
 
     def alter_config(self, topic: str, config: Mapping[str, object]) -> None:
         """None removes an override."""
@@ -92,7 +92,7 @@ class Stage(World):
         with self._changing(found.partitions):
             for partition in found.partitions:
                 partition.set_rules(rules)
-        self.tell(narration.altered(topic, changes))
+        self.tell(narration.altered(topic, changes), [topic])
 
     def change_producer(self, topic: str, **changes: Any) -> None:
         """What is not given stays as it was. A rate of 0 stops it."""
@@ -106,7 +106,7 @@ class Stage(World):
         if not found.first_rate:
             found.first_rate = spec.rate
             self._refresh_readers_of(topic)
-        self.tell(narration.producing(topic, spec))
+        self.tell(narration.producing(topic, spec), [topic])
 
     def write(self, topic: str, records: Iterable[RecordSpec | Mapping[str, Any]], partition: int = 0) -> list[int]:
         """Returns their offsets. Those before a refused one stay written."""
@@ -128,13 +128,13 @@ class Stage(World):
         with self._changing(partitions):
             for found in partitions:
                 found.fill(backlog, self.now_ms)
-        self.tell(narration.filled(topic, backlog, len(partitions)))
+        self.tell(narration.filled(topic, backlog, len(partitions)), [topic])
 
     def delete_records(self, topic: str, before: int, partition: int = 0) -> None:
         found = self.partition(topic, partition)
         with found.changing(self.now_ms):
             found.delete_records(before, self.now_ms)
-        self.tell(f"{found.name}: DeleteRecords hides what lies before offset {before:,}")
+        self.tell(f"{found.name}: DeleteRecords hides what lies before offset {before:,}", [topic])
 
     def truncate(self, topic: str, to: int | None = None, drop: int | None = None, partition: int = 0) -> None:
         """The log loses its tail: from the offset `to` on, or its last `drop` offsets."""
@@ -143,7 +143,7 @@ class Stage(World):
         with found.changing(self.now_ms):
             found.truncate(end, self.now_ms)
         self.layout_version += 1
-        self.tell(f"{found.name} loses its tail, and ends at offset {end:,}")
+        self.tell(f"{found.name} loses its tail, and ends at offset {end:,}", [topic])
 
     def add_group(self, group: str, **fields: Any) -> None:
         if group in self.simulated_groups:
@@ -151,14 +151,14 @@ class Stage(World):
         spec = _parse(GroupSpec, group, fields)
         self.simulated_groups[group] = SimulatedGroup(group, spec, self.brokers)
         self._refresh(self.simulated_groups[group])
-        self.tell(f"the group {group} is set up")
+        self.tell(f"the group {group} is set up", spec.topics)
 
     def change_group(self, group: str, **changes: Any) -> None:
         """What is not given stays as it was."""
         found = self.group(group)
         found.spec = _parse(GroupSpec, group, found.spec.given() | changes)
         self._refresh(found)
-        self.tell(narration.group_changed(group, found.spec, changes))
+        self.tell(narration.group_changed(group, found.spec, changes), found.spec.topics)
 
     def delete_group(self, group: str) -> None:
         found = self.group(group)
@@ -167,7 +167,7 @@ class Stage(World):
             partition.readers.remove(reader)
         self._group_alarms.pop(found, None)
         del self.simulated_groups[group]
-        self.tell(f"the group {group} is deleted")
+        self.tell(f"the group {group} is deleted", found.spec.topics)
 
     def commit(self, group: str, topic: str, offset: int, partition: int = 0) -> None:
         """Any offset is taken. A new group is a stopped, standalone one; a running one carries on from there."""
@@ -209,9 +209,17 @@ class Stage(World):
     def clear_faults(self) -> None:
         self.set_faults(**dict(Faults()))
 
+    def play_from_now(self, events: Iterable[Event]) -> None:
+        began_ms = self.now_ms
+        for event in sorted(events, key=lambda each: each.at):
+            self.advance((began_ms + to_ms(event.at) - self.now_ms) / 1000)
+            self._play(event)
+
     def _play(self, event: Event) -> None:
         if event.note:
-            self.tell(event.note)
+            group = self.simulated_groups.get(getattr(event, "group", ""))
+            topics = [event.topic] if isinstance(event, OnTopic) else group.spec.topics if group else None
+            self.tell(event.note, topics, note=True)
         try:
             if not isinstance(event, Note):
                 getattr(self, event.do)(**event.arguments())

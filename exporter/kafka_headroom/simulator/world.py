@@ -4,7 +4,7 @@ import heapq
 import itertools
 import math
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from kafka_headroom.errors import UserError
@@ -100,8 +100,8 @@ class World:
             lines += [*partition.routine_lines, *partition.lines]
         return sorted(lines, key=lambda line: line.ms)
 
-    def tell(self, message: str) -> None:
-        self._journal.lines.append(Line(self.now_ms, message))
+    def tell(self, message: str, topics: Iterable[str] | None = None, *, note: bool = False) -> None:
+        self._journal.lines.append(Line(self.now_ms, message, topics=None if topics is None else (*topics,), note=note))
 
     def _catch_up(self) -> None:
         for topic in self.topics.values():
@@ -122,5 +122,7 @@ class World:
             return
         del self._group_alarms[group]
         if expired := group.expire_commits(self.now_ms):
-            self.tell(f"{plural(expired, 'commit')} of {group.name} expired (offsets.retention.minutes)")
+            self.tell(
+                f"{plural(expired, 'commit')} of {group.name} expired (offsets.retention.minutes)", group.spec.topics
+            )
         self._refresh(group)

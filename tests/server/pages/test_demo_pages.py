@@ -252,3 +252,26 @@ def test_another_site_cannot_use_a_control(server, page, errors):
     eventually(lambda: page.title() or any("preflight" in error for error in errors))
     page.close()
     errors.clear()
+
+
+def test_a_lesson_is_on_its_topics_page_and_its_fix_is_seen_to_work(page):
+    with Server("demo", "not-compacting") as server:
+        page.goto(server.url)
+        page.locator(".lessons").get_by_role("link", name="slow-cleaner").click()
+        lesson = page.get_by_role("region", name="Lesson of slow-cleaner")
+        reasons = page.get_by_role("region", name="Compaction and expiry")
+        expect(lesson).to_contain_text("the cleaner of broker 3 runs at 50 KiB/s")
+        expect(reasons).to_contain_text("cleaner-stalled")
+        button(lesson, "Lift the throttle on broker 3").click()
+        expect(reasons).not_to_contain_text("cleaner-stalled")
+        page.goto("about:blank")
+
+
+def test_sizes_take_units_and_a_setting_without_effect_says_so(demo, page):
+    assert post(
+        demo, "alter-topic", topic="orders", settings={"retention.bytes": "1 GiB", "min.insync.replicas": "1"}
+    ) == (200, None)
+    page.goto(f"{demo.url}/#/topic?name=orders")
+    form = page.get_by_role("form", name="Settings")
+    expect(form.get_by_label("retention.bytes", exact=True)).to_have_value(str(2**30))
+    expect(form.locator("label").filter(has_text="min.insync.replicas")).to_contain_text("not simulated")

@@ -31,7 +31,7 @@ def test_the_first_page_names_the_partition_and_can_be_one_owners(server, page):
 def test_a_cut_is_previewed_and_a_bad_value_is_refused(server, page):
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto(f"{server.url}/#/topic?name=orders")
-    expect(page.get_by_role("region", name="Compaction and expiry")).to_contain_text("Nothing holds expiry back")
+    expect(page.get_by_role("region", name="Compaction and expiry")).to_contain_text("nothing holds back retention")
     card = page.get_by_role("region", name="Preview")
     for value, said in (("soon", "retention.ms must be"), ("30m", "billing has not read up to 1,2")):
         card.get_by_label("retention.ms").fill(value)

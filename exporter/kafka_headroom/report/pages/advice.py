@@ -10,18 +10,17 @@ from kafka_headroom.report.plan import change_lines, impact_lines
 from kafka_headroom.report.plan_commands import Target
 
 _GROUPS_NAMED = 20
-_BY_DESIGN = "not-compacted"  # true of every history of events, for which compaction would be no fix
 
 
 def explanation_page(explanation: Explanation) -> Json:
     reasons = [
         {key: getattr(reason, key) for key in ("name", "certainty", "evidence", "remedy")} | {"fix": dict(reason.fix)}
         for reason in explanation.reasons
-        if reason.name != _BY_DESIGN
+        if not reason.by_design
     ]
     return {
         "reasons": reasons,
-        "compacted": all(reason.name != _BY_DESIGN for reason in explanation.reasons),
+        "all_clear": explanation.all_clear,
         "unseen": list(explanation.unseen),
     }
 

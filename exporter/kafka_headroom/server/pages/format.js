@@ -38,10 +38,3 @@ export function meaning(key, text) {
   if (key.endsWith(".bytes")) return bytes(value);
   return value < 1000 ? "" : duration(value / 1000);
 }
-
-/** A duration such as 1h 30m in milliseconds. Anything else is left for Kafka's rules to judge. */
-export function milliseconds(text) {
-  if (!/^(\d+(\.\d+)?[smhdy] ?)+$/.test(text)) return text;
-  const parts = [...text.matchAll(/([\d.]+)([a-z])/g)];
-  return String(Math.round(parts.reduce((sum, [, amount, unit]) => sum + amount * SECONDS_IN[unit] * 1000, 0)));
-}

@@ -143,7 +143,7 @@ class Partition:
         self.deleted = True
 
     def tell(self, now_ms: int, message: str) -> None:
-        self.lines.append(Line(now_ms, f"{self.name}: {message}"))
+        self.lines.append(Line(now_ms, f"{self.name}: {message}", topics=(self.topic,)))
 
     def deleting(self, log: Log, count: int, cause: LossCause, now_ms: int) -> None:
         if log is self.log:
@@ -168,7 +168,7 @@ class Partition:
             self._routine(now_ms, f"a new segment begins at offset {log.end:,}")
 
     def _routine(self, now_ms: int, message: str) -> None:
-        self.routine_lines.append(Line(now_ms, f"{self.name}: {message}", routine=True))
+        self.routine_lines.append(Line(now_ms, f"{self.name}: {message}", routine=True, topics=(self.topic,)))
 
     def _start_moving(self, start: int, cause: LossCause, now_ms: int) -> None:
         for reader in self.readers:

@@ -8,6 +8,16 @@ from kafka_headroom.model.cluster.topic_config import Limits, Source, TopicConfi
 
 NEVER = 2**200  # later than any sum of Kafka's 64-bit times
 LAG_CONFLICT = "min.compaction.lag.ms must not exceed max.compaction.lag.ms"
+SIMULATED = frozenset(  # the topic settings that have an effect here
+    {
+        *("cleanup.policy", "retention.ms", "retention.bytes", "delete.retention.ms"),
+        *("remote.storage.enable", "local.retention.ms", "local.retention.bytes"),
+        *("segment.ms", "segment.bytes", "internal.segment.bytes", "segment.jitter.ms"),
+        *("segment.index.bytes", "index.interval.bytes", "max.message.bytes"),
+        *("min.cleanable.dirty.ratio", "min.compaction.lag.ms", "max.compaction.lag.ms"),
+        *("message.timestamp.type", "message.timestamp.before.max.ms", "message.timestamp.after.max.ms"),
+    }
+)
 
 
 def topic_config(broker_settings: Mapping[str, str], overrides: Mapping[str, str | None]) -> TopicConfig:

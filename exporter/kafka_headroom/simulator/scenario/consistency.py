@@ -9,13 +9,14 @@ from kafka_headroom.simulator.log.rules import LAG_CONFLICT, LogRules, topic_con
 from kafka_headroom.simulator.scenario import events
 from kafka_headroom.simulator.scenario.model import Scenario
 from kafka_headroom.simulator.scenario.specs import GroupSpec, ProducerSpec, TopicSpec
-from kafka_headroom.text.units import HOUR
+from kafka_headroom.text.units import DAY, HOUR
 from kafka_headroom.text.yaml_file import Location
 
 Problem = tuple[Location, str]
 
 MAX_STEPS = 2_000_000  # rolls, bursts and scheduled runs; about a minute of work
 MAX_TOTAL_PARTITIONS = 200_000
+LONGEST_FIX = 30 * DAY
 
 
 def first_inconsistency(scenario: Scenario) -> Problem | None:
@@ -49,6 +50,12 @@ class _Walk:
                 yield ("events", index, "at"), "lies before the scenario begins; make `history` longer"
             yield from self._names(("events", index), event)
             yield from self._effects(("events", index), event)
+        for name, lesson in self.scenario.lessons.items():
+            if name not in self.ever_created:
+                yield ("lessons", name), "there is no such topic"
+            for index, step in enumerate(lesson.fix.events if lesson.fix else ()):
+                if not 0 <= step.at <= LONGEST_FIX:
+                    yield ("lessons", name, "fix", "events", index, "at"), "must be between 0 and 30d"
 
     def _names(self, at: Location, event: events.Timed) -> Iterator[Problem]:
         if isinstance(event, events.CreateTopic):

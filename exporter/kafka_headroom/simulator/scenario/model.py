@@ -6,6 +6,7 @@ from pydantic import Field
 
 from kafka_headroom.simulator.scenario.events import Event
 from kafka_headroom.simulator.scenario.fields import BrokerSettings, Duration, GroupName, Size, Spec, TopicName
+from kafka_headroom.simulator.scenario.lessons import Lesson
 from kafka_headroom.simulator.scenario.specs import GroupSpec, TopicSpec
 
 
@@ -36,3 +37,5 @@ class Scenario(Spec):
     topics: dict[TopicName, TopicSpec] = Field(default_factory=dict)
     groups: dict[GroupName, GroupSpec] = Field(default_factory=dict)
     events: list[Event] = Field(default_factory=list)
+    lessons: dict[TopicName, Lesson] = Field(default_factory=dict)
+    """Shown by `demo` on each topic's page."""

@@ -16,3 +16,9 @@ export async function control(name, body, done) {
 export function action(label, name, body, done, properties = {}) {
   return h("button", { onclick: () => control(name, body, done), ...properties }, label);
 }
+
+/** A sentence on those of these settings that the simulator only shows, or nothing. */
+export function unsimulated(settings, demo) {
+  const keys = Object.keys(settings).filter((key) => !demo.simulated.includes(key));
+  return keys.length ? ` The effect of ${keys.join(" and ")} is not simulated.` : "";
+}

@@ -1,21 +1,21 @@
 // Changing a simulated topic's settings, and writing to it.
 
 import { h } from "../dom.js";
-import { meaning, milliseconds } from "../format.js";
-import { control } from "./control.js";
+import { meaning } from "../format.js";
+import { control, unsimulated } from "./control.js";
 
 const POLICIES = ["delete", "compact", "compact,delete"];
 
-export function settingsForm(topic, settings) {
+export function settingsForm(topic, settings, demo) {
   async function onsubmit(event) {
     event.preventDefault();
     const form = event.target;
     const edited = [...form.querySelectorAll("input")].filter((input) => input.value !== input.defaultValue);
-    const changes = edited.map(({ name, value }) =>
-      [name, (name.endsWith(".ms") ? milliseconds(value.trim()) : value.trim()) || null]);
+    const changes = edited.map(({ name, value }) => [name, value.trim() || null]);
     if (!changes.length) return;
     const body = { topic, settings: Object.fromEntries(changes) };
-    if (await control("alter-topic", body, `The settings of ${topic} are changed.`)) form.reset();
+    const done = `The settings of ${topic} are changed.${unsimulated(body.settings, demo)}`;
+    if (await control("alter-topic", body, done)) form.reset();
   }
   const field = ({ key, value, source }) => h("label", { key },
     h("code", key),
@@ -23,13 +23,13 @@ export function settingsForm(topic, settings) {
       name: key, value: source === "topic" ? value : "", placeholder: value, "aria-label": key, maxlength: 200,
       list: key === "cleanup.policy" && "policies", autocomplete: "off", spellcheck: "false",
     }),
-    h("span.quiet", meaning(key, value)));
+    h("span.quiet", demo.simulated.includes(key) ? meaning(key, value) : "not simulated"));
   return h("form.card", { key: "settings", onsubmit, "aria-label": "Settings" },
     h(".toolbar", h("h2", "Settings")),
     h(".settings", settings.map(field)),
     h("datalist", { id: "policies" }, POLICIES.map((value) => h("option", { value }))),
     h(".submit", h("button.primary", "Change settings"),
-      h("small", "Times may be written 15m or 7d. Empty is the default.")));
+      h("small", "Write 15m, 1d12h or 500MB. Empty is the default.")));
 }
 
 export function writeForm({ name: topic, partitions }) {

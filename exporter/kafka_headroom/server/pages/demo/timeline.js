@@ -5,9 +5,7 @@ import { duration } from "../format.js";
 
 const LINES = 8;
 
-/** A line names a topic, or one of its partitions as orders-3. */
-export const mentions = (topic) => (line) =>
-  line.message.split(/[\s:,]+/).some((word) => word === topic || word.replace(/-\d+$/, "") === topic);
+export const bearsOn = (topic) => (line) => line.topics === null || line.topics.includes(topic);
 
 export function timeline(lines) {
   return lines.length > 0 && h("section.card", { key: "timeline" },

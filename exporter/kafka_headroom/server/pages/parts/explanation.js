@@ -4,7 +4,7 @@ import { action } from "../demo/control.js";
 import { h } from "../dom.js";
 import { sentence } from "../format.js";
 import { answerOf, askAgain } from "./asked.js";
-import { fixOf } from "./finding.js";
+import { fixOf, prose } from "./finding.js";
 import { badge } from "./pieces.js";
 import { preview } from "./preview.js";
 
@@ -19,8 +19,7 @@ export function explanation(topic, query, demo) {
     !answer ? line(h("span.quiet", "Looking at the logs."))
       : answer.refused ? line(badge("unknown"), " ", sentence(answer.refused))
         : answer.reasons.length ? answer.reasons.map((each) => reason(each, topic, query, demo))
-          : line(`Nothing holds ${answer.compacted ? "them" : "expiry"} back`,
-            answer.unseen.length ? ", in what could be seen." : ".", !answer.compacted && " It is not set to be compacted."),
+          : line(prose(answer.all_clear)),
     answer?.unseen?.length > 0 && h("ul.lines", answer.unseen.map((text) => h("li.quiet", text))));
 }
 

@@ -1,13 +1,13 @@
 // One finding with its fix.
 
-import { action } from "../demo/control.js";
+import { action, unsimulated } from "../demo/control.js";
 import { h } from "../dom.js";
 import { meaning } from "../format.js";
 import { badge, command, name, topicLink } from "./pieces.js";
 
 export const LEVEL_TONES = { error: "critical", warning: "warning", info: "unknown" };
 
-const prose = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", part) : part));
+export const prose = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", part) : part));
 
 export const fixOf = (fix) => Object.entries(fix).map(([key, value]) => [
   h("code", value === null ? `remove ${key}` : `${key}=${value}`), h("span.quiet", meaning(key, value))]);
@@ -15,7 +15,7 @@ export const fixOf = (fix) => Object.entries(fix).map(([key, value]) => [
 export function findingCard(finding, demo) {
   const { topic, location, fix } = finding;
   const changes = fixOf(fix);
-  const applied = `Applied to ${topic}. The finding goes when the settings are next read.`;
+  const applied = demo && `Applied to ${topic}. The finding goes when the settings are next read.${unsimulated(fix, demo)}`;
   return h("article.finding", { key: finding.fingerprint },
     h("header",
       badge(LEVEL_TONES[finding.level], finding.level),

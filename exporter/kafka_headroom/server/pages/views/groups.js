@@ -3,6 +3,7 @@
 import { link } from "../address.js";
 import { countdown } from "../countdown.js";
 import { introduction } from "../demo/introduction.js";
+import { lessons } from "../demo/lesson.js";
 import { timeline } from "../demo/timeline.js";
 import { h } from "../dom.js";
 import { count, plural } from "../format.js";
@@ -32,6 +33,7 @@ export function groups(data, query) {
           h("span.quiet", `${plural(pairs.total, "pair")} of group and topic`)),
         pairsTable(pairs, query, { withTopic: true, demo })),
     ] : [nobody(summary, demo), cards],
+    demo && lessons(demo),
     demo && timeline(demo.timeline.filter((line) => !line.routine)),
   ];
 }

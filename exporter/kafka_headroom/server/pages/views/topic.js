@@ -2,7 +2,8 @@
 
 import { link, refine } from "../address.js";
 import { settingsForm, writeForm } from "../demo/forms.js";
-import { mentions, timeline } from "../demo/timeline.js";
+import { lessonOf } from "../demo/lesson.js";
+import { bearsOn, timeline } from "../demo/timeline.js";
 import { h } from "../dom.js";
 import { bytes, meaning, plural } from "../format.js";
 import { explanation } from "../parts/explanation.js";
@@ -22,14 +23,15 @@ export function topic(data, query) {
     heading(name(data.name), facts && [
       `Keeps ${keeps(facts)}`, plural(facts.partitions, "partition"), `size ${bytes(facts.size_bytes)}`,
       `written ${written(facts)}`].join(" · ")),
+    lessonOf(data.name, demo),
     data.readers > 0 && h("section.card", { key: "pairs" },
       (data.readers > pairs.size || query.q) && h(".toolbar", search(query, "Search groups to draw")),
       pairsTable(pairs, query, { withTopic: false, demo })),
     facts ? logs(data, query) : absent(data.summary),
     facts && [explanation(data.name, query, demo), previewForm(data.name, data.settings, query)],
     facts && h(".columns", { key: "settings" },
-      demo && data.settings ? settingsForm(data.name, data.settings) : settings(data.settings),
-      demo && h(".stack", writeForm(facts), timeline(demo.timeline.filter(mentions(data.name))))),
+      demo && data.settings ? settingsForm(data.name, data.settings, demo) : settings(data.settings),
+      demo && h(".stack", writeForm(facts), timeline(demo.timeline.filter(bearsOn(data.name))))),
     findings.total > 0 && h("section.card", { key: "findings" },
       h(".toolbar", h("h2", "Findings")), findings.rows.map((finding) => findingCard(finding, demo))),
   ];

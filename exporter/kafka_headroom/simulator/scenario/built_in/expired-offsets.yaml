@@ -26,3 +26,19 @@ events:
     group: archiver
     state: running
     note: Every record is still there, but the group has no commit, and auto.offset.reset is latest.
+
+lessons:
+  invoices:
+    watch: >-
+      archiver stops at 2h. Its deadline is 7 days away, not 30, and its cause is the life of its commit. After that
+      it has no commit, and at 8d it starts at the end of the log.
+    why: >-
+      Brokers delete the commits of a group that has been empty for offsets.retention.minutes, however long the topic
+      keeps its records.
+    prevent: >-
+      An offsets.retention.minutes as long as the longest retention, or auto.offset.reset=earliest. The records are
+      still there, so the rewind in Losses gets them back.
+    fix:
+      label: Start archiver now
+      events:
+        - {do: change_group, group: archiver, state: running}

@@ -35,3 +35,19 @@ events:
     group: profile-cache
     state: running
     note: Its commit is still in the log, so nothing resets and no error appears.
+
+lessons:
+  users:
+    watch: >-
+      profile-cache stops at 30m. The tombstone of user-2 comes at 45m and is gone after 2h 30m. When profile-cache is
+      back at 3h, it still holds user-2, and search does not.
+    why: >-
+      The cleaner keeps a tombstone only for delete.retention.ms. A reader that is away for longer never learns of the
+      deletion, and gets no error.
+    prevent: >-
+      A delete.retention.ms longer than any reader's outage, set before the tombstone is cleaned. Afterwards the
+      reader must build its state anew.
+    fix:
+      label: Raise delete.retention.ms to 1d
+      events:
+        - {do: alter_config, topic: users, config: {delete.retention.ms: 86400000}}

@@ -93,3 +93,39 @@ events:
     group: eta-estimator
     state: stopped
     note: eta-estimator is scaled to zero by mistake. Its topic keeps 30 minutes.
+
+lessons:
+  courier-location:
+    watch: >-
+      eta-estimator is scaled to zero at 25m, and loses records about half an hour later. Stop live-map to see it
+      again.
+    why: >-
+      The topic keeps 30 minutes, and retention does not wait for readers.
+    prevent: >-
+      A retention that outlasts the time to notice and mend an outage. Review shows which topics fall short.
+    fix:
+      label: Start eta-estimator
+      events:
+        - {do: change_group, group: eta-estimator, state: running}
+  orders:
+    watch: >-
+      analytics has been five times too slow for 20 hours. It is still running, and its deadline comes nearer.
+    why: >-
+      It reads 12 minutes of records in each hour, so retention gains 48 on it.
+    prevent: >-
+      An alert on its pace, and more speed before the headroom is used up.
+    fix:
+      label: Let analytics read at three times the write rate
+      events:
+        - {do: change_group, group: analytics, speed: 3x}
+  refunds:
+    watch: >-
+      Records go minutes after they are written, although the topic was meant to keep a week.
+    why: >-
+      retention.ms=604800 is seven days in seconds. Kafka reads it as ten minutes.
+    prevent: >-
+      An audit in CI, which reports suspect-time-unit.
+    fix:
+      label: Set retention.ms to 7d
+      events:
+        - {do: alter_config, topic: refunds, config: {retention.ms: 604800000}}

@@ -20,3 +20,19 @@ groups:
 
 events:
   - {at: 30m, do: change_group, group: indexer, state: stopped, note: Seven days seem plenty for a day of maintenance.}
+
+lessons:
+  app-logs:
+    watch: >-
+      indexer stops at 30m. Its headroom is six hours, not seven days, and its cause is the size limit. It loses
+      records at 6h 40m.
+    why: >-
+      retention.bytes applies to each partition, and whichever limit is reached first deletes. At 50 kB a second, 1
+      GiB is six hours.
+    prevent: >-
+      A retention.bytes that holds the whole of retention.ms at the peak rate, or none. Findings tells of the mismatch
+      before any group stops.
+    fix:
+      label: Raise retention.bytes to 30 GiB
+      events:
+        - {do: alter_config, topic: app-logs, config: {retention.bytes: 32212254720}}

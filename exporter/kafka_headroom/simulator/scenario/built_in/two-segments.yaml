@@ -27,3 +27,14 @@ events:
     topic: letters
     records: [{key: roll, value: r}]
     note: Another write closes the second segment.
+
+lessons:
+  letters:
+    watch: >-
+      After 2m the first segment is cleaned, but keeps A and B although newer values exist. At 4m the second closes,
+      those older values go, and the two segments become one.
+    why: >-
+      The cleaner does not look into the active segment, so a value there removes nothing.
+    prevent: >-
+      Nothing is wrong here. A reader must expect more than one value of a key. max.compaction.lag.ms bounds how long,
+      while writes go on.
