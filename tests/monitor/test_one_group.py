@@ -68,3 +68,11 @@ def test_a_partition_without_a_commit_is_listed_as_unknown():
     _, unknown = look(rig.poll()).partitions
     assert (unknown.partition, unknown.committed_offset, unknown.lag_offsets, unknown.member) == (1, None, None, None)
     assert math.isnan(unknown.headroom_seconds)
+
+
+def test_a_partition_that_waits_its_turn_behind_a_backlog_is_not_called_stalled():
+    rig = stuck_for(HOUR, watched=False, partitions=3)
+    rig.sim.change_group("g", speed="2x")
+    rig.sim.commit("g", "t", rig.sim.partition("t", 1).log.end - 30_000, partition=1)
+    rig.restart()
+    assert {each.partition: each.stalled for each in look(rig.poll(), 11).partitions} == {0: False, 1: False, 2: None}

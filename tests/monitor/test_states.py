@@ -188,3 +188,11 @@ def test_a_group_that_was_moved_past_its_poison_and_keeps_up_is_not_falling_behi
     rig.sim.commit("g", "t", rig.sim.partition("t", 0).log.end)
     rig.poll().sim.change_group("g", state="running")
     assert list(dict.fromkeys(rig.run(20 * MINUTE, rig.state))) == ["active", "keeping_up"]
+
+
+def test_a_tool_that_nudges_one_commit_of_a_dormant_group_leaves_it_critical():
+    rig = Rig.reading(keeps(HOUR), partitions=3, group={"state": "stopped", "kind": "standalone"})
+    for partition in range(3):
+        rig.sim.commit("g", "t", rig.sim.partition("t", partition).log.end - 30_000, partition=partition)
+    rig.poll().sim.commit("g", "t", rig.snapshot.logs.commits.offset[1].item() + 2, partition=1)
+    assert set(rig.run(5 * MINUTE, rig.risk)) == {"critical"}

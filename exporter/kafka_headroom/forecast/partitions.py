@@ -1,11 +1,13 @@
 """Each partition's own lag, deadline and member, for a closer look at one group."""
 
-import math
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from kafka_headroom.arrays import Codes, Flags, Floats, Ints
+from kafka_headroom.arrays import Codes, Flags, Floats, Ints, pick
+from kafka_headroom.arrays.runs import repeat_number
 from kafka_headroom.forecast.activity import Activity
 from kafka_headroom.forecast.causes.deadline import CommitDeadlines
 from kafka_headroom.forecast.offsets import Progress
@@ -14,6 +16,8 @@ from kafka_headroom.model.forecast.partition import PartitionStatus
 from kafka_headroom.model.poll.observation import Basis, Observation
 
 COMMITS_ELSEWHERE = 2  # one that stood still while its neighbours committed this often is not merely slow to commit
+_CAUSES = {int(cause): cause for cause in Cause}
+_FLAGS = {0.0: False, 1.0: True}
 
 
 def partitions_of(
@@ -36,31 +40,38 @@ def partitions_of(
         for member, topic, partitions in membership.assignments
         for partition in partitions
     }
-    found = []
-    for pair in np.flatnonzero(observed.topic_of_pair >= 0).tolist():
-        group, topic, _ = index.pairs.names[pair]
-        rows = logs.topology.rows_of(topic)
-        lines = index.find(np.full(len(rows), pair), logs.topology.partition_of_row[rows])
-        for partition, (row, line) in enumerate(zip(rows.tolist(), lines.tolist(), strict=True)):
-            counts, empty = line >= 0 and counted[line], 0 <= logs.start[row] == logs.end[row]
-            committed = line >= 0 and seen.basis[line] == Basis.COMMIT
-            found.append(
-                PartitionStatus(
-                    group=group,
-                    topic=topic,
-                    partition=partition,
-                    start_offset=_known(logs.start[row]),
-                    committed_offset=_known(max(seen.offset[line], seen.cut_off[line])) if committed else None,
-                    end_offset=_known(logs.end[row]),
-                    lag_offsets=int(lag[line]) if counts else 0 if empty else None,
-                    lag_seconds=float(lag_seconds[line]) if counts else 0 if empty else math.nan,
-                    cause=Cause(int(cause[line])) if counts and cause[line] >= 0 else None,
-                    headroom_seconds=float(headroom[line]) if counts else math.inf if empty else math.nan,
-                    stalled=bool(stalled[line]) if counts and not maybe_stalled[line] else False if empty else None,
-                    member=members.get((group, topic, partition)),
-                )
-            )
-    return sorted(found, key=_nearest_first)
+    pair, row = _rows_of_pairs(observed)
+    partition = logs.topology.partition_of_row[row]
+    line, start, end = index.find(pair, partition), logs.start[row], logs.end[row]
+    counts, empty = pick(counted, line, False), (start == end) & (start >= 0)
+
+    def each(of_lines: NDArray[Any], if_empty: float) -> Floats:
+        return np.where(counts, pick(of_lines.astype(np.float64), line, np.nan), np.where(empty, if_empty, np.nan))
+
+    committed = pick(np.where(seen.basis == Basis.COMMIT, np.maximum(seen.offset, seen.cut_off), -1), line, -1)
+    unread, seconds = np.where(counts, pick(lag, line, -1), np.where(empty, 0, -1)), each(headroom, np.inf)
+    # An unknown deadline comes after those that are known, and before those that never come.
+    order = np.lexsort((-np.maximum(unread, 0), np.nan_to_num(seconds), np.isnan(seconds), np.isinf(seconds)))
+    places = [
+        (*index.pairs.names[at][:2], number)
+        for at, number in zip(pair[order].tolist(), partition[order].tolist(), strict=True)
+    ]
+    columns = (
+        *(_or_none(offsets[order]) for offsets in (start, committed, end, unread)),
+        each(lag_seconds, 0)[order].tolist(),
+        map(_CAUSES.get, np.where(counts, pick(cause, line, -1), -1)[order].tolist()),
+        seconds[order].tolist(),
+        map(_FLAGS.get, each(np.where(maybe_stalled, np.nan, stalled), 0)[order].tolist()),
+        map(members.get, places),
+    )
+    return [PartitionStatus(*place, *values) for place, *values in zip(places, *columns, strict=True)]
+
+
+def _rows_of_pairs(observed: Observation) -> tuple[Ints, Ints]:
+    """Each pair once for each partition of its topic, and that partition's row."""
+    topology, topic = observed.logs.topology, observed.topic_of_pair
+    pair = np.repeat(np.arange(len(topic)), np.maximum(topology.partitions_of(topic), 0))
+    return pair, topology.first_row[topic[pair]] + repeat_number(pair)
 
 
 def _nearest(causes: Mapping[Cause, CommitDeadlines], counted: Flags, limits_known: Flags) -> tuple[Codes, Floats]:
@@ -80,16 +91,11 @@ def _stalls(progress: Progress, activity: Activity, advanced: Flags, lag_seconds
     """The commits that are stalled, and those that may be. A short look can tell from the pair's other partitions."""
     pair, stall_time = progress.pair, activity.stall_time[progress.pair]
     waiting = ~advanced & ~activity.stopped[pair] & (lag_seconds > stall_time)
-    others_keep_up = progress.by_pair.any(advanced & (lag_seconds <= stall_time))
+    # A member with a backlog may read its partitions in turn.
+    others_keep_up = progress.by_pair.any(advanced) & ~progress.by_pair.any(advanced & ~(lag_seconds <= stall_time))
     stalled = activity.stalled | (waiting & (others_keep_up & (activity.pairs.commits_seen >= COMMITS_ELSEWHERE))[pair])
     return stalled, waiting & ~stalled
 
 
-def _known(offset: int) -> int | None:
-    return int(offset) if offset >= 0 else None
-
-
-def _nearest_first(status: PartitionStatus) -> tuple[bool, bool, float, int]:
-    """An unknown deadline comes after those that are known, and before those that never come."""
-    seconds = status.headroom_seconds
-    return math.isinf(seconds), math.isnan(seconds), 0 if math.isnan(seconds) else seconds, -(status.lag_offsets or 0)
+def _or_none(offsets: Ints) -> list[int | None]:
+    return [offset if offset >= 0 else None for offset in offsets.tolist()]

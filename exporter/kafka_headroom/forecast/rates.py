@@ -21,6 +21,7 @@ from kafka_headroom.text.units import MINUTE
 
 SAMPLES = 4
 SHORTEST_SPAN = 2 * MINUTE
+SHORTEST_WRITES = 20  # seconds: producers write in batches, so a shorter look misleads
 COMMITS_IN_SPAN = 5
 USUAL_LAG = 10  # seconds: twice the clients' default time between commits
 
@@ -66,8 +67,10 @@ def update(
         )
         written = (pairs.written - pairs.sample_written[then]) / (now - pairs.sample_time[then])
     read[np.isinf(read) | ~progress.counted] = np.nan
-    if (unmeasured := complete & ~np.isfinite(written)).any():
-        written[unmeasured] = _of_topics(observed)[unmeasured]
+    written[np.isinf(written)] = np.nan
+    if (brief := complete & ~(now - pairs.sample_time[then] >= SHORTEST_WRITES)).any():
+        of_topics = _of_topics(observed)
+        np.copyto(written, of_topics, where=brief & ~np.isnan(of_topics))
 
     # What arrives between two commits is no backlog.
     usual = np.minimum(np.fmax(USUAL_LAG, 2 * pairs.gap), activity.stall_time)

@@ -1,13 +1,12 @@
 """One consumer group on one partition. In floats NaN means unknown and infinity means never."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from kafka_headroom.model.cluster.group import Member
 from kafka_headroom.model.forecast.consumer import Cause
 
 
-@dataclass(frozen=True, slots=True)
-class PartitionStatus:
+class PartitionStatus(NamedTuple):
     group: str
     topic: str
     partition: int
