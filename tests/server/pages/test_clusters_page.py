@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from lab.product import Server
 from lab.waiting import eventually
-from tests.server.pages.support import fits_the_screen, scenario
+from tests.server.pages.support import button, fits_the_screen, scenario
 
 ODD = "<b>a & b"
 
@@ -44,6 +44,10 @@ def test_the_pages_open_on_all_clusters_nearest_deadline_first(tmp_path, page, c
         with page.expect_response("**/ui/explain?*") as explained:
             page.get_by_role("link", name="orders").click()
         assert explained.value.ok
+        preview = page.get_by_role("region", name="Preview")
+        preview.get_by_label("retention.ms").fill("30m")
+        button(preview, "Preview").click()
+        expect(preview).to_contain_text("billing has not read up to")
         page.get_by_label("Cluster", exact=True).select_option("")
         expect(page.locator("h1")).to_have_text("Choose a cluster")
 

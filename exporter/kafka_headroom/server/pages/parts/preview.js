@@ -35,7 +35,7 @@ export function previewForm(topic, settings, query) {
   return h("section.card", { key: "preview", "aria-label": "Preview" },
     h(".toolbar", h("h2", "Preview a change"), h("span.quiet", "Nothing is changed. Write 12h, 7d or 500MB.")),
     h("form.preview.question", { onsubmit }, [...keys].map(field), h("button.primary", "Preview")),
-    changes.length > 0 && outcome(answerOf("plan", [["name", topic], ...changes])));
+    changes.length > 0 && outcome(answerOf("plan", { name: topic, ...Object.fromEntries(changes) })));
 }
 
 function outcome(plan) {
