@@ -2,6 +2,7 @@
 
 import base64
 import ssl
+import time
 from collections.abc import Mapping
 from typing import Any
 from urllib.parse import unquote, urljoin, urlsplit
@@ -29,7 +30,11 @@ def request(
     redirects: int = 0,
     max_bytes: int | None = None,
 ) -> tuple[int, bytes]:
-    """The status and body of a GET, or of a POST of `body`. Without `tls`, the system's CAs are trusted."""
+    """The status and body of a GET, or of a POST of `body`. Without `tls`, the system's CAs are trusted.
+
+    `timeout` is for each wait, and with `max_bytes` also for the whole body.
+    """
+    deadline = time.monotonic() + timeout
     try:
         with _pool(url, tls) as pool:
             method = "GET" if body is None else "POST"
@@ -45,13 +50,23 @@ def request(
             )
             with reply:
                 if not (redirects and (location := reply.get_redirect_location())):
-                    return reply.status, reply.read(max_bytes)
+                    return reply.status, reply.read() if max_bytes is None else _read(reply, max_bytes, deadline)
         target = urljoin(url, location)
     except (urllib3.exceptions.HTTPError, OSError, ValueError) as error:
         raise RequestError(error) from None
     # Followed here, since the next address may need another proxy. It gets no credentials.
     public = {name: value for name, value in headers.items() if name != "Authorization"}
     return request(target, timeout=timeout, headers=public, tls=tls, redirects=redirects - 1, max_bytes=max_bytes)
+
+
+def _read(reply: urllib3.BaseHTTPResponse, max_bytes: int, deadline: float) -> bytes:
+    """A body that trickles in never times out by itself."""
+    body = bytearray()
+    while len(body) < max_bytes and (part := reply.read1(min(max_bytes - len(body), 1 << 16))):
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        body += part
+    return bytes(body)
 
 
 def basic_auth(credentials: str) -> str:

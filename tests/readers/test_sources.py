@@ -4,13 +4,15 @@ import base64
 import json
 import ssl
 import threading
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from kafka_headroom.config.model import Settings
 from kafka_headroom.model.reader import SourceError
+from kafka_headroom.readers.access import Endpoint
 from lab.certificates import Identity
 from lab.product import run
 
@@ -29,6 +31,10 @@ def serving(documents, tls=None, login=None):
             allowed = not login or self.headers["Authorization"] == f"Basic {base64.b64encode(login.encode()).decode()}"
             self.send_response(401 if not allowed else 200 if self.path in documents else 404)
             self.end_headers()
+            with suppress(OSError):
+                for _ in range(50 if self.path == "/trickle" else 0):
+                    self.wfile.write(b" ")
+                    time.sleep(0.05)
             self.wfile.write(json.dumps(documents.get(self.path)).encode())
 
         def log_message(self, *_):
@@ -59,6 +65,11 @@ def test_a_malformed_file_gets_an_example(tmp_path, text):
     (path := tmp_path / "p.json").write_text(text)
     with pytest.raises(SourceError, match="should look like"):
         read(positions=str(path))
+
+
+def test_an_answer_that_trickles_in_is_given_up_so_that_the_source_is_asked_again():
+    with serving({"/trickle": {"t": {"2": 5}}}) as host, pytest.raises(SourceError, match="did not answer in time"):
+        Endpoint(f"http://{host}/trickle", timeout=0.3).get()
 
 
 def test_a_url_keeps_its_query():
