@@ -18,7 +18,7 @@ from kafka_headroom.model.cluster.protocol import Cluster
 from kafka_headroom.model.forecast.consumer import Cause
 from kafka_headroom.model.forecast.snapshot import Snapshot
 from kafka_headroom.model.names import NameFilter, Owners
-from kafka_headroom.model.poll.observation import Unknown, UnknownKind
+from kafka_headroom.model.poll.observation import Unknown, hidden_groups
 from kafka_headroom.text.units import DAY, MINUTE
 
 DEFAULT_DOWNTIME = 3 * DAY
@@ -138,7 +138,7 @@ def _idle(outages: Outages) -> Flags:
 def _doubts(outages: Outages, downtime: float) -> list[str | None]:
     """For each topic, what no reader's own deadline shows."""
     logs, readers, snapshot = outages.logs, outages.readers, outages.snapshot
-    hidden = any(each.kind is UnknownKind.GROUP and each.count and each.withheld for each in snapshot.unknown)
+    hidden = hidden_groups(snapshot.unknown)
     silent = outages.partitions.any((logs.start < 0) | (logs.end < 0))
     quiet_for = snapshot.now - outages.partitions.greatest_known(outages.survey.newest)
     never_seen = readers.stopped & ~readers.commits_timed & np.isnan(readers.pairs.last_active[readers.pair])

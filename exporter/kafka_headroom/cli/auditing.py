@@ -28,6 +28,10 @@ def selected(declared: Declared, settings: Settings) -> Declared:
         return declared
     rules, names = PathRules(settings), NameFilter(settings.topics, settings.exclude_topics)
 
+    # With `clusters`, here or in the exporter, a file that names none is for each. If none does, it is only a name.
+    is_for_each = settings.entry_name or settings.url or not clusters_of(declared, settings)
+    unnamed = settings.cluster if is_for_each else None
+
     def skipped(at: Location | None, variant: str | None = None) -> bool:
         return at is not None and rules.at(at.path, variant).skip
 
@@ -36,8 +40,7 @@ def selected(declared: Declared, settings: Settings) -> Declared:
         return replace(doubt, excerpts=frozenset(excerpts))
 
     def wanted(topic: TopicDefinition) -> bool:
-        # With `clusters`, a file that names none is for each.
-        cluster = _cluster_of(topic, rules) or settings.entry_name
+        cluster = _cluster_of(topic, rules) or unnamed
         in_cluster = settings.cluster in (None, cluster)
         return (
             in_cluster
@@ -81,9 +84,8 @@ def require_one_cluster(declared: Declared, settings: Settings) -> None:
 def no_topic_error(paths: Sequence[str], found: Declared, settings: Settings) -> UserError:
     """`found` is what the files declare before any is left out."""
     where = ", ".join("standard input" if path == "-" else path for path in paths[:5])
-    if settings.cluster and found.topics and settings.cluster not in (clusters := clusters_of(found, settings)):
-        known = f"they name {', '.join(clusters)}" if clusters else "they name none, so set `cluster` under `paths`"
-        return UserError(f"no topic in {where} is on the cluster {settings.cluster}; {known}")
+    if settings.cluster and (clusters := clusters_of(found, settings)) and settings.cluster not in clusters:
+        return UserError(f"no topic in {where} is on the cluster {settings.cluster}; they name {', '.join(clusters)}")
     if found.topics:
         return UserError(f"every topic in {where} is left out by --topics, --exclude-topics or `skip` under `paths`")
     if doubt := next((doubt for doubt in found.doubts if doubt.excerpts), None):

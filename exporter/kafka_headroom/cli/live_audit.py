@@ -66,6 +66,7 @@ def _through_serve(settings: Settings, audit: Audit) -> tuple[AuditResult, LiveC
         sample=lambda topic: answer(LogQuestion(topic)).sample,
         broker_configs=shared.broker_configs,
         load=loads.__getitem__,
+        hidden_groups=shared.hidden_groups,
     )
     while True:
         result = audit(live)

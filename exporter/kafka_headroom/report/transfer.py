@@ -53,6 +53,7 @@ class ClusterAnswer:
     topics: Sequence[SharedTopic]
     configs: Sequence[TopicConfig]
     broker_configs: Mapping[int, Mapping[str, str]]
+    hidden_groups: Sequence[str]
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,9 @@ class SharedCluster:
             broker: {key: value for key, value in settings.items() if key in TOPIC_KEY_OF or key.startswith(_CHECKED)}
             for broker, settings in live.broker_configs.items()
         }
-        answer = ClusterAnswer(live.cluster_id, live.now, live.broker_count, topics, list(configs.values()), brokers)
+        answer = ClusterAnswer(
+            live.cluster_id, live.now, live.broker_count, topics, list(configs.values()), brokers, live.hidden_groups
+        )
         return packed(ClusterAnswer, answer)
 
     def answers(self, snapshot: Snapshot, questions: Sequence[LogQuestion]) -> list[LogAnswer]:

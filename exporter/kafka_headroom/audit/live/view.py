@@ -22,7 +22,7 @@ from kafka_headroom.model.cluster.topic_config import Limits
 from kafka_headroom.model.cluster.topology import Topology
 from kafka_headroom.model.forecast.consumer import Cause, Consumer, Risk
 from kafka_headroom.model.forecast.snapshot import Pairs, Snapshot
-from kafka_headroom.model.poll.observation import Logs, Survey
+from kafka_headroom.model.poll.observation import Logs, Survey, hidden_groups
 
 
 class LiveView:
@@ -52,8 +52,9 @@ class LiveView:
 
         topics = _topics(logs, survey, snapshot.pairs, self._changes.update(logs, survey, cluster, now), now)
         sample = self._samples.sampler(logs, cluster, now)
+        hidden = hidden_groups(snapshot.unknown)
         return LiveCluster(
-            topology.cluster_id, now, len(topology.brokers), topics, impact, sample, survey.broker_configs, load
+            topology.cluster_id, now, len(topology.brokers), topics, impact, sample, survey.broker_configs, load, hidden
         )
 
 

@@ -20,6 +20,7 @@ from kafka_headroom.config.model import Settings
 from kafka_headroom.errors import ClusterError, UserError
 from kafka_headroom.model.audit.definition import Declared
 from kafka_headroom.model.audit.finding import AuditResult, Level
+from kafka_headroom.model.audit.live import LiveCluster
 from kafka_headroom.report.audit.audit_report import AuditReport, approval, place
 from kafka_headroom.report.audit.formats import print_report
 from kafka_headroom.report.terminal import progress
@@ -138,6 +139,7 @@ def _audit_files(sides: Sides, paths: list[str]) -> tuple[AuditResult, Declared,
     if live:
         names = {topic.name for topic in declared.topics}
         problems += _hidden([topic.name for topic in live.topics if topic.config is None and topic.name in names])
+        problems += _unjudged_cuts(result, live)
     for finding in result.findings:
         if CHECKS[finding.check].on_unread and finding.level is Level.ERROR:
             # The table has said all this just above.
@@ -171,6 +173,14 @@ def _audit_cluster(settings: Settings) -> tuple[AuditResult, Declared, list[str]
     if not (live.topics or settings.allow_empty):
         problems.append("the cluster shows no topic; check --topics and the Describe right, or pass --allow-empty")
     return result, Declared(), problems
+
+
+def _unjudged_cuts(result: AuditResult, live: LiveCluster) -> list[str]:
+    """A cut is a warning while no reader that is seen would lose records. One that is not seen might."""
+    cuts = [each for each in result.findings if each.check == "retention-reduced" and each.level is Level.WARNING]
+    if not (cuts and live.hidden_groups):
+        return []
+    return [f"whether the cut of {cuts[0].topic} deletes unread records is not known: {'; '.join(live.hidden_groups)}"]
 
 
 def _hidden(names: list[str]) -> list[str]:

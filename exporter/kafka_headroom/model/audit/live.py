@@ -1,7 +1,7 @@
 """A running cluster as the checks see it: plain values, None where unknown."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kafka_headroom.model.audit.outage import Load
 from kafka_headroom.model.cluster.sample import RecordSample
@@ -18,6 +18,7 @@ class Impact:
     deleted_bytes: int | None = None
     estimated: bool = False  # a size limit was turned into offsets by the average record, so more may go
     unsure_groups: Sequence[str] = ()  # they read the topic, but have no commit on a partition that would lose records
+    hidden_groups: bool = False  # some groups or readers could not be read, and may be among its readers
 
 
 @dataclass(frozen=True)
@@ -84,3 +85,10 @@ class LiveCluster:
     sample: Callable[[str], RecordSample | None]
     broker_configs: Mapping[int, Mapping[str, str]] = field(default_factory=dict)  # of those that show them
     load: Callable[[str], Load] = lambda _: Load()  # the first call may ask the cluster
+    hidden_groups: Sequence[str] = ()  # why some groups or readers could not be read
+
+    def qualified(self, impact: Impact | None) -> Impact | None:
+        """An impact counts only the groups that were seen."""
+        return (
+            replace(impact, hidden_groups=True) if impact and impact.deleted_offsets and self.hidden_groups else impact
+        )

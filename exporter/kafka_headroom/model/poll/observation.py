@@ -226,3 +226,8 @@ class Observation(ReadOnly):
     unknown: Sequence[Unknown]
     all_configs_read: bool
     checkpoint: bool  # this poll's periodic task is to save the history
+
+
+def hidden_groups(unknown: Sequence[Unknown]) -> list[str]:
+    """Why some groups or readers could not be read. They may read any topic."""
+    return [each.reason for each in unknown if each.kind is UnknownKind.GROUP and each.count and each.withheld]

@@ -6,6 +6,7 @@ from kafka_headroom.model.audit.live import Impact
 from kafka_headroom.text.units import plural
 
 _GROUPS_NAMED = 5
+_HIDDEN = "Whether they were read cannot be told: some groups or readers cannot be seen now."
 
 
 def impact_words(impact: Impact | None) -> str:
@@ -14,6 +15,8 @@ def impact_words(impact: Impact | None) -> str:
     lets = f"That lets the broker delete {'about' if impact.estimated else 'up to'}"
     if impact.unsure_groups and not impact.unread_by_group:
         return f"{lets} {plural(impact.deleted_offsets, 'offset')}. {unsure_words(impact.unsure_groups)}"
+    if impact.hidden_groups and not impact.unread_by_group:
+        return f"{lets} {plural(impact.deleted_offsets, 'offset')}. {_HIDDEN}"
     if not impact.unread_by_group:
         read = f"{lets} {plural(impact.deleted_offsets, 'offset')}, none of them unread."
         return read if impact.deleted_offsets else "No record is past the new limit now."
@@ -27,4 +30,4 @@ def impact_words(impact: Impact | None) -> str:
 def unsure_words(groups: Sequence[str]) -> str:
     more = f" and {plural(len(groups) - _GROUPS_NAMED, 'more group')}" if len(groups) > _GROUPS_NAMED else ""
     names = ", ".join(groups[:_GROUPS_NAMED]) + more
-    return f"Whether {names} read them cannot be told: some are on partitions without a commit."
+    return f"Whether {names} read them cannot be told: some are on partitions without a known position."

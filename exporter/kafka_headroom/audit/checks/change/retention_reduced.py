@@ -50,7 +50,7 @@ def _cut(change: Change, key: str) -> Problems:
     elif change.basis is not Basis.REVISION:
         impact = change.impact(key)
         level = _live_level(change, impact)
-        marked = marked or level is Level.ERROR
+        marked = marked or level is Level.ERROR or bool(impact and (impact.unsure_groups or impact.hidden_groups))
         message += f" {impact_words(impact)}"
     if marked:
         fix = {key: old.text(key)} if before == old.limit(key) else {}
@@ -63,7 +63,7 @@ def _missed_deletes(change: Change) -> tuple[Level, str]:
         return Level.WARNING, ""
     kept = change.new.number(TOMBSTONES) + change.new.number(MIN_LAG)
     older = change.measure(Limits.of({POLICY: "delete", RETENTION: str(kept)}))
-    if older and not older.unread_by_group and not older.unsure_groups:
+    if older and not (older.unread_by_group or older.unsure_groups or older.hidden_groups):
         return Level.INFO, " No group is that far behind now."
     return (
         Level.WARNING,
@@ -88,8 +88,8 @@ CHECK = Check(
     what=(
         "`retention.ms`, `retention.bytes` or `delete.retention.ms` falls by over 10%, even through being unset. "
         "Against a base or in a plan it is an error until approved. Against a cluster it is an error if unread "
-        "records would go, however small the cut; a warning if only read ones would; and otherwise info "
-        "(for tombstones: a warning if a group is further behind). A cut "
+        "records would go, however small the cut; a warning if only read ones would, or if that cannot be told; and "
+        "otherwise info (for tombstones: a warning if a group is further behind). A cut "
         "that `serve` sees happen is at least a warning."
     ),
     why=(

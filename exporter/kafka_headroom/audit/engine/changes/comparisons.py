@@ -7,7 +7,7 @@ from kafka_headroom.audit.engine.inventory.declared import DeclaredInventory
 from kafka_headroom.audit.engine.inventory.live import LiveInventory
 from kafka_headroom.audit.engine.subjects.topics import Basis, Change, Topic
 from kafka_headroom.model.audit.definition import Declared
-from kafka_headroom.model.audit.live import Impact, LiveChange, LiveTopic
+from kafka_headroom.model.audit.live import Impact, LiveTopic
 from kafka_headroom.model.cluster.topic_config import Limits, Source, TopicConfig
 
 
@@ -17,7 +17,7 @@ def against_live(after: Topic, live: LiveTopic, cluster: LiveInventory) -> Chang
         cluster.topic(live, live.config),
         after,
         empty=live.is_empty,
-        measure=partial(cluster.cluster.impact, live.name),
+        measure=lambda limits: cluster.cluster.qualified(cluster.cluster.impact(live.name, limits)),
         sample=partial(cluster.cluster.sample, live.name),
     )
 
@@ -37,13 +37,13 @@ def observed(cluster: LiveInventory) -> Iterator[Change]:
                 cluster.topic(topic.live, seen.before),
                 topic,
                 empty=seen.was_empty,
-                measure=partial(_recorded_impact, seen),
+                measure=partial(_recorded_impact, cluster.cluster.qualified(seen.impact)),
                 sample=partial(cluster.cluster.sample, topic.live.name),
             )
 
 
-def _recorded_impact(change: LiveChange, limits: Limits) -> Impact | None:
-    return change.impact
+def _recorded_impact(impact: Impact | None, limits: Limits) -> Impact | None:
+    return impact
 
 
 def config_with(cluster: LiveInventory, config: TopicConfig, changes: Mapping[str, str | None]) -> TopicConfig:
