@@ -127,6 +127,26 @@ def test_a_slow_group_is_told_its_speed_and_its_room_for_members(members, room):
     assert "add-capacity" not in advice(after(rig, 10 * MINUTE, speed="3x"))
 
 
+def test_a_partition_that_may_wait_its_turn_under_a_slow_member_is_not_skipped():
+    rig = after(after(watched(members=1), 2.5 * HOUR, speed="0.3x"), 30 * MINUTE, stuck_partitions=[2, 3])
+    steps = advice(rig)
+    assert "partitions for 3 more" in steps["add-capacity"]["message"]
+    assert "waiting its turn" in steps["unstick-partition"]["message"]
+    assert steps["unstick-partition"]["command"] is None
+
+
+def test_a_stopped_group_whose_commit_a_tool_moved_is_still_to_be_started():
+    rig = after(watched(), 3.5 * HOUR, state="stopped")
+    rig.sim.commit("g", "t", looked_at(rig)["partitions"][0]["committed_offset"] + 2, partition=1)
+    assert advice(rig.poll()).keys() - {"rewind"} == {"raise-retention", "start-consumers"}
+
+
+def test_a_longer_life_for_tombstones_is_advised_once():
+    config = {"cleanup.policy": "compact", "delete.retention.ms": HOUR * 1000, "segment.ms": 600_000}
+    rig = after(watched(config, partitions=1, members=1, producer={"rate": 1, "keys": 5000}), HOUR, state="stopped")
+    assert advice(follow(rig, advice(rig)["raise-retention"])).keys() == {"start-consumers"}
+
+
 def test_an_overtaken_group_is_moved_before_it_starts():
     step = advice(after(watched(), 5 * HOUR, state="stopped"))["start-consumers"]
     assert step["command"].endswith("--topic t:0,1,2,3 --reset-offsets --to-earliest --execute")
@@ -141,7 +161,7 @@ def test_a_rewind_that_is_done_is_not_urged_again():
     after(rig, 2 * MINUTE, state="stopped")
     for partition, command in enumerate(commands):
         rig.sim.commit("g", "t", int(command.split()[-2]), partition=partition)
-    assert "rewind" not in advice(rig.poll())
+    assert advice(rig.poll()).keys() - {"raise-retention"} == {"start-consumers"}
 
 
 @pytest.mark.parametrize(("partitions", "stalled", "words"), [(3, True, "is stuck"), (1, None, "may be stuck")])

@@ -34,7 +34,7 @@ def group_json(
         "partitions": None if look.partitions is None else list(map(_partition, look.partitions)),
         "advice": [
             {"action": each.action.value, "topic": each.topic, "message": each.message, "command": each.command}
-            for each in advise(look, polled, list(filter(ledger.needs_rewind, losses)), commands)
+            for each in advise(look, polled, losses, list(filter(ledger.needs_rewind, losses)), commands)
         ],
     }
 

@@ -149,7 +149,7 @@ def _notes(consumers: Sequence[Entry]) -> list[str]:
     if any((each["headroom_seconds"] or 0) < 0 and each["risk"] != "lost" for each in consumers):
         notes.append("Negative headroom: overdue, and the broker may delete it at any moment.")
     if any(each["state"] == "active" and _loss_in(each) == UNKNOWN for each in consumers):
-        notes.append("An active group's pace takes up to 10m of polls by `serve`; --url shows it.")
+        notes.append("An active group's pace is known only to `serve`, after up to 10m of polls.")
     if any(each["stale"] for each in consumers):
         notes.append("Stale: cannot be read now, so its last deadline keeps counting down.")
     if any(_unread(each).endswith("+") for each in consumers):

@@ -4,12 +4,11 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 
-from kafka_headroom.advice.group.case import Action, Advice, Case
+from kafka_headroom.advice.group.case import CLEARLY_BEHIND, Action, Advice, Case
 from kafka_headroom.model.forecast.consumer import State
 from kafka_headroom.text.units import DAY, HOUR, MINUTE, format_duration, format_rate, plural
 
 _CLEARLY_SLOWER = 0.9  # of the write rate; less than this is no accident of when commits fell
-_CLEARLY_BEHIND = MINUTE
 _TARGETS = (10 * MINUTE, HOUR, 6 * HOUR)
 _MOST_OF_THE_LAG = 0.8
 
@@ -37,7 +36,7 @@ def _too_slow(case: Case) -> bool:
         return False
     if consumer.read_rate > consumer.write_rate:  # the lag shrinks, though on one partition it may not
         return case.at_risk and consumer.catch_up_seconds > DAY
-    clearly = consumer.read_rate < _CLEARLY_SLOWER * consumer.write_rate and consumer.lag_seconds > _CLEARLY_BEHIND
+    clearly = consumer.read_rate < _CLEARLY_SLOWER * consumer.write_rate and consumer.lag_seconds > CLEARLY_BEHIND
     return case.at_risk or consumer.state is State.FALLING_BEHIND or (case.loss_in_sight and clearly)
 
 
@@ -45,7 +44,8 @@ def _room(case: Case, needed: float) -> str | None:
     """A partition is read by one member, so members beyond the partitions add nothing."""
     held = Counter(each.member for each in case.partitions if each.member)
     if not held:
-        return None
+        gone = "No member holds this topic, so unless its consumers assign partitions themselves, start them first."
+        return gone if case.without_members else None
     members, partitions = len(held), len(case.partitions)
     hot = max(case.partitions, key=lambda each: each.lag_offsets or 0)
     alone = partitions > 1 and hot.member and held[hot.member] == 1

@@ -1,14 +1,18 @@
 """What each piece of advice starts from, and what it gives."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
+from kafka_headroom.model.cluster.group import Member
 from kafka_headroom.model.forecast.consumer import Consumer, Risk
 from kafka_headroom.model.forecast.loss import Loss
 from kafka_headroom.model.forecast.partition import PartitionStatus
+from kafka_headroom.text.units import MINUTE
+
+CLEARLY_BEHIND = MINUTE
 
 
 class Action(StrEnum):
@@ -52,6 +56,8 @@ class Case:
     members_known: bool
     commands: Commands
     external: bool  # one of the `readers`, whose position Kafka's tools cannot move
+    rewound: bool  # to a loss that it has not read past yet
+    busy: Collection[Member | None]  # the members that are working through a backlog, on any topic
 
     @property
     def at_risk(self) -> bool:
@@ -63,11 +69,22 @@ class Case:
         return any(each.time_to_loss_seconds != math.inf for each in self.consumer.causes.values())
 
     @property
+    def without_members(self) -> bool:
+        return self.members_known and not self.external and not any(each.member for each in self.partitions)
+
+    @property
     def seems_to_have_left(self) -> bool:
-        """No member and no commit, but for too short a time to be called stopped."""
-        behind = [each for each in self.partitions if each.lag_offsets]
-        nobody = self.members_known and not self.external and not any(each.member for each in self.partitions)
-        return nobody and bool(behind) and all(each.stalled is None for each in behind)
+        """No member and no reading, but not called stopped yet. A commit that a tool moved is no sign of reading."""
+        unmoved = [each.stalled is None for each in self.partitions if each.lag_offsets]
+        unread = not self.consumer.read_rate > 0 and (self.at_risk or any(unmoved))
+        return self.without_members and bool(unmoved) and (all(unmoved) or unread or self.rewound)
+
+    @property
+    def standing_still(self) -> list[PartitionStatus]:
+        """Or not seen to move, with records waiting and a consumer that should read them."""
+        held = any(each.member for each in self.partitions)
+        waiting = (each for each in self.partitions if each.lag_offsets and (each.member or not held))
+        return [] if self.seems_to_have_left else [each for each in waiting if each.stalled is not False]
 
     @property
     def overtaken(self) -> list[int]:

@@ -26,6 +26,8 @@ def raise_retention(cases: Sequence[Case], outages: Outages | None) -> Iterator[
         topic, keys = case.consumer.topic, " and ".join(_KEYS[cause] for cause in near)
         known = outages and topic in outages.topology.topic_index and not case.consumer.stale
         chosen = _choose(outages, topic, _wanted(case, near), earlier) if outages and known else None
+        if outages and known and not chosen and near.keys() == {Cause.TOMBSTONES}:
+            continue  # it was raised already, and only the deletes that keep their old deadline are near
         if not (outages and chosen):
             unknown = "How much is needed cannot be worked out now, since part of the topic cannot be seen."
             yield case.advice(Action.RAISE_RETENTION, f"Raise {keys} to buy time.", unknown)

@@ -22,6 +22,8 @@ def rewinds(losses: Sequence[Loss], commands: Commands) -> Iterator[Advice]:
         doubt = f" {CHECK_FIRST}" if any(loss.cause is LossCause.SKIPPED for loss in own) else ""
         if all(loss.cause is None and loss.recovery is Recovery.AWAITED for loss in own):
             doubt = " Its commits were deleted; if that was meant, do nothing."
+        if any((loss.rewind_offset or 0) > loss.start_offset for loss in own):
+            doubt += " Some of the range has gone since, so raise the topic's retention first if this has to wait."
         message = (
             f"The log still has {left} that the group did not commit, on {partitions_text(earliest)}.{doubt}"
             " To read them, stop the group's consumers and rewind as below. It then reads all later records again too."

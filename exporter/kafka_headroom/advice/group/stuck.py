@@ -19,10 +19,8 @@ _RESET_FIRST = (
 
 
 def unstick_partitions(case: Case) -> Iterator[Advice]:
-    if case.seems_to_have_left:
-        return
     held = Counter(each.member for each in case.partitions if each.member)
-    waiting = [each for each in case.partitions if each.lag_offsets and (each.member or not held)]
+    waiting = [each for each in case.standing_still if each.member not in case.busy]
     stuck = [each for each in waiting if each.stalled]
     by_member: dict[Member | None, list[PartitionStatus]] = defaultdict(list)
     for each in stuck:
@@ -42,6 +40,23 @@ def unstick_partitions(case: Case) -> Iterator[Advice]:
         yield _in_doubt(case, doubtful)
     elif case.consumer.state is State.STALLED and not case.partitions:
         yield _unseen(case)
+
+
+def waiting_their_turn(case: Case, *, too_slow: bool) -> Iterator[Advice]:
+    """A client handles all that it fetched from one partition before the next, so with a backlog they take turns."""
+    doubt_matters = case.at_risk and not too_slow
+    waiting = [each for each in case.standing_still if each.member in case.busy and (each.stalled or doubt_matters)]
+    if not waiting:
+        return
+    first, *others = waiting
+    yield case.advice(
+        Action.UNSTICK_PARTITION,
+        f"Partition {first.partition} stands still{_place(case, first)}.",
+        f"The same goes for {partitions_text(each.partition for each in others)}." if others else None,
+        "That consumer is working through a backlog on another partition, so this may only be waiting its turn.",
+        "Look in its log for a record that keeps failing. If there is none, skip nothing; a smaller",
+        "max.partition.fetch.bytes makes the turns shorter.",
+    )
 
 
 def _one_partition(case: Case, stuck: PartitionStatus) -> Advice:
