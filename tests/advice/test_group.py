@@ -136,9 +136,15 @@ def test_a_partition_that_may_wait_its_turn_under_a_slow_member_is_not_skipped()
 
 
 def test_a_stopped_group_whose_commit_a_tool_moved_is_still_to_be_started():
-    rig = after(watched(), 3.5 * HOUR, state="stopped")
-    rig.sim.commit("g", "t", looked_at(rig)["partitions"][0]["committed_offset"] + 2, partition=1)
-    assert advice(rig.poll()).keys() - {"rewind"} == {"raise-retention", "start-consumers"}
+    rig = Rig.reading(keeps(4 * HOUR), partitions=2, interval=5)
+    rig.sim.change_group("g", state="stopped")
+    rig.sim.advance(3.5 * HOUR)
+    offset = rig.sim.partition("t", 1).log.end // 2
+    rig.sim.commit("g", "t", offset, partition=1)
+    rig.poll().run(MINUTE)
+    rig.sim.commit("g", "t", offset + 2, partition=1)
+    rig.run(10)
+    assert advice(rig).keys() == {"raise-retention", "start-consumers"}
 
 
 def test_a_longer_life_for_tombstones_is_advised_once():
