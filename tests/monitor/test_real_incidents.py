@@ -15,12 +15,6 @@ from tests.monitor.rig import DAY, HOUR, MINUTE
 PROTOCOLS = ["classic", *(["consumer"] if kafka_at_least("4.0") else [])]
 
 
-@pytest.fixture
-def cluster(kafka):
-    with closing(connect(kafka.bootstrap)) as cluster:
-        yield cluster
-
-
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_each_partition_has_its_own_age_and_its_member(kafka, traffic, cluster, protocol):
     topic, now = traffic.create(f"one-group-{protocol}", {"retention.ms": DAY * 1000}, 3), time.time()
