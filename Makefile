@@ -7,7 +7,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 
 # Most tests wait on a server, so there are more workers than cores.
 WORKERS ?= 4
-PYTEST := $(BIN)/python -m pytest -n $(WORKERS) --dist loadfile
+PYTEST := $(BIN)/python -m pytest -n $(WORKERS) --dist loadfile --no-loadscope-reorder -p lab.spread_waits
 OLDER_KAFKA := 3.9.2
 KAFKA_VERSIONS ?= 3.3.2 3.9.2 4.3.1 4.4.0
 # Installs the programs that are missing, and puts Java and Maven on the path.

@@ -26,7 +26,7 @@ from lab.waiting import eventually
 
 COMMAND = (sys.executable, "-m", "kafka_headroom")
 PREFIX = "kafka_headroom_"
-FORKING = False  # `make check` turns it on
+FORKING = False  # the tests turn it on where the start of the process is not the point
 
 
 def environment(extra=None):

@@ -1,11 +1,11 @@
-"""The pytest plugin of `make check`: leaves out the tests that need a server or another program, and forks the product.
+"""The pytest plugin of `make check`: leaves out the tests that need a server or another program.
 
-`make test` does not load it, so there a missing server fails, and every command starts as a user's does.
+`make test` does not load it, so there a missing server fails.
 """
 
 import pytest
 
-from lab import forking, java_apps, kafka, product, programs
+from lab import java_apps, kafka, programs
 
 _FIXTURES = {"kafka", "browser", "prometheus"}
 _INSTALLS_PACKAGES = "test_packages.py"
@@ -14,12 +14,6 @@ _REASON = "needs a server"
 
 def pytest_configure():
     kafka.jars = java_apps.kafka_jar = programs.locate = lambda *_: pytest.skip(_REASON)
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _forked_commands():
-    forking.start_server()
-    product.FORKING = True
 
 
 def pytest_collection_modifyitems(config, items):

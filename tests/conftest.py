@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 from hypothesis import HealthCheck, settings
 
+from lab import forking, product
 from lab.certificates import Identity
 from lab.home import ROOT
 from lab.kafka import Kafka
@@ -16,6 +17,20 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+_STARTED_AS_USERS_DO = {"end_to_end", "deploy", "kafka", "readers"}
+
+
+@pytest.fixture(scope="session")
+def _fork_server():
+    forking.start_server()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _forked_commands(request, _fork_server):
+    """The imports cost more than most commands."""
+    product.FORKING = request.path.relative_to(ROOT / "tests").parts[0] not in _STARTED_AS_USERS_DO
 
 
 @pytest.fixture(autouse=True)

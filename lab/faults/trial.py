@@ -91,8 +91,12 @@ def running_trial(interval: str) -> Iterator[Trial]:
                 yield trial
                 server.wait_for_polls(6)  # a vanished commit takes five to become a loss
             others = f'ALERTS{{consumergroup!="{AT_RISK}", alertname=~"KafkaLag.*|KafkaRecordsLost|KafkaHeadroomDown"}}'
-            trial.outcome.false_alerts += prometheus.query(f"count_over_time({others}[1d])")
-        trial.outcome.losses += server.json("/api/v1/losses")["losses"]
+            # What was unread when the topic was made again did go with it.
+            deletion = f'ALERTS{{alertname="KafkaRecordsLost", severity="warning", topic="{RECREATED}"}}'
+            query = f"count_over_time({others}[1d]) unless count_over_time({deletion}[1d])"
+            trial.outcome.false_alerts += prometheus.query(query)
+        losses = server.json("/api/v1/losses")["losses"]
+        trial.outcome.losses += [row for row in losses if (row["topic"], row["cause"]) != (RECREATED, "topic_deleted")]
         trial.outcome.errors += [line for line in server.log.splitlines() if _is_a_crash(line)]
         if code := server.stop():
             trial.outcome.errors.append(f"exit code {code}")

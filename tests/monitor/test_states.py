@@ -190,9 +190,11 @@ def test_a_group_that_was_moved_past_its_poison_and_keeps_up_is_not_falling_behi
     assert list(dict.fromkeys(rig.run(20 * MINUTE, rig.state))) == ["active", "keeping_up"]
 
 
-def test_a_tool_that_nudges_one_commit_of_a_dormant_group_leaves_it_critical():
-    rig = Rig.reading(keeps(HOUR), partitions=3, group={"state": "stopped", "kind": "standalone"})
-    for partition in range(3):
+@pytest.mark.parametrize(("kind", "partitions"), [("standalone", 3), ("classic", 1)])
+def test_a_tool_that_nudges_one_commit_of_a_dormant_group_leaves_it_critical(kind, partitions):
+    rig = Rig.reading(keeps(HOUR), partitions=partitions, group={"kind": kind})
+    rig.sim.change_group("g", state="stopped")
+    for partition in range(partitions):
         rig.sim.commit("g", "t", rig.sim.partition("t", partition).log.end - 30_000, partition=partition)
-    rig.poll().sim.commit("g", "t", rig.snapshot.logs.commits.offset[1].item() + 2, partition=1)
+    rig.poll().sim.commit("g", "t", rig.snapshot.logs.commits.offset[0].item() + 2)
     assert set(rig.run(5 * MINUTE, rig.risk)) == {"critical"}

@@ -53,6 +53,7 @@ class Activity(ReadOnly):
     has_members: Flags  # one of which may be assigned this topic
     stopped: Flags
     woke: Flags  # seen reading for the first time
+    nudged: Flags  # it has no members, and what moved a commit was more likely a tool than a reader
     committed: Flags  # by a consumer, since the last poll
     idle: Flags  # stopped, or a commit is stalled
     stall_time: Floats
@@ -127,6 +128,7 @@ def update(
         has_members=members.on_topic,
         stopped=stopped,
         woke=woke,
+        nudged=_nudged(progress, moves, members, woke),
         will_commit=(alive[pair] & ~overdue)
         | (between_commits & (members.on_topic | np.isnan(pairs.assigned_at)))[pair],
         committed=committed,
@@ -136,6 +138,15 @@ def update(
         stalled=stalled,
         was_idle=was_idle,
     )
+
+
+def _nudged(progress: Progress, moves: Moves, members: Members, woke: Flags) -> Flags:
+    """Only for the pairs that woke. Kafka's tools commit no leader epoch, and often move one partition alone."""
+    if not (alone := woke & ~members.on_topic).any():
+        return alone
+    by_pair, seen = progress.by_pair, progress.seen
+    in_part = by_pair.any(moves.by_tool | ((progress.unread > 0) & ~progress.moved))
+    return alone & (in_part | (members.classic & by_pair.any(progress.moved & (seen.epoch < 0))))
 
 
 def _note_commits(pairs: PairActivity, commits: CommitActivity, progress: Progress, read: Flags, now: float) -> Flags:

@@ -98,9 +98,7 @@ def start_over(
     rewound = by_pair.any(moves.far_back) & ~(now - pairs.rewound_at < window)
     jumped = overtaken | rewound | by_pair.any(overtakings.unwatched | (moves.by_tool & ~progress.rewound))
     pairs.time[activity.woke | jumped] = pairs.resumed_at[activity.woke | jumped] = np.nan
-    # Without members, a commit that leaves others with records behind is more likely a tool's than a sign of life.
-    in_part = ~activity.has_members & by_pair.any((progress.unread > 0) & ~progress.moved)
-    pairs.last_pace[activity.woke & ~in_part & ~progress.seen.index.pairs.is_expected] = np.nan
+    pairs.last_pace[activity.woke & ~activity.nudged & ~progress.seen.index.pairs.is_expected] = np.nan
     pairs.last_pace[overtaken], pairs.lost_at[overtaken], pairs.rewound_at[rewound] = 0, now, now
 
 

@@ -78,9 +78,19 @@ class Timeline:
             Column("DETAIL", [event.text for event in events], styles=[event.style for event in events]),
         ]
         print_table(out, columns)
-        lost = sum(row["end_offset"] - row["start_offset"] for row in true_losses)
+        lost = _distinct_offsets(true_losses)
         recorded = sum(loss.end_offset - loss.start_offset for loss in losses)
         out.print(f"\nReally lost: {plural(lost, 'offset')}. In the ledger: {recorded:,}.")
+
+
+def _distinct_offsets(true_losses: Sequence[Mapping[str, Any]]) -> int:
+    """Records whose commit expired are lost a second time when the reset skips them."""
+    total, counted_to = 0, dict[tuple[object, ...], int]()
+    for row in sorted(true_losses, key=lambda row: row["start_offset"]):
+        place = row["group"], row["topic"], row["partition"], row["cause"] in ("offsets", "skipped") or row["first_at"]
+        total += max(0, row["end_offset"] - max(row["start_offset"], counted_to.get(place, 0)))
+        counted_to[place] = max(row["end_offset"], counted_to.get(place, 0))
+    return total
 
 
 def _risk_text(consumer: Consumer) -> str:

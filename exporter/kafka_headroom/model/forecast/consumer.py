@@ -70,8 +70,8 @@ _DOUBTS = {
     Doubt.FUTURE_TIMESTAMP: "A timestamp in the future hides the age of the first unread record.",
     Doubt.AGE: "The age of the first unread record was not found.",
     Doubt.COMMIT_TIME: "A commit was made before the group was first seen, so it may expire sooner than shown.",
-    Doubt.DECLARED: "It is only declared to read the topic; give it a source of positions in `readers`.",
-    Doubt.EXPIRED: "Its commits have expired, so it may skip what is unread when it starts; `losses` has the rewind.",
+    Doubt.DECLARED: "It is only declared to read the topic; give that reader a source of positions.",
+    Doubt.EXPIRED: "Its commits have expired, so it may skip what is unread when it starts; the ledger has the rewind.",
 }
 
 
