@@ -49,6 +49,10 @@ class Trial:
         dropped = before - self._series
         if doing == self.site.recreate_topic.__name__:
             dropped = {name for name in dropped if f'topic="{RECREATED}"' not in name}
+        if (node := doing.partition(" ")[2]).isdigit():  # a broker that is down tells nothing of its disks
+            dropped = {
+                name for name in dropped if not (name.startswith(f"{PREFIX}disk_") and f'broker="{node}"' in name)
+            }
         outcome.dropped_series |= {f"{name} during {doing or 'calm'}" for name in dropped}
         metrics = _only(text, "time_to_loss_seconds", "unknown")
         left = metrics.value("time_to_loss_seconds", consumergroup=AT_RISK, cause="time")

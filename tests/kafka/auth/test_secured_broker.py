@@ -29,7 +29,7 @@ SEE_ORDERS = (("topic", "READ", "orders"),)
 SEE_BOTH = (*SEE_ORDERS, ("topic", "DESCRIBE", "limited"))
 _NOT_ONE_POLL = {"serve", "demo", "losses", "simulate", "replay"}
 ONE_SHOT_COMMANDS = {each.name for each in iter_modules(commands.__path__)} - _NOT_ONE_POLL
-ARGUMENTS = {"explain": ("orders",), "plan": ("orders", "--downtime", "1d")}
+ARGUMENTS = {"explain": ("orders",), "group": ("team-a",), "plan": ("orders", "--downtime", "1d")}
 JAAS = "sasl.jaas.config=org.apache.kafka.common.security"
 
 

@@ -3,7 +3,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from kafka_headroom.kafka.requests.members import _classic_held
+from kafka_headroom.kafka.requests.members import _classic
+from kafka_headroom.model.cluster.group import Membership
 
 # `orders` with one partition and `left` with none, then null user data.
 TOPICS = struct.pack(">ih6siih4sii", 2, 6, b"orders", 1, 0, 4, b"left", 0, -1)
@@ -20,5 +21,6 @@ TOPICS = struct.pack(">ih6siih4sii", 2, 6, b"orders", 1, 0, 4, b"left", 0, -1)
     ],
 )
 def test_an_assignment_gives_the_partitions_held_or_is_unknown(assignment, topics):
-    members = [SimpleNamespace(member_assignment=assignment)]
-    assert _classic_held(SimpleNamespace(group_state="Stable", protocol_type="consumer", members=members)) == topics
+    members = [SimpleNamespace(member_assignment=assignment, member_id="m", client_id="c", client_host="/10.0.0.1")]
+    assignments = _classic(SimpleNamespace(group_state="Stable", protocol_type="consumer", members=members))
+    assert Membership.of(1, assignments).held == topics
