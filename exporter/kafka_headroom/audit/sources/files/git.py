@@ -31,6 +31,7 @@ class Revision(Files, ExitStack):
         self.repositories = {_repository_of(folder) for folder in {_nearest_folder(path) for path in paths}}
         self.ignored = {path for repository in self.repositories for path in _ignored_in(repository)}
         self.warnings: list[str] = []
+        self.unlisted: list[str] = []  # submodules whose earlier commit this clone lacks
         self._commits: dict[str, str] = {}
         for repository in self.repositories:
             self._folders[repository] = set()
@@ -143,6 +144,15 @@ class Revision(Files, ExitStack):
                 self._blobs[path] = (repository, object_id)
             if mode == _LINK_MODE:
                 self._links.add(path)
+            if kind == b"commit" and Path(path, ".git").exists():
+                self._list_submodule(path, object_id.decode())
+
+    def _list_submodule(self, path: str, commit: str) -> None:
+        """Its files are on the disk, so without their earlier side its topics would all look new."""
+        if _git(path, "cat-file", "-e", commit).returncode:
+            self.unlisted.append(path)
+        else:
+            self._list(path, commit)
 
     def _blob(self, real: str) -> bytes:
         repository, object_id = self._blobs[real]
