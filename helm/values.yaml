@@ -45,7 +45,7 @@ resources:
     cpu: 20m
     memory: 128Mi
   limits:
-    memory: 1536Mi
+    memory: 2Gi
 
 serviceMonitor:
   enabled: false

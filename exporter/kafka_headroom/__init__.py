@@ -1,3 +1,3 @@
 """kafka-headroom. These modules are private: the interface is the command, its output and its metrics."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

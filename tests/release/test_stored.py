@@ -74,3 +74,43 @@ def test_the_first_settings_file():
     result = run("audit", "topics.yaml", "--config", "settings-1.yaml", "--format", "json", cwd=STORED)
     errors = [(each["check"], each["owner"]) for each in result.json["findings"] if each["level"] == "error"]
     assert (result.code, errors, result.json["suppressed"]) == (1, [("suspect-time-unit", "payments")], 1)
+
+
+def test_the_ledger_of_format_2(tmp_path):
+    shutil.copy(STORED / "state-2.db", tmp_path / "state.db")
+    losses = run("losses", "--state-dir", tmp_path, "--format", "json").json["losses"]
+    keys = ("owner", "start_offset", "end_offset", "certainty", "cause", "status", "recoverable_from")
+    assert [tuple(loss[key] for key in keys) for loss in losses] == [
+        ("payments", 9608, 18060, "suspected", "skipped", "recoverable", 12010),
+        ("payments", 6000, 9030, "suspected", "skipped", "reread", 6000),
+        ("payments", 4808, 6000, "suspected", "skipped", "gone", None),
+        ("payments", 8400, 9608, "proven", "time", "gone", None),
+        ("payments", 4200, 4808, "proven", "time", "gone", None),
+        (None, 5700, 5970, "proven", "truncated", "gone", None),
+    ]
+    times = [losses[0][key] for key in ("first_record_time", "last_record_time", "at_risk_since")]
+    assert times == ["2026-12-29T22:05:58Z", "2026-12-29T23:16:25Z", "2026-12-29T22:26:24Z"]
+
+
+def test_the_memory_of_format_2(tmp_path):
+    shutil.copy(STORED / "state-2.db", tmp_path / "state.db")
+    with closing(SqliteStore(tmp_path, "kafka:9092")) as store:
+        stored, history = store.recall(store.last_cluster_id()), recall(store, store.last_cluster_id(), WatchOptions())
+    again = memory_of(history)
+    assert {name: list(again.names[name]) for name in stored.names} == stored.names
+    for name, column in stored.arrays.items():
+        np.testing.assert_array_equal(again.arrays[name], column, err_msg=name, strict=True)
+    assert pairs_of(history).consumer(history.index.pairs.line["mailer", "orders"]).state is State.STALLED
+
+
+def test_the_settings_and_the_scenario_of_the_second_release():
+    consumers = run("status", "--config", "settings-2.yaml", "--format", "json", cwd=STORED).json["consumers"]
+    assert {(each["cluster"], each["group"]): each["risk"] for each in consumers} == {
+        ("edge", "billing"): "critical",
+        ("edge", "shipping"): "ok",
+        ("prod", "mailer"): "warning",
+        ("prod", "druid"): "unknown",
+        ("prod", "billing"): "ok",
+        ("prod", "warehouse"): "ok",
+        ("prod", "archiver"): "ok",
+    }
