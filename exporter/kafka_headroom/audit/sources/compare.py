@@ -29,12 +29,7 @@ def with_revision(paths: Sequence[str], base: Revision, request: Request) -> Sid
     now, before = _in_step(
         lambda: read_files(disk, paths, request, around), lambda: read_files(base, paths, request, around), request
     )
-    for submodule in base.unlisted:
-        shown = spelled(os.path.relpath(submodule))
-        problem = f"the submodule {shown} lacks the commit that the base has; fetch its history (git fetch --unshallow)"
-        if any(is_within(disk.real(path), submodule) for path in now.declared.texts):
-            raise UserError(f"topics cannot be compared, since {problem}")
-        base.warnings.append(problem)
+    base.require_earlier_side(now.declared.texts)
     if moved := moved_in(now, before):
         before = read_files(base, [*paths, *moved], request, around)
     if around:

@@ -3,9 +3,10 @@
 import errno
 import os
 import posixpath
+import shlex
 import subprocess
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -31,7 +32,7 @@ class Revision(Files, ExitStack):
         self.repositories = {_repository_of(folder) for folder in {_nearest_folder(path) for path in paths}}
         self.ignored = {path for repository in self.repositories for path in _ignored_in(repository)}
         self.warnings: list[str] = []
-        self.unlisted: list[str] = []  # submodules whose earlier commit this clone lacks
+        self._unlisted: dict[str, str] = {}  # for a submodule whose earlier files cannot be had, why
         self._commits: dict[str, str] = {}
         for repository in self.repositories:
             self._folders[repository] = set()
@@ -49,6 +50,12 @@ class Revision(Files, ExitStack):
     def has_history(self, path: str) -> bool:
         real = self.real(path)
         return self._repository_with(real) is not None and not any(is_within(real, each) for each in self.ignored)
+
+    def require_earlier_side(self, paths: Iterable[str]) -> None:
+        for real in map(self.real, paths if self._unlisted else ()):
+            for submodule, problem in self._unlisted.items():
+                if is_within(real, submodule):
+                    raise UserError(f"topics cannot be compared, since {problem}")
 
     def is_tracked(self, path: str) -> bool:
         """Whether the revision has the file, or Git has been told of it since."""
@@ -144,15 +151,22 @@ class Revision(Files, ExitStack):
                 self._blobs[path] = (repository, object_id)
             if mode == _LINK_MODE:
                 self._links.add(path)
-            if kind == b"commit" and Path(path, ".git").exists():
-                self._list_submodule(path, object_id.decode())
+            if kind == b"commit":
+                self._list_submodule(repository, path, object_id)
 
-    def _list_submodule(self, path: str, commit: str) -> None:
-        """Its files are on the disk, so without their earlier side its topics would all look new."""
-        if _git(path, "cat-file", "-e", commit).returncode:
-            self.unlisted.append(path)
+    def _list_submodule(self, repository: str, path: str, commit: bytes) -> None:
+        """Without their earlier side, the topics in a submodule would all look new."""
+        shown = os.path.relpath(path)
+        if not Path(path, ".git").exists():
+            if commit not in _git(repository, "ls-files", "--stage", "--", path).stdout:
+                self.warnings.append(f"the submodule {shown} has changed, but is not checked out and was not audited")
+        elif _git(path, "cat-file", "-e", commit.decode()).returncode:
+            fetch = f"git -C {shlex.quote(shown)} fetch --unshallow"
+            self._unlisted[path] = f"the submodule {shown} lacks the commit that the base has; fetch it ({fetch})"
+            self.warnings.append(self._unlisted[path])
         else:
-            self._list(path, commit)
+            self.ignored |= _ignored_in(path)
+            self._list(path, commit.decode())
 
     def _blob(self, real: str) -> bytes:
         repository, object_id = self._blobs[real]
@@ -198,7 +212,12 @@ def _nearest_folder(path: str) -> Path:
 def _repository_of(folder: Path) -> str:
     result = _git(str(folder), "rev-parse", "--show-toplevel")
     if result.returncode == 0:
-        return os.fsdecode(result.stdout.rstrip(b"\r\n"))
+        top = os.fsdecode(result.stdout.rstrip(b"\r\n"))
+        if is_within(Path.cwd().as_posix(), top):
+            return top
+        # From outside a submodule, a revision is one of the repository that pins it.
+        outer = _git(top, "rev-parse", "--show-superproject-working-tree").stdout.rstrip(b"\r\n")
+        return _repository_of(Path(os.fsdecode(outer))) if outer else top
     if b"not a git repository" in result.stderr:
         raise UserError(f"--base needs Git history, but {folder} is not in a Git repository; audit a clone")
     raise UserError(f"Git cannot read the repository at {folder}: {_error_text(result)}")
