@@ -88,6 +88,16 @@ def test_each_reason_for_not_compacting_goes_with_its_fix(topic, reason):
     assert reasons(simulator, topic) == []
 
 
+@pytest.mark.parametrize("topic", ["unique-keys", "slow-cleaner"])
+def test_the_log_that_is_drawn_shrinks_soon_after_its_fix(topic):
+    simulator = Simulator(load_scenario("not-compacting"))
+    sandbox = SimulatorSandbox(simulator)
+    before = sum(segment.size_bytes for segment in sandbox.logs(topic)[0].segments)
+    sandbox.apply_fix(topic)
+    simulator.advance(600)
+    assert sum(segment.size_bytes for segment in sandbox.logs(topic)[0].segments) < 0.75 * before
+
+
 def test_a_tombstone_goes_after_its_day():
     simulator = played("tombstone", "letters", 180)
     simulator.advance(60)

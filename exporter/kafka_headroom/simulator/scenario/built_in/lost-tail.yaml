@@ -18,7 +18,7 @@ groups:
   tracking: {topics: [shipments]}
 
 events:
-  - {at: 20m, do: change_group, group: labels, state: stopped, note: labels stops. It has a week of headroom.}
+  - {at: 20m, do: change_group, group: labels, state: stopped, note: It has a week of headroom.}
   - at: 1h
     do: truncate
     topic: shipments

@@ -45,8 +45,8 @@ lessons:
       The cleaner keeps a tombstone only for delete.retention.ms. A reader that is away for longer never learns of the
       deletion, and gets no error.
     prevent: >-
-      A delete.retention.ms longer than any reader's outage, set before the tombstone is cleaned. Afterwards the
-      reader must build its state anew.
+      A delete.retention.ms longer than any reader's outage, set before the first pass stamps the tombstone, here at
+      1h. A later raise helps only later tombstones, and the reader must build its state anew.
     fix:
       label: Raise delete.retention.ms to 1d
       events:

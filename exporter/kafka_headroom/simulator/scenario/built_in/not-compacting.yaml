@@ -66,8 +66,8 @@ events:
 lessons:
   open-segment:
     watch: >-
-      Ten keys are written again and again, and no value is ever removed. Apply the fix: the segment closes, and a
-      pass leaves ten records of it. From then on only the last hour waits, which is normal.
+      Ten keys are written again and again, and no value is ever removed. Close segments sooner, and a pass leaves ten
+      records of the first. From then on only the last hour waits, which is normal.
     why: >-
       The cleaner never touches the active segment, which by default stays open for seven days or 1 GiB.
     prevent: >-
@@ -78,7 +78,7 @@ lessons:
         - {do: alter_config, topic: open-segment, config: {segment.ms: 3600000}}
   dirty-ratio:
     watch: >-
-      Segments close, but stay as they are. Apply the fix: a pass starts, and gaps appear.
+      Segments close, but stay as they are. Lower the ratio: a pass starts, and the gap grows.
     why: >-
       A pass starts only when the segments that were never cleaned are more than min.cleanable.dirty.ratio of the log,
       which is half by default.
@@ -105,8 +105,8 @@ lessons:
         - {at: 7d 4h, do: nothing}
   keyless:
     watch: >-
-      The end of the log has stood still since the policy was changed, since every write is refused. Apply the fix,
-      and records arrive again.
+      The end of the log has stood still since the policy was changed, since every write is refused. Change it
+      back, and records arrive again.
     why: >-
       A compacted topic takes no record without a key, and the cleaner drops those that it already holds.
     prevent: >-
@@ -117,8 +117,9 @@ lessons:
         - {do: alter_config, topic: keyless, config: {cleanup.policy: delete}}
   unique-keys:
     watch: >-
-      The cleaner runs every hour and removes nothing, so the log grows for ever. Apply the fix, and the start of the
-      log moves.
+      The cleaner runs every hour and removes nothing, so the log grows for ever. Let records expire, and the clock
+      jumps a day ahead to where the log's start moves. It takes that long because the cleaner has merged the old
+      records into one segment, which goes only when its newest record expires.
     why: >-
       Compaction removes a record only when its key is written again, and here no key ever is.
     prevent: >-
@@ -127,10 +128,11 @@ lessons:
       label: Let records expire after a day
       events:
         - {do: alter_config, topic: unique-keys, config: {cleanup.policy: delete, retention.ms: 86400000}}
+        - {at: 1d 1h, do: nothing}
   slow-cleaner:
     watch: >-
-      The log drawn here is the leader's, and is small. The reason below tells of the replica on broker 3, which keeps
-      growing. Apply the fix, and the reason goes.
+      The log drawn here is broker 3's, and keeps growing while the other replicas stay small. Lift the throttle, and
+      it shrinks.
     why: >-
       Each broker cleans its own replica. The cleaner of broker 3 is throttled to less than the topic is written.
     prevent: >-
