@@ -111,9 +111,10 @@ def _is_a_crash(line: str) -> bool:
 
 
 def _series(text: str) -> set[str]:
-    """Findings rightly come and go, and so does the `offsets` cause, which applies only to a stopped group."""
+    """Without those that apply only at times: findings, the worst partition and the `offsets` cause."""
+    at_times = (f"{PREFIX}findings", f"{PREFIX}worst_partition")
     names = {line.rpartition(" ")[0] for line in text.splitlines() if line.startswith(PREFIX)}
-    return {name for name in names if not name.startswith(f"{PREFIX}findings") and 'cause="offsets"' not in name}
+    return {name for name in names if not name.startswith(at_times) and 'cause="offsets"' not in name}
 
 
 def _only(text: str, *names: str) -> Metrics:
