@@ -123,11 +123,13 @@ class Kafka:
         return self.dir / f"node{node}.properties"
 
     def java(self, main: str, *args: str, heap: str = "256m", jvm_args=QUICK_START) -> list[str]:
+        archive = _class_archive(self.version)
         return [
             "java",
             f"-Xmx{heap}",
             "-XX:+UseSerialGC",
             *jvm_args,
+            *([f"-XX:SharedArchiveFile={archive}", "-Xlog:disable"] if archive.exists() else []),
             "-cp",
             self.classpath,
             "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
@@ -180,3 +182,23 @@ class Kafka:
         for node in list(self.processes):
             self.stop(node)
         shutil.rmtree(self.dir, ignore_errors=True)
+
+
+def _class_archive(version: str) -> Path:
+    return HOME / f"kafka-{version}.jsa"
+
+
+def archive_classes(version: str) -> None:
+    """Records the classes that a broker loads, which halves the CPU of each later start on the same Java."""
+    archive = _class_archive(version)
+    with exclusive(archive.name):
+        archive.unlink(missing_ok=True)  # it may be from another Java
+        part = archive.with_suffix(".part")
+        with Kafka(version=version, jvm_args=(*QUICK_START, f"-XX:ArchiveClassesAtExit={part}")) as kafka:
+            kafka.stop(1, signal.SIGTERM)
+        if part.exists():  # a Java without class data sharing writes none
+            part.rename(archive)
+
+
+if __name__ == "__main__":
+    archive_classes(DEFAULT_VERSION)
