@@ -1,6 +1,6 @@
 """Plays random scripts on the simulator and on a real broker, and compares the logs after every step.
 
-    python -m lab.differential --scripts 500
+    python -m benchmarks.differential --scripts 500
 
 The scripts run side by side, each on a topic of its own. Exits 1 on any mismatch.
 """

@@ -1,4 +1,4 @@
-"""Restart, kill and freeze three real brokers under `serve`: `python -m lab.faults [FAULTS]`.
+"""Restart, kill and freeze three real brokers under `serve`: `python -m benchmarks.faults [FAULTS]`.
 
 Exits 1 if a target is missed.
 """

@@ -14,6 +14,8 @@ class Terminal:
         programs = {
             "kafka-headroom": COMMAND,
             "kafka-consumer-groups": kafka.java(group_tool()),
+            "kafka-topics": kafka.java(_topic_tool(kafka)),
+            "kafka-console-producer": kafka.java(_producer_tool(kafka)),
             "kafka-configs": kafka.java(_config_tool(kafka)),
             "kafka-console-consumer": kafka.java(
                 "org.apache.kafka.tools.consumer.ConsoleConsumer"
@@ -39,3 +41,11 @@ def _config_tool(kafka):
     return (
         "org.apache.kafka.tools.ConfigCommand" if kafka_at_least("4.4", kafka.version) else "kafka.admin.ConfigCommand"
     )
+
+
+def _topic_tool(kafka):
+    return "org.apache.kafka.tools.TopicCommand" if kafka_at_least("3.7", kafka.version) else "kafka.admin.TopicCommand"
+
+
+def _producer_tool(kafka):
+    return ("org.apache.kafka.tools" if kafka_at_least("3.9", kafka.version) else "kafka.tools") + ".ConsoleProducer"

@@ -1,5 +1,5 @@
 # Generated from helm/rules/kafka-log-cleaner.yml by `make generate`.
-# These metrics come from the brokers' JMX exporter: see docs/cleaner.md. Needs Prometheus 2.42 or later.
+# These metrics come from the brokers' JMX exporter: see docs/alerts.md. Needs Prometheus 2.42 or later.
 # Each alert stands for a cluster, and its description names the brokers.
 groups:
   - name: kafka-headroom.cleaner

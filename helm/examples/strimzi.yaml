@@ -1,5 +1,5 @@
 # A Strimzi cluster named my-cluster, in the release's namespace, with a TLS listener that authenticates by certificate.
-# It needs a KafkaUser named kafka-headroom with `authentication: {type: tls}` and the rights in docs/security.md.
+# It needs a KafkaUser named kafka-headroom with `authentication: {type: tls}` and the rights in docs/logins.md.
 clusterName: my-cluster
 kafka:
   bootstrap: my-cluster-kafka-bootstrap:9093

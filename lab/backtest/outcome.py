@@ -1,4 +1,4 @@
-"""What happened in one run, and the backtest's definitions. docs/backtest.md says them in words."""
+"""What happened in one run, and the backtest's definitions. docs/how-well.md says them in words."""
 
 import math
 from bisect import bisect_right

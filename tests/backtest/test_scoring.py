@@ -1,4 +1,4 @@
-"""Each definition of docs/backtest.md, on a run that is spelled out."""
+"""Each definition of docs/how-well.md, on a run that is spelled out."""
 
 import math
 from random import Random

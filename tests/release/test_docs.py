@@ -5,6 +5,8 @@ import shlex
 
 import pytest
 
+from kafka_headroom.cli import reference as commands_reference
+from kafka_headroom.simulator.scenario import reference as scenarios_reference
 from lab.home import ROOT
 from lab.product import run
 from tests.release.surface import commands
@@ -52,3 +54,8 @@ def test_links_lead_to_files_and_headings(page):
 def test_the_readme_lists_every_page():
     listed = set(re.findall(r"\(docs/([\w-]+\.md)", (ROOT / "README.md").read_text()))
     assert listed == {page.name for page in (ROOT / "docs").glob("*.md")}
+
+
+@pytest.mark.parametrize(("name", "source"), [("commands", commands_reference), ("scenarios", scenarios_reference)])
+def test_a_generated_page_is_current(name, source):
+    assert (ROOT / "docs" / f"{name}.md").read_text() == source.reference_page(), "run make generate"

@@ -103,7 +103,7 @@ DISK_TOTAL = DISK.add(
 DISK_USABLE = DISK.add(
     "usable_bytes",
     "Room left on that volume.",
-    note="Both are absent where a broker does not tell: before Kafka 3.3, or without Describe on the cluster.",
+    note="Both are absent while a broker is down, before Kafka 3.3, and without Describe on the cluster.",
 )
 
 EXPORTER = Section("The audit and the exporter", ())

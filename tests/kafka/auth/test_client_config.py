@@ -183,7 +183,7 @@ def test_the_examples_in_the_docs_load(load, ca, tmp_path, monkeypatch):
     ca.issue("me").write(tmp_path, "user", "made-up")
     (tmp_path / "user").mkdir()
     (tmp_path / "user" / "password").write_text("made-up")
-    examples = re.findall("```properties\n(.*?)```", (ROOT / "docs" / "security.md").read_text(), re.DOTALL)
+    examples = re.findall("```properties\n(.*?)```", (ROOT / "docs" / "logins.md").read_text(), re.DOTALL)
     loaded = [load(text.replace("/etc/kafka", str(tmp_path))).librdkafka() for text in examples]
     assert {each.get("sasl.mechanism") for each in loaded} == {None, "SCRAM-SHA-512", "OAUTHBEARER", "GSSAPI"}
 

@@ -39,6 +39,8 @@ class OnBroker(Timed):
 
 
 class Note(Timed):
+    """Only the note."""
+
     do: Literal["nothing"]
 
 
@@ -47,6 +49,8 @@ class CreateTopic(OnTopic, TopicSpec):
 
 
 class DeleteTopic(OnTopic):
+    """Its commits go too. Created again, it has a new id."""
+
     do: Literal["delete_topic"]
 
 
@@ -62,6 +66,8 @@ class AlterConfig(OnTopic):
 
 
 class ChangeProducer(OnTopic, ProducerSpec):
+    """Keys that are not given stay as they were."""
+
     do: Literal["change_producer"]
 
 
@@ -72,6 +78,8 @@ class Write(OnTopic):
 
 
 class Fill(OnTopic, Backlog):
+    """Writes generated records at once."""
+
     do: Literal["fill"]
     partition: Count | None = None
     """By default each partition gets `count` records."""
@@ -84,6 +92,8 @@ class DeleteRecords(OnTopic):
 
 
 class Truncate(OnTopic):
+    """The log loses its tail, as after an unclean election. Later writes use the offsets again."""
+
     do: Literal["truncate"]
     to: Count | None = None
     """The log's new end."""
@@ -103,6 +113,8 @@ class AddGroup(OnGroup, GroupSpec):
 
 
 class ChangeGroup(OnGroup, GroupSpec):
+    """Keys that are not given stay as they were."""
+
     do: Literal["change_group"]
 
 
@@ -111,12 +123,16 @@ class DeleteGroup(OnGroup):
 
 
 class Commit(OnGroup, OnTopic):
+    """As a tool commits: any offset, without a leader epoch. A new group is stopped and standalone."""
+
     do: Literal["commit"]
     offset: Count
     partition: Count = 0
 
 
 class StopBroker(OnBroker):
+    """Its partitions move to their next replica, or stand still if there is none."""
+
     do: Literal["stop_broker"]
 
 
@@ -134,6 +150,8 @@ class SetCleaner(Timed):
 
 
 class SetFaults(Timed, Faults):
+    """Faults that are not given stay as they were."""
+
     do: Literal["set_faults"]
 
 

@@ -8,6 +8,7 @@ import json
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core.core_schema import WithDefaultSchema
 
+from kafka_headroom.simulator.scenario.fields import Spec
 from kafka_headroom.simulator.scenario.model import Scenario
 from kafka_headroom.text.units import format_duration
 
@@ -24,9 +25,12 @@ class _Generator(GenerateJsonSchema):
         return result
 
 
+def schema_of(model: type[Spec]) -> JsonSchemaValue:
+    return model.model_json_schema(schema_generator=_Generator)
+
+
 def schema_text() -> str:
-    schema = {"$schema": _Generator.schema_dialect, **Scenario.model_json_schema(schema_generator=_Generator)}
-    return json.dumps(schema, indent=1) + "\n"
+    return json.dumps({"$schema": _Generator.schema_dialect, **schema_of(Scenario)}, indent=1) + "\n"
 
 
 if __name__ == "__main__":

@@ -84,12 +84,13 @@ class TopicSpec(Spec):
     replicas: int | None = Field(default=None, ge=1)
     """By default one on each broker, up to three."""
     config: TopicSettings = Field(default_factory=dict)
-    """Kafka's topic settings, in Kafka's names and units."""
+    """Settings in Kafka's names and units. `segment.bytes` may be below 1 MiB, to keep examples small."""
     producer: ProducerSpec | None = None
+    """Its generated traffic."""
 
 
 class Backlog(Content):
-    """Generated records that are written at once, with timestamps spread evenly between two ages."""
+    """`count` generated records, with ages spread evenly from `oldest` to `newest`."""
 
     count: int = Field(ge=1, le=2**40)
     oldest: Moment = 0
@@ -113,18 +114,18 @@ class RecordSpec(Spec):
     transactional: bool = False
     """Part of the partition's open transaction, which it begins if there is none."""
     marker: Literal["commit", "abort"] | None = None
-    """Not a record, but the marker that ends the open transaction."""
+    """`commit` or `abort`: not a record, but the end of the open transaction."""
 
 
 class GroupState(StrEnum):
     RUNNING = "running"
-    STOPPED = "stopped"  # committed, then left
-    CRASHED = "crashed"  # gone without a last commit
-    HUNG = "hung"  # members remain, and neither read nor commit
+    STOPPED = "stopped"
+    CRASHED = "crashed"
+    HUNG = "hung"
 
 
 class Schedule(Spec):
-    """A group that runs only part of the time. Second 0 counts as the start of a Monday."""
+    """The group runs for `lasts` in each `every`. Second 0 counts as the start of a Monday."""
 
     every: Period
     lasts: Period
@@ -146,17 +147,19 @@ class GroupSpec(Spec):
     topics: list[TopicName] = Field(default_factory=list)
     """What it subscribes to. Commits on a topic that it leaves stay until they expire."""
     state: GroupState = GroupState.RUNNING
+    """`stopped` commits and leaves, `crashed` leaves without that, and `hung` stays and does nothing."""
     kind: GroupKind = GroupKind.CLASSIC
+    """`classic`, `consumer` (KIP-848), `streams`, `share`, `standalone` (never joins) or `other` (reads nothing)."""
     members: int = Field(default=1, ge=1, le=10_000)
     speed: Speed = None
-    """For each partition: `unlimited`, `20/s`, or `0.5x` of the rate at which the topic's producer began."""
+    """For each partition: `unlimited` (the default), `20/s`, or `0.5x` of the rate at which the producer began."""
     delay: Duration = 0
     """It reads no record that arrived less than this long ago."""
     commit_every: Period = 5
     commits: Literal["position", "last_record"] = "position"
     """`last_record` commits the last record's offset plus one, and so stays behind transaction markers."""
     reset: Literal["latest", "earliest"] = "latest"
-    """auto.offset.reset: where it goes without a commit, or with one that is outside the log."""
+    """Or `earliest`: where it goes without a commit, or with one that is outside the log."""
     read_committed: bool = False
     schedule: Schedule | None = None
     stuck_partitions: list[Count] = Field(default_factory=list)
@@ -171,8 +174,9 @@ class Faults(Spec):
     silent_brokers: frozenset[Count] = frozenset()
     """These miss every deadline, but keep their partitions and groups."""
     refused_apis: frozenset[Api] = frozenset()
-    """Answered with an authorization error. Refusing Fetch takes away the Read right."""
+    """Answered with an authorization error, such as `DescribeLogDirs`. Refusing `Fetch` takes away the Read right."""
     unsupported_apis: frozenset[Api] = frozenset()
+    """Not offered. `MaxTimestamp` is that one query of `ListOffsets`."""
     denied_topics: frozenset[TopicName] = frozenset()
     """Silently left out of Metadata."""
     denied_groups: frozenset[GroupName] = frozenset()
@@ -182,3 +186,4 @@ class Faults(Spec):
     hidden_configs: frozenset[TopicName] = frozenset()
     """Topics whose DescribeConfigs is refused."""
     hidden_broker_configs: bool = False
+    """DescribeConfigs of the brokers is refused."""

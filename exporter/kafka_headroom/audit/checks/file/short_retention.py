@@ -51,7 +51,7 @@ CHECK = Check(
     level=Level.INFO,
     what=(
         "`retention.ms` is under an hour (info). With `longest_outage`, `retention.ms` or `retention.bytes` is under "
-        "what [`plan --downtime`](review.md#the-calculation) recommends (warning). Without a cluster the write rate "
+        "what [`plan --downtime`](capacity.md#the-calculation) recommends (warning). Without a cluster the write rate "
         "is unknown, so it says up to which rate `retention.bytes` lasts: a warning if that is under 100 bytes a "
         "second, else info. The internal topics of Kafka Streams pass."
     ),

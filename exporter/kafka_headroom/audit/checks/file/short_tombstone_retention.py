@@ -27,7 +27,7 @@ CHECK = Check(
     level=Level.WARNING,
     what=(
         "On a compacted topic, `delete.retention.ms` plus `min.compaction.lag.ms` is under an hour, or with "
-        "`longest_outage` under what [`plan --downtime`](review.md#the-calculation) recommends."
+        "`longest_outage` under what [`plan --downtime`](capacity.md#the-calculation) recommends."
     ),
     why=(
         "A reader that is further behind never sees the delete and keeps the key for ever. Its offsets show no "
