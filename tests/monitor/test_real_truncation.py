@@ -13,6 +13,8 @@ from tests.kafka.support import connect
 from tests.monitor.real import Watch
 
 TOPICS = ("regrown", "shorter", "wiped", "untouched", "while-down")
+# Up to 3.9 at least, a broker that is also the only controller comes back with the same leader epoch.
+NEW_EPOCH = pytest.mark.kafka_since("4.3")
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +56,9 @@ def after():
         yield watches, ends, traffic
 
 
-@pytest.mark.parametrize("topic", ["regrown", "shorter", "while-down"])
+@pytest.mark.parametrize(
+    "topic", [pytest.param("regrown", marks=NEW_EPOCH), "shorter", pytest.param("while-down", marks=NEW_EPOCH)]
+)
 def test_a_lost_tail_is_recorded_even_if_the_log_has_grown_back(after, topic):
     watches, ends, _ = after
     assert 200 < ends[topic] < 1000
@@ -65,6 +69,7 @@ def test_a_new_leader_epoch_alone_is_no_loss(after):
     assert after[0]["untouched"].losses() == []
 
 
+@NEW_EPOCH
 def test_a_wiped_log_has_its_own_losses_and_no_rewind_leads_into_it(after):
     watches, ends, traffic = after
     watch = watches["wiped"]
