@@ -46,8 +46,9 @@ def refusal(load, *arguments, **flags):
 
 def test_every_setting_has_a_flag_or_is_only_for_the_file_and_is_documented():
     assert Settings.model_fields.keys() == FLAGS | FILE_ONLY
-    page = (ROOT / "docs" / "running.md").read_text()
-    assert [key for key in FILE_ONLY if f"`{key}`" not in page] == []
+    flags, settings = ((ROOT / "docs" / name).read_text() for name in ("commands.md", "running.md"))
+    assert [key for key in FLAGS if f"`--{key.replace('_', '-')}" not in flags] == []
+    assert [key for key in FILE_ONLY if f"`{key}`" not in settings] == []
 
 
 def test_defaults(load, monkeypatch):
