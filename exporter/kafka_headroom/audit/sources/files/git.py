@@ -6,7 +6,7 @@ import posixpath
 import shlex
 import subprocess
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -51,11 +51,10 @@ class Revision(Files, ExitStack):
         real = self.real(path)
         return self._repository_with(real) is not None and not any(is_within(real, each) for each in self.ignored)
 
-    def require_earlier_side(self, paths: Iterable[str]) -> None:
-        for real in map(self.real, paths if self._unlisted else ()):
-            for submodule, problem in self._unlisted.items():
-                if is_within(real, submodule):
-                    raise UserError(f"topics cannot be compared, since {problem}")
+    def require_earlier_side(self, paths: Collection[str]) -> None:
+        for submodule, problem in self._unlisted.items():
+            if any(is_within(self.real(path), submodule) for path in paths):
+                raise UserError(f"topics cannot be compared, since {problem}")
 
     def is_tracked(self, path: str) -> bool:
         """Whether the revision has the file, or Git has been told of it since."""
