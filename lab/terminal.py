@@ -5,24 +5,13 @@ import shlex
 import subprocess
 
 from lab.product import COMMAND, environment
-from lab.versions import group_tool, kafka_at_least
+from lab.versions import TOOLS, main_class
 
 
 class Terminal:
     def __init__(self, kafka, folder):
         self.folder = folder
-        programs = {
-            "kafka-headroom": COMMAND,
-            "kafka-consumer-groups": kafka.java(group_tool()),
-            "kafka-topics": kafka.java(_topic_tool(kafka)),
-            "kafka-console-producer": kafka.java(_producer_tool(kafka)),
-            "kafka-configs": kafka.java(_config_tool(kafka)),
-            "kafka-console-consumer": kafka.java(
-                "org.apache.kafka.tools.consumer.ConsoleConsumer"
-                if kafka_at_least("3.8")
-                else "kafka.tools.ConsoleConsumer"
-            ),
-        }
+        programs = {"kafka-headroom": COMMAND} | {tool: kafka.java(main_class(tool, kafka.version)) for tool in TOOLS}
         for name, command in programs.items():
             (folder / name).write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
             (folder / name).chmod(0o755)
@@ -35,17 +24,3 @@ class Terminal:
         )
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout + done.stderr
-
-
-def _config_tool(kafka):
-    return (
-        "org.apache.kafka.tools.ConfigCommand" if kafka_at_least("4.4", kafka.version) else "kafka.admin.ConfigCommand"
-    )
-
-
-def _topic_tool(kafka):
-    return "org.apache.kafka.tools.TopicCommand" if kafka_at_least("3.7", kafka.version) else "kafka.admin.TopicCommand"
-
-
-def _producer_tool(kafka):
-    return ("org.apache.kafka.tools" if kafka_at_least("3.9", kafka.version) else "kafka.tools") + ".ConsoleProducer"

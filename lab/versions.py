@@ -2,16 +2,28 @@
 
 from lab.kafka import DEFAULT_VERSION
 
+# For each of Kafka's tools: the version that moved it, and its main class before and since.
+TOOLS = {
+    "kafka-acls": ("4.0", "kafka.admin.AclCommand", "org.apache.kafka.tools.AclCommand"),
+    "kafka-configs": ("4.4", "kafka.admin.ConfigCommand", "org.apache.kafka.tools.ConfigCommand"),
+    "kafka-console-consumer": ("3.8", "kafka.tools.ConsoleConsumer", "org.apache.kafka.tools.consumer.ConsoleConsumer"),
+    "kafka-console-producer": ("3.9", "kafka.tools.ConsoleProducer", "org.apache.kafka.tools.ConsoleProducer"),
+    "kafka-consumer-groups": (
+        "3.8",
+        "kafka.admin.ConsumerGroupCommand",
+        "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand",
+    ),
+    "kafka-topics": ("3.7", "kafka.admin.TopicCommand", "org.apache.kafka.tools.TopicCommand"),
+}
+
 
 def kafka_at_least(wanted, version=DEFAULT_VERSION):
     return _parts(version) >= _parts(wanted)
 
 
-def group_tool():
-    """The main class of kafka-consumer-groups."""
-    return (
-        "org.apache.kafka.tools.consumer.group" if kafka_at_least("3.8") else "kafka.admin"
-    ) + ".ConsumerGroupCommand"
+def main_class(tool, version=DEFAULT_VERSION):
+    moved_in, before, since = TOOLS[tool]
+    return since if kafka_at_least(moved_in, version) else before
 
 
 def pytest_configure(config):

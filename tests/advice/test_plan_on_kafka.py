@@ -10,6 +10,7 @@ from confluent_kafka.admin import AlterConfigOpType, ConfigEntry, ConfigResource
 from kafka_headroom.errors import UserError
 from lab.product import run
 from lab.traffic import unique
+from lab.versions import main_class
 from lab.waiting import eventually
 from tests.advice.asking import planned, subject
 from tests.advice.staging import Log, keys
@@ -21,8 +22,7 @@ HOUR = 3600
 def execute(kafka, command):
     program, *arguments = shlex.split(command)
     assert program == "kafka-configs"
-    moved = tuple(map(int, kafka.version.split(".")[:2])) >= (4, 4)
-    output = kafka.tool("org.apache.kafka.tools.ConfigCommand" if moved else "kafka.admin.ConfigCommand", *arguments)
+    output = kafka.tool(main_class(program, kafka.version), *arguments)
     assert "Completed updating config" in output, output
 
 

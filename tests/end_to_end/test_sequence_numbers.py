@@ -8,7 +8,7 @@ import pytest
 from confluent_kafka import KafkaError
 
 from lab.traffic import unique
-from lab.versions import group_tool
+from lab.versions import main_class
 from lab.waiting import eventually
 from tests.end_to_end.watching import DAY, HOUR, member, read, serve, wait_until_seen
 
@@ -65,7 +65,7 @@ def test_after_a_reset_to_latest_the_ledger_covers_all_that_was_missed_and_the_r
     assert (skipped["certainty"], skipped["cause"], skipped["recoverable"]) == ("suspected", "skipped", True)
     assert offsets(proven) + offsets(skipped) == [*story.never_got(), 90]  # offsets cannot show that 90 was read
 
-    said = kafka.tool(group_tool(), *shlex.split(skipped["rewind"])[1:])
+    said = kafka.tool(main_class("kafka-consumer-groups"), *shlex.split(skipped["rewind"])[1:])
     assert "NEW-OFFSET" in said
     with story.consumer(auto_offset_reset="error") as consumer:
         story.read(consumer, len(offsets(skipped)))

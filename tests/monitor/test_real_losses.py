@@ -8,7 +8,7 @@ from confluent_kafka import TopicPartition
 
 from kafka_headroom.model.forecast.consumer import Cause
 from lab.traffic import unique
-from lab.versions import group_tool
+from lab.versions import main_class
 from lab.waiting import eventually
 from tests.contract.stages import RealStage
 from tests.end_to_end.watching import member, read
@@ -38,7 +38,7 @@ def test_a_reset_by_hand_skips_and_a_quick_batch_job_does_not(kafka, traffic, cl
         read_and_leave(traffic, group, topic, 100)
     watch = Watch(cluster, topic).poll()
     reset = ["--bootstrap-server", kafka.bootstrap, "--group", topic, "--topic", topic, "--reset-offsets", "--execute"]
-    kafka.tool(group_tool(), *reset, "--to-latest")
+    kafka.tool(main_class("kafka-consumer-groups"), *reset, "--to-latest")
     read_and_leave(traffic, job, topic, 2900)
     assert (watch.poll().losses(), watch.losses(job)) == ([(0, 100, 3000, "suspected", "skipped")], [])
     assert [row.rewind_offset for row in watch.store.losses()] == [100]

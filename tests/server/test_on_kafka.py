@@ -11,7 +11,7 @@ from lab import filled_cluster
 from lab.product import Server, run
 from lab.prometheus import Prometheus, promtool
 from lab.traffic import unique
-from lab.versions import group_tool
+from lab.versions import main_class
 from lab.waiting import eventually
 from tests.store.samples import loss
 
@@ -73,7 +73,7 @@ def test_kafkas_own_tool_accepts_the_rewind(kafka, traffic):
     traffic.commit(group, topic, {0: 3, 1: 3})
     skipped = loss(1, group=group, topic=topic, partition=1, rewind_offset=2)
     (entry,) = losses_json([skipped], {"lab": kafka.bootstrap})["losses"]
-    said = kafka.tool(group_tool(), *shlex.split(entry["rewind"])[1:])
+    said = kafka.tool(main_class("kafka-consumer-groups"), *shlex.split(entry["rewind"])[1:])
     with serve(kafka, topic, "--compat", "kafka-exporter") as server:
         offsets = server.wait_until_ready().metrics().select("kafka_consumergroup_current_offset", consumergroup=group)
     assert {sample.labels["partition"]: sample.value for sample in offsets} == {"0": 3, "1": 2}, said

@@ -23,6 +23,7 @@ from lab.issuer import Issuer, unsigned_token
 from lab.product import Server, run
 from lab.secured import EVERYTHING, MAIN_JOB, SecuredKafka, User
 from lab.traffic import unique
+from lab.versions import main_class
 from lab.waiting import eventually
 
 SEE_ORDERS = (("topic", "READ", "orders"),)
@@ -319,8 +320,8 @@ class TestDoctor:
         for name in ("topic-describe", "group-describe", "topic-describe-configs"):
             words = shlex.split(steps[name]["fix"])
             assert words[:3] == ["kafka-acls", "--bootstrap-server", secured.address["SASL_SSL"]]
-            tool = "org.apache.kafka.tools" if secured.kafka.version >= "4" else "kafka.admin"
-            secured.kafka.tool(f"{tool}.AclCommand", "--bootstrap-server", secured.kafka.bootstrap, *words[5:])
+            tool = main_class("kafka-acls", secured.kafka.version)
+            secured.kafka.tool(tool, "--bootstrap-server", secured.kafka.bootstrap, *words[5:])
         code, steps = doctor(secured, user)
         assert code == 0
         assert having(steps, "warning") == {"cluster-describe", "cluster-describe-configs", "topic-read"}

@@ -9,13 +9,13 @@ from kafka_headroom.kafka.wire.apis import Api
 from kafka_headroom.model.cluster.group import Group, GroupKind, Membership
 from lab.java_apps import share_reader, word_count
 from lab.traffic import unique
-from lab.versions import group_tool
+from lab.versions import main_class
 from lab.waiting import eventually
 from tests.contract.stages import RealStage
 from tests.kafka.support import lags, listed, positions, send
 
 TOOLS = "org.apache.kafka.tools"
-CONSUMER_TOOL = group_tool()
+CONSUMER_TOOL = main_class("kafka-consumer-groups")
 
 
 def printed_lags(kafka, tool, group):
