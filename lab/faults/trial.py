@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from lab.faults.site import AT_RISK, RECREATED, Site, running_site
+from lab.faults.site import AT_RISK, READERS, RECREATED, Site, running_site
 from lab.product import PREFIX, Metrics, Server
 from lab.prometheus import Prometheus, shipped_rules
 from lab.waiting import eventually
 from lab.workload import repeatedly
 
+PACED = f'{PREFIX}time_to_loss_seconds{{cause="time", consumergroup=~"{"|".join(READERS)}"}}'
 PAGE = f'ALERTS{{severity="critical", consumergroup="{AT_RISK}", alertname="KafkaLagNearRetention"}}'
 
 
@@ -90,6 +91,8 @@ def running_trial(interval: str) -> Iterator[Trial]:
     with running_site() as site, Server("serve", "-b", site.bootstrap, *flags) as server:
         with Prometheus({"kafka-headroom": [server.url]}, shipped_rules(wait="2s")) as prometheus:
             eventually(lambda: prometheus.query(PAGE))
+            # Before a pair has a pace, its time to loss comes and goes without any fault.
+            eventually(lambda: len(prometheus.query(PACED)) == len(READERS), 180)
             trial = Trial(site, server.wait_for_polls(2))
             with repeatedly(trial.scrape, 0.3):
                 yield trial
